@@ -1,0 +1,92 @@
+"""The dice game Pig, to embed in any app and to write AI players for."""
+
+from ._play.bot import Bot
+from ._play.events import (
+    Event,
+    FinalRoundStarted,
+    GameEnded,
+    GameStarted,
+    Resigned,
+    Rolled,
+    RolledOff,
+    TurnEnd,
+    TurnEnded,
+    TurnStarted,
+    Undone,
+)
+from ._play.game import PigGame
+from ._play.loading import load_policy
+from ._play.policies import HoldAt, KeepPace, RandomPolicy
+from ._play.protocols import AsyncPlayer, Game, Player, Policy
+from ._play.record import Record
+from ._rules.dice import Dice, Rng, Throw
+from ._rules.enums import Action, Effect, Ending, Ties
+from ._rules.errors import (
+    GameOverError,
+    IllegalMoveError,
+    MustRollError,
+    OutOfTurnError,
+    PigError,
+    PolicyError,
+    RecordError,
+    SetupError,
+    StaleMoveError,
+    TurnLimitError,
+    UnknownThrowError,
+)
+from ._rules.presets import BIG_PIG, PASS_THE_PIGS, PIGLET, TWO_DICE_PIG, VARIANTS
+from ._rules.rolloff import RollOff
+from ._rules.rules import PIG, Rules
+from ._rules.state import State
+
+__all__ = [
+    "BIG_PIG",
+    "PASS_THE_PIGS",
+    "PIG",
+    "PIGLET",
+    "TWO_DICE_PIG",
+    "VARIANTS",
+    "Action",
+    "AsyncPlayer",
+    "Bot",
+    "Dice",
+    "Effect",
+    "Ending",
+    "Event",
+    "FinalRoundStarted",
+    "Game",
+    "GameEnded",
+    "GameOverError",
+    "GameStarted",
+    "HoldAt",
+    "IllegalMoveError",
+    "KeepPace",
+    "MustRollError",
+    "OutOfTurnError",
+    "PigError",
+    "PigGame",
+    "Player",
+    "Policy",
+    "PolicyError",
+    "RandomPolicy",
+    "Record",
+    "RecordError",
+    "Resigned",
+    "Rng",
+    "RollOff",
+    "Rolled",
+    "RolledOff",
+    "Rules",
+    "SetupError",
+    "StaleMoveError",
+    "State",
+    "Throw",
+    "Ties",
+    "TurnEnd",
+    "TurnEnded",
+    "TurnLimitError",
+    "TurnStarted",
+    "Undone",
+    "UnknownThrowError",
+    "load_policy",
+]

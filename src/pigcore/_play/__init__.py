@@ -1,0 +1,1 @@
+"""The play layer: names, players, events and records on top of the rules."""

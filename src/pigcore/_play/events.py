@@ -1,0 +1,189 @@
+"""What a game announces. Each event is a frozen value, a sentence and a piece of JSON."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, TypeAlias
+
+import attrs
+
+from .._rules.dice import Throw
+from .._rules.enums import Word
+from .._rules.state import State
+
+
+class TurnEnd(Word):
+    """Why a turn ended."""
+
+    HELD = "held"
+    """The player banked the turn total."""
+    BUSTED = "busted"
+    """A throw lost the turn total."""
+    WIPED = "wiped"
+    """A throw lost the turn total and the score."""
+    SKIPPED = "skipped"
+    """The turn timed out."""
+    RESIGNED = "resigned"
+    """A resignation ended it: the mover's own, or one that ended the game."""
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class _Event:
+    state: State = attrs.field(kw_only=True)
+    """The position after the move that caused this event."""
+    revision: int = attrs.field(kw_only=True)
+    """The game's revision after that move."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the event as JSON data. Its ``"type"`` is the class name, as in ``turn-ended``."""
+        kind = "-".join(re.findall("[A-Z][a-z]+", type(self).__name__)).lower()
+        fields = attrs.asdict(self, recurse=False)
+        return {"type": kind} | {name: _to_json(value) for name, value in fields.items()}
+
+    def __repr__(self) -> str:
+        shown = [*self.__match_args__, "revision"]
+        return f"{type(self).__name__}({', '.join(f'{n}={getattr(self, n)!r}' for n in shown)})"
+
+
+def _to_json(value: object) -> object:
+    if isinstance(value, State):
+        return value.to_dict()
+    if isinstance(value, Throw):
+        return {key: _to_json(item) for key, item in attrs.asdict(value, recurse=False).items()}
+    if isinstance(value, tuple):
+        return list(value)
+    return str(value) if isinstance(value, Word) else value
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class RolledOff(_Event):
+    """A player threw in the roll-off."""
+
+    seat: int
+    player: str
+    face: int
+
+    def __str__(self) -> str:
+        return f"{self.player} throws {self.face} in the roll-off."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class GameStarted(_Event):
+    """The game began, with this player to move."""
+
+    seat: int
+    player: str
+
+    def __str__(self) -> str:
+        return f"{self.player} starts."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class TurnStarted(_Event):
+    """A player is up. Each such event gets one :class:`TurnEnded`."""
+
+    seat: int
+    player: str
+    round: int
+
+    def __str__(self) -> str:
+        return f"Round {self.round}: {self.player} is up."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class Rolled(_Event):
+    """A player threw. After a bust or a wipe, ``turn_total`` is 0."""
+
+    seat: int
+    player: str
+    throw: Throw
+    turn_total: int
+
+    def __str__(self) -> str:
+        if not self.turn_total:
+            return f"{self.player} throws {self.throw}."
+        forced = ", and must throw again" if self.state.forced else ""
+        return f"{self.player} throws {self.throw}, for a turn total of {self.turn_total}{forced}."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class TurnEnded(_Event):
+    """A turn is over. ``lost`` is the turn total that was not banked, plus a wiped score."""
+
+    seat: int
+    player: str
+    reason: TurnEnd
+    banked: int
+    lost: int
+
+    def __str__(self) -> str:
+        if self.reason is TurnEnd.HELD:
+            return f"{self.player} banks {self.banked} and has {self.state.scores[self.seat]}."
+        what = {
+            TurnEnd.BUSTED: " busts",
+            TurnEnd.WIPED: " is wiped out",
+            TurnEnd.SKIPPED: "'s turn is skipped",
+            TurnEnd.RESIGNED: "'s turn ends",
+        }[self.reason]
+        return f"{self.player}{what}" + (f", losing {self.lost}." if self.lost else ".")
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class Resigned(_Event):
+    """A player left the game."""
+
+    seat: int
+    player: str
+
+    def __str__(self) -> str:
+        return f"{self.player} resigns."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class FinalRoundStarted(_Event):
+    """The target has been banked, and somebody still has a turn.
+
+    It can recur: for each tie-break, and after a resignation or a wipe has called one off.
+    """
+
+    tie_break: bool
+
+    def __str__(self) -> str:
+        opening = "A tie, so one more round" if self.tie_break else "Final round"
+        top = max(self.state.score, *self.state.opponent_scores)
+        return f"{opening}: the score to beat is {top}."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class GameEnded(_Event):
+    """The game is over. ``winners`` are names."""
+
+    winners: tuple[str, ...]
+
+    def __str__(self) -> str:
+        *others, last = self.winners
+        score = self.state.scores[self.state.winners[0]]
+        if others:
+            return f"{', '.join(others)} and {last} share the win with {score}."
+        return f"{last} wins with {score}."
+
+
+@attrs.frozen(repr=False, weakref_slot=False)
+class Undone(_Event):
+    """The last move was taken back. This event is delivered, but not kept in the history."""
+
+    def __str__(self) -> str:
+        return "The last move is taken back."
+
+
+Event: TypeAlias = (
+    RolledOff
+    | GameStarted
+    | TurnStarted
+    | Rolled
+    | TurnEnded
+    | Resigned
+    | FinalRoundStarted
+    | GameEnded
+    | Undone
+)

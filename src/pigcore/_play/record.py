@@ -1,0 +1,151 @@
+"""A game as a value that can be stored."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import attrs
+
+from .._rules.checks import show
+from .._rules.errors import PigError, RecordError
+from .._rules.rolloff import RollOff
+from .._rules.rules import Rules
+from .._rules.state import State
+from . import record_format
+from .files import write_atomically
+from .log import Log
+from .moves import Move, moves_in, replay
+from .text import wide_encoding
+
+MAX_BYTES = 16 * 2**20
+
+
+@attrs.frozen(repr=False)
+class Record:
+    """A game so far, move by move. It holds no seed, and nothing of a bot but its name.
+
+    Get one from :attr:`PigGame.record`, :meth:`from_json` or :meth:`load`. The constructor is
+    private.
+
+    >>> record = PigGame(["Ada", "Bo"], seed=1).record
+    >>> Record.from_json(record.to_json()) == record
+    True
+    """
+
+    names: tuple[str, ...]
+    """The players' names, by seat."""
+    state: State
+    """The position after the last move."""
+    revision: int
+    """The game's revision."""
+    _opening: State
+    _roll_off: RollOff | None
+    _started: bool
+    _moves: tuple[Move, ...]
+    _draws: int
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of the game."""
+        return self.state.rules
+
+    def to_json(self) -> str:
+        """Return the record as JSON, in ASCII.
+
+        A game too long to be loaded again is refused, with :class:`RecordError`.
+        """
+        import json  # Here, as most programs never need it and it slows `import pigcore`.
+
+        data = {
+            "format": record_format.FORMAT,
+            "version": record_format.VERSION,
+            "rules": record_format.write_rules(self.rules),
+            "names": self.names,
+            "opening": record_format.write_opening(self._opening, self._roll_off),
+            "started": self._started,
+            "revision": self.revision,
+            "draws": self._draws,
+            "moves": list(record_format.write_moves(self._moves)),
+        }
+        text = json.dumps(data, separators=(",", ":"))
+        if len(text) >= MAX_BYTES or self._draws > record_format.MAX_DRAWS:
+            raise RecordError(
+                f"a game of {len(self._moves):,} moves and {self._draws:,} draws is past the "
+                "limits of a record: go on in a new one, with PigGame.from_state(game.state, ...)"
+            )
+        return text
+
+    @classmethod
+    def from_json(cls, data: str | bytes) -> Record:
+        """Read a record by replaying its moves. Any fault in it is a :class:`RecordError`.
+
+        Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
+        """
+        try:
+            return cls._of(record_format.read(_parse(data)))
+        except RecordError:
+            raise
+        except PigError as error:
+            raise RecordError(f"the record is invalid: {error}") from error
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the record to a file, atomically: if that fails, the old file stays whole."""
+        write_atomically(path, f"{self.to_json()}\n".encode("ascii"))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Record:
+        """Read a record from a file. One that cannot be opened raises :class:`OSError`."""
+        with open(os.fspath(path), "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        try:
+            return cls.from_json(data)
+        except RecordError as error:
+            raise RecordError(f"cannot open {os.fspath(path)!r}: {error}") from error
+
+    @classmethod
+    def _of(cls, log: Log) -> Record:
+        started, moves = bool(log.events), tuple(moves_in(log.events))
+        return cls(
+            log.names, log.state, log.revision, log.opening, log.roll_off, started, moves, log.draws
+        )
+
+    def _replay(self) -> Log:
+        log = Log(self.names, self._opening, self._roll_off)
+        if self._started:
+            log.open()
+        replay(self._moves, log)
+        log.revision, log.draws = self.revision, self._draws
+        return log
+
+    def __repr__(self) -> str:
+        return f"<Record of {self.names} at {self.state.scores}, {len(self._moves)} moves>"
+
+
+def _parse(data: object) -> Any:
+    import json
+
+    if not isinstance(data, (str, bytes, bytearray)):
+        raise RecordError(f"a record is read from text or bytes, not from {show(data)}")
+    if len(data) > MAX_BYTES:
+        raise RecordError("the data is larger than 16 MiB, the limit for a record")
+    try:
+        text = data if isinstance(data, str) else data.decode(wide_encoding(bytes(data)) or "utf-8")
+        return json.loads(text.lstrip("\ufeff"), parse_int=_integer, object_pairs_hook=_object)
+    except UnicodeDecodeError as error:
+        raise RecordError(f"the data is not Unicode text ({error}): save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise RecordError(f"the data is cut short, or is not JSON: {error}") from error
+    except RecursionError:
+        raise RecordError("the data is nested far more deeply than a record is") from None
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > 100:  # Converting a long run of digits takes quadratic time.
+        raise RecordError(f"the data has a huge number, of {len(digits):,} digits")
+    return int(digits)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Read keys in any letter case, but let none stand in for one that is spelled exactly."""
+    return {key.strip().lower(): value for key, value in pairs} | dict(pairs)

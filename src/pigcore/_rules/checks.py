@@ -1,0 +1,101 @@
+"""The limits, and the checks on what users pass in."""
+
+import operator
+import reprlib
+import unicodedata
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, TypeVar
+
+from .enums import Word
+from .errors import SetupError
+
+MAX_TARGET = 100_000
+MAX_PLAYERS = 100
+MAX_THROWS = 10_000
+MAX_POINTS = 1_000_000
+MAX_TEXT = 100
+MAX_NUMBER = 2**53 - 1  # The largest whole number that every JSON reader keeps exact.
+
+# These reorder the text around them, so a name could pass for another on screen.
+_DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
+_T = TypeVar("_T")
+_W = TypeVar("_W", bound=Word)
+
+
+def show(value: object) -> str:
+    """Return a repr that is short and safe in a message, whatever the value."""
+    brief = reprlib.Repr()
+    brief.maxstring = brief.maxother = 60
+    brief.maxlevel = 2
+    try:
+        return brief.repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits.
+        return "a huge number"
+
+
+def as_integer(value: Any) -> int | None:
+    """Return a Python or NumPy integer as an int, and anything else, a bool too, as None."""
+    if type(value) is int:
+        return value
+    if type(value).__name__ in ("bool", "bool_"):
+        return None
+    try:
+        return int(operator.index(value))
+    except TypeError:
+        return None
+
+
+def whole(what: str, value: object, low: int = 0, high: int = MAX_NUMBER) -> int:
+    """Return an integer from low to high."""
+    number = as_integer(value)
+    if number is None or not low <= number <= high:
+        open_ended = high == MAX_NUMBER and (number is None or number < low)
+        span = f"of at least {low:,}" if open_ended else f"from {low:,} to {high:,}"
+        raise SetupError(f"{what} must be a whole number {span}, not {show(value)}")
+    return number
+
+
+def member(what: str, value: object, words: type[_W]) -> _W:
+    """Return an enum's member, given as such or as text in any letter case."""
+    if isinstance(value, str):
+        try:
+            return words(value.strip().lower().replace("_", "-"))
+        except ValueError:
+            pass
+    raise SetupError(f"{what} must be one of {', '.join(words)}, not {show(value)}")
+
+
+def instance(what: str, value: object, kind: type[_T]) -> _T:
+    """Return a value of the given class."""
+    if not isinstance(value, kind):
+        raise SetupError(f"{what} must be a {kind.__name__}, not {show(value)}")
+    return value
+
+
+def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
+    """Return the items of a collection, without reading more of it than the limit."""
+    if isinstance(values, (str, bytes)) or not hasattr(type(values), "__iter__"):
+        raise SetupError(f"{what} must be a list or a tuple, not {show(values)}")
+    items = tuple(islice(values, most + 1))
+    if len(items) > most:
+        raise SetupError(f"too many {what}: the limit is {most:,}")
+    return items
+
+
+def label(what: str, value: object) -> str:
+    """Return text that is fit to show: short, not blank, and without control characters."""
+    if not isinstance(value, str):
+        raise SetupError(f"{what} must be text, not {show(value)}")
+    text = visible = str.__str__(value)
+    if len(text) > MAX_TEXT:
+        raise SetupError(f"{what} must have at most {MAX_TEXT} characters, not {show(text)}")
+    if not text.isprintable():
+        kinds = {char: unicodedata.category(char) for char in text}
+        if any(k in ("Cc", "Cs", "Zl", "Zp") or c in _DIRECTION_CONTROLS for c, k in kinds.items()):
+            raise SetupError(f"{what} must have no control characters, but {show(text)} has")
+        visible = "".join(char for char, kind in kinds.items() if kind != "Cf")
+    if not visible.strip():
+        raise SetupError(f"{what} must not be blank, but {show(text)} is")
+    return text

@@ -1,0 +1,223 @@
+"""Throws, and the tables of throws that make a variant."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate, product
+from typing import Protocol, runtime_checkable
+
+import attrs
+
+from . import checks
+from .checks import show
+from .enums import BUST, FORCE, SCORE, WIPE, Effect
+from .errors import SetupError, UnknownThrowError
+
+_MAX_FACES = 100
+_SEPARATOR = r"\s+-\s+|[\s,+]+|(?<=\w)-"
+
+
+@runtime_checkable
+class Rng(Protocol):
+    """A source of chance. ``random.Random``, ``SystemRandom`` and NumPy's ``Generator`` fit."""
+
+    def random(self) -> float:
+        """Return a number from 0 up to, but not including, 1."""
+        ...
+
+
+@attrs.frozen(init=False, repr=False)
+class Throw:
+    """One way for the dice to land, and what it does.
+
+    >>> Throw((6, 6), points=24, name="boxcars")
+    Throw((6, 6), points=24, name='boxcars')
+    """
+
+    faces: tuple[int | str, ...]
+    """What shows: a number or a word for each die."""
+    points: int
+    """What joins the turn total: at least 1, or 0 if the throw ends the turn."""
+    effect: Effect
+    """What the throw does."""
+    weight: int
+    """How likely it is, beside the other throws of its table."""
+    name: str
+    """What players call it, if anything."""
+
+    def __init__(
+        self,
+        faces: Iterable[int | str],
+        points: int = 0,
+        effect: Effect | str = Effect.SCORE,
+        weight: int = 1,
+        name: str = "",
+    ) -> None:
+        faces = tuple(map(_face, checks.several("faces", faces, _MAX_FACES)))
+        if not faces:
+            raise SetupError("a throw needs at least one face, as in Throw((4,), points=4)")
+        effect = checks.member("effect", effect, Effect)
+        points = checks.whole("points", points, 0, checks.MAX_POINTS)
+        if effect in (SCORE, FORCE) and not points:
+            raise SetupError(f"the throw {faces} scores 0: give it points, or effect=Effect.BUST")
+        if effect in (BUST, WIPE) and points:
+            raise SetupError(f"the throw {faces} is a {effect}, so points must be 0, not {points}")
+        weight = checks.whole("weight", weight, 1)
+        name = "" if name == "" else checks.label("a throw's name", name)
+        self.__attrs_init__(faces, points, effect, weight, name)
+
+    def __repr__(self) -> str:
+        defaults = {"points": 0, "effect": SCORE, "weight": 1, "name": ""}
+        return f"Throw({', '.join([repr(self.faces), *unusual(self, defaults)])})"
+
+    def __str__(self) -> str:
+        faces = " and ".join(map(str, self.faces))
+        return f"{faces} ({self.name})" if self.name and self.name != faces else faces
+
+
+@attrs.frozen(init=False, repr=False)
+class Dice:
+    """A table of throws. A variant is a table, not a subclass.
+
+    It needs a throw that scores and one that ends the turn.
+
+    >>> coin = Dice([Throw(["tails"], effect=Effect.BUST), Throw(["heads"], points=1)])
+    >>> coin.parse("Heads").points
+    1
+    """
+
+    throws: tuple[Throw, ...]
+    """Every throw, in table order."""
+    _by_faces: dict[tuple[object, ...], Throw] = attrs.field(init=False, eq=False)
+    _bounds: list[float] = attrs.field(init=False, eq=False)
+    _total: float = attrs.field(init=False, eq=False)
+    _hash: int = attrs.field(init=False, eq=False)
+
+    def __init__(self, throws: Iterable[Throw]) -> None:
+        throws = checks.several("throws", throws, checks.MAX_THROWS)
+        by_faces: dict[tuple[object, ...], Throw] = {}
+        for throw in throws:
+            if checks.instance("each throw", throw, Throw).faces in by_faces:
+                raise SetupError(f"the faces {throw.faces} are listed twice: use a weight instead")
+            by_faces[throw.faces] = throw
+        effects = {throw.effect for throw in throws}
+        if SCORE not in effects:
+            raise SetupError("nobody could ever bank with these dice: add an Effect.SCORE throw")
+        if not effects & {BUST, WIPE}:
+            raise SetupError("no throw of these dice ends a turn: add an Effect.BUST throw")
+        *bounds, total = map(float, accumulate(throw.weight for throw in throws))
+        self.__attrs_init__(throws)
+        object.__setattr__(self, "_by_faces", by_faces)
+        object.__setattr__(self, "_bounds", bounds)
+        object.__setattr__(self, "_total", total)
+        object.__setattr__(self, "_hash", hash(throws))
+
+    @classmethod
+    def single(cls, sides: int = 6, *, bust: int = 1) -> Dice:
+        """Return one die, on which ``bust`` busts and every other face scores its number."""
+        sides = checks.whole("sides", sides, 2, checks.MAX_THROWS)
+        bust = checks.whole("bust", bust, 1, sides)
+        return cls(
+            Throw((face,), effect=BUST) if face == bust else Throw((face,), face)
+            for face in range(1, sides + 1)
+        )
+
+    @classmethod
+    def pair(cls, *, doubles_force: bool = False) -> Dice:
+        """Return the 36 throws of Two-Dice Pig: one 1 busts, two wipe, others score their sum.
+
+        With ``doubles_force``, a player who throws a scoring double must throw again.
+        """
+        checks.instance("doubles_force", doubles_force, bool)
+
+        def throw(a: int, b: int) -> Throw:
+            if 1 in (a, b):
+                return Throw((a, b), effect=WIPE if a == b else BUST)
+            return Throw((a, b), a + b, FORCE if doubles_force and a == b else SCORE)
+
+        return cls(throw(a, b) for a, b in product(range(1, 7), repeat=2))
+
+    @property
+    def chances(self) -> tuple[tuple[Throw, float], ...]:
+        """Each throw with its probability."""
+        return tuple((throw, throw.weight / self._total) for throw in self.throws)
+
+    def draw(self, rng: Rng) -> Throw:
+        """Throw the dice: map one ``rng.random()`` through the cumulative weights."""
+        draw = rng.random()
+        try:
+            if 0.0 <= draw < 1.0:
+                return self.throws[bisect_right(self._bounds, draw * self._total)]
+        except (TypeError, ValueError):
+            pass
+        raise bad_draw(draw)
+
+    def find(self, *faces: int | str) -> Throw:
+        """Return the throw that shows these faces, or raise :class:`UnknownThrowError`."""
+        # True and 1.0 equal 1 in a dict, so they must not get as far as the look-up.
+        key = tuple(face if isinstance(face, str) else checks.as_integer(face) for face in faces)
+        if key not in self._by_faces:
+            raise self._unknown(faces, show(faces[0] if len(faces) == 1 else faces))
+        return self._by_faces[key]
+
+    def parse(self, text: str) -> Throw:
+        """Return the throw that a person typed, by its faces in any order or by its name.
+
+        >>> Dice.pair().parse(" 3, 5 ")
+        Throw((3, 5), points=8)
+        """
+        words = _words(checks.instance("text", text, str))
+        spelled = [(_words(" ".join(map(str, throw.faces))), throw) for throw in self.throws]
+        matches = (
+            [throw for faces, throw in spelled if faces == words]
+            or [throw for faces, throw in spelled if sorted(faces) == sorted(words)]
+            or [throw for throw in self.throws if throw.name and _words(throw.name) == words]
+        )
+        if not matches:
+            raise self._unknown(tuple(words), show(text.strip()))
+        if len({(throw.points, throw.effect) for throw in matches}) > 1:
+            options = " or ".join(str(throw.faces) for throw in matches[:3])
+            message = f"{show(text.strip())} could mean {options}: give the faces, in order"
+            raise UnknownThrowError(message, tuple(words))
+        return matches[0]
+
+    def _unknown(self, faces: tuple[object, ...], given: str) -> UnknownThrowError:
+        known = [*dict.fromkeys(str(face) for throw in self.throws for face in throw.faces)]
+        listed = ", ".join(known if len(known) <= 12 else [*known[:10], "...", known[-1]])
+        like = " ".join(map(str, self.throws[len(self.throws) // 2].faces))
+        message = f"{given} is no throw of these dice: give one like {like} (faces: {listed})"
+        return UnknownThrowError(message, faces)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.throws,)
+
+    def __repr__(self) -> str:
+        return f"<Dice of {len(self.throws)} throws>"
+
+
+def bad_draw(draw: object) -> SetupError:
+    return SetupError(f"rng.random() must return a number in [0, 1), not {show(draw)}")
+
+
+def unusual(value: object, defaults: dict[str, object]) -> list[str]:
+    """Return `name=value` for each attribute that differs from its default, for a short repr."""
+    given = {name: getattr(value, name) for name in defaults}
+    return [f"{name}={given[name]!r}" for name in defaults if given[name] != defaults[name]]
+
+
+def _face(face: object) -> int | str:
+    if isinstance(face, str):
+        return checks.label("a face", face)
+    return checks.whole("a face that is not text", face, -checks.MAX_NUMBER)
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.split(_SEPARATOR, text.casefold()) if word]
+
+
+D6 = Dice.single()
