@@ -1,8 +1,8 @@
 """The tuned loop behind `PigGame.play`, for bots that nobody is listening to.
 
 It writes the same log as `PigGame.step` would, and the tests hold it to that. It gains its speed
-by throwing the dice and writing scoring throws in line, with all that a turn shares in locals.
-Every state still comes from `State`.
+by keeping all that a turn shares in locals, and by building the common states and events in line,
+as drafts. How a turn ends, and with it the game, is still left to `State`.
 """
 
 from __future__ import annotations
@@ -13,43 +13,17 @@ from typing import NamedTuple
 
 from .._rules.dice import Rng, bad_draw
 from .._rules.drafts import draft_of
-from .._rules.enums import HOLD, ROLL
-from .._rules.errors import TurnLimitError
+from .._rules.enums import FORCE, HOLD, ROLL, WIPE
+from .._rules.state import State
+from .allowance import MAX_THROWS_IN_A_TURN, Allowance
 from .bot import to_action
-from .events import Rolled
+from .events import Rolled, TurnEnd, TurnEnded, TurnStarted
 from .log import Log
 from .seats import Seats
 
-MAX_TURNS = 10_000
-MAX_THROWS_IN_A_TURN = 200_000  # Twice what any target takes. Only rigged dice get this far.
-
-_rolled = draft_of(Rolled)
-
-
-class Allowance:
-    """How much longer one call may go on before its game counts as endless."""
-
-    __slots__ = ("max_turns", "moves", "turns")
-
-    def __init__(self, max_turns: int) -> None:
-        self.max_turns = self.turns = max_turns
-        self.moves = MAX_THROWS_IN_A_TURN
-
-    def spend(self, *, turn_ended: bool) -> None:
-        self.turns -= turn_ended
-        self.moves = MAX_THROWS_IN_A_TURN if turn_ended else self.moves - 1
-
-    def check(self, log: Log) -> None:
-        if not self.turns:
-            raise TurnLimitError(
-                f"no end after {self.max_turns:,} turns, at {log.state.scores}: "
-                "see that the players ever hold, or raise max_turns"
-            )
-        if not self.moves:
-            raise TurnLimitError(
-                f"one turn has lasted {MAX_THROWS_IN_A_TURN:,} moves: "
-                "see that the player ever holds, or that the dice ever bust"
-            )
+_A_TURN = range(MAX_THROWS_IN_A_TURN)
+_HELD, _BUSTED, _WIPED = TurnEnd.HELD, TurnEnd.BUSTED, TurnEnd.WIPED
+_state, _rolled, _turn_ended, _turn_started = map(draft_of, (State, Rolled, TurnEnded, TurnStarted))
 
 
 class Answer(NamedTuple):
@@ -67,20 +41,24 @@ def autoplay(
 
     If a policy moves the game or subscribes to it while deciding, stop and return its answer.
     """
-    state, append, random = log.state, log.events.append, rng.random
-    dice = state.rules.dice
-    throws, bounds, total = dice.throws, dice._bounds, dice._total
-    a_turn = range(MAX_THROWS_IN_A_TURN)
+    state, events, names, revision = log.state, log.events, log.names, log.revision
+    rules, resigned, starter, random = state.rules, state.resigned, log.opening.first, rng.random
+    throws, bounds, total = rules.dice.throws, rules.dice._bounds, rules.dice._total
     while allowance.turns and not state.is_over and (ask := seats.policies[seat := state.current]):
-        name, revision = log.names[seat], log.revision
-        for _ in a_turn:
-            if state.turn_total and not state.forced:
+        name, scores, first = names[seat], state.scores, state.first
+        turn_total, forced, is_final_round = state.turn_total, state.forced, state.is_final_round
+        goal = turn_total + state.needed
+        for _ in _A_TURN:
+            if turn_total and not forced:
                 action = ask(state)
                 if listeners or log.revision != revision:
                     return Answer(seat, revision, action)
                 if action is not ROLL and (action is HOLD or to_action(action, name) is HOLD):
-                    log.hold()
+                    log.state = state = state.hold()
+                    log.revision = revision = revision + 1
+                    reason, banked, lost = _HELD, turn_total, 0
                     break
+
             draw = random()
             try:
                 if not 0.0 <= draw < 1.0:
@@ -89,21 +67,61 @@ def autoplay(
             except (TypeError, ValueError):
                 raise bad_draw(draw) from None
             log.draws += 1
-            if not throw.points:
-                log.roll(throw)
-                break
+
+            if points := throw.points:
+                state = _state()
+                state.scores = scores
+                state.current = seat
+                state.turn_total = turn_total = turn_total + points
+                state.first = first
+                state.forced = forced = throw.effect is FORCE
+                state.resigned = resigned
+                state.rules = rules
+                state.needed = goal - turn_total if goal > turn_total else 0
+                state.is_final_round = is_final_round
+                state.is_over = False
+                state.__class__ = State
+            else:
+                state = state._after(throw)
             event = _rolled()
-            event.state = log.state = state = state._after(throw)
+            event.state = log.state = state
             event.revision = log.revision = revision = revision + 1
             event.seat = seat
             event.player = name
             event.throw = throw
             event.turn_total = state.turn_total
             event.__class__ = Rolled
-            append(event)
+            events.append(event)
+            if not points:
+                reason = _WIPED if throw.effect is WIPE else _BUSTED
+                banked, lost = 0, turn_total + scores[seat] - state.scores[seat]
+                break
         else:
             allowance.moves = 0
             break
+
         allowance.turns -= 1
-        state = log.state
+        event = _turn_ended()
+        event.state = state
+        event.revision = revision
+        event.seat = seat
+        event.player = name
+        event.reason = reason
+        event.banked = banked
+        event.lost = lost
+        event.__class__ = TurnEnded
+        events.append(event)
+        if state.is_final_round or state.is_over or resigned:
+            log.pass_on(seat, is_final_round)
+            continue
+        if state.current == starter:
+            log.round += 1
+        event = _turn_started()
+        event.state = state
+        event.revision = revision
+        event.seat = state.current
+        event.player = names[state.current]
+        event.round = log.round
+        event.__class__ = TurnStarted
+        events.append(event)
     return None

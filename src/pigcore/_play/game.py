@@ -21,8 +21,9 @@ from .._rules.errors import (
 from .._rules.rolloff import RollOff
 from .._rules.rules import PIG, Rules
 from .._rules.state import State
+from .allowance import MAX_TURNS, Allowance
 from .audience import Audience, check_listener
-from .autoplay import MAX_TURNS, Allowance, Answer, autoplay
+from .autoplay import Answer, autoplay
 from .bot import to_action
 from .events import Event
 from .log import Log
@@ -357,7 +358,7 @@ class PigGame:
         log, seats, listeners = self._log, self._seats, self._audience.listeners
         events: list[Event] = []
         while seats.can_ask(log.state):
-            allowance.check(log)
+            allowance.check(log.state)
             if listeners or seats.observers.listeners or not seats.policies[log.state.current]:
                 answer = self._ask(can_await=False)
             else:
@@ -383,7 +384,7 @@ class PigGame:
         self.start()
         events: list[Event] = []
         while self._seats.can_ask(self.state):
-            allowance.check(self._log)
+            allowance.check(self.state)
             answer = self._ask(can_await=True)
             if inspect.isawaitable(answer.action):
                 answer = answer._replace(action=await answer.action)

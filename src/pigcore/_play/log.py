@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .._rules.dice import Throw
-from .._rules.drafts import draft_of
 from .._rules.enums import WIPE
 from .._rules.errors import SetupError
 from .._rules.rolloff import RollOff
@@ -21,9 +20,6 @@ from .events import (
     TurnStarted,
     Undone,
 )
-
-_HELD, _BUSTED = TurnEnd.HELD, TurnEnd.BUSTED
-_rolled, _turn_ended, _turn_started = map(draft_of, (Rolled, TurnEnded, TurnStarted))
 
 
 class Log:
@@ -63,25 +59,19 @@ class Log:
 
     def roll(self, throw: Throw) -> None:
         """Write a throw of the game's dice. The caller has seen that the game is not over."""
-        if not self.events:
-            self.open()
         before = self.state
-        event = _rolled()
-        event.state = self.state = after = before._after(throw)
-        event.revision = self.revision = self.revision + 1
-        event.seat = seat = before.current
-        event.player = self.names[seat]
-        event.throw = throw
-        event.turn_total = after.turn_total
-        event.__class__ = Rolled
-        self.events.append(event)
+        self._advance(after := before._after(throw))
+        seat, name = before.current, self.names[before.current]
+        self.events.append(
+            Rolled(seat, name, throw, after.turn_total, state=after, revision=self.revision)
+        )
         if not throw.points:
-            self._end_turn(before, TurnEnd.WIPED if throw.effect is WIPE else _BUSTED)
+            self._end_turn(before, TurnEnd.WIPED if throw.effect is WIPE else TurnEnd.BUSTED)
 
     def hold(self) -> None:
         before = self.state
         self._advance(before.hold())
-        self._end_turn(before, _HELD)
+        self._end_turn(before, TurnEnd.HELD)
 
     def skip_turn(self) -> None:
         before = self.state
@@ -118,41 +108,32 @@ class Log:
     def _end_turn(self, before: State, reason: TurnEnd) -> None:
         after, seat = self.state, before.current
         gain = after.scores[seat] - before.scores[seat]
-        event = _turn_ended()
-        event.state = after
-        event.revision = self.revision
-        event.seat = seat
-        event.player = self.names[seat]
-        event.reason = reason
-        event.banked = gain if gain > 0 else 0
-        event.lost = before.turn_total - gain
-        event.__class__ = TurnEnded
-        self.events.append(event)
+        name, banked, lost = self.names[seat], max(gain, 0), before.turn_total - gain
+        self.events.append(
+            TurnEnded(seat, name, reason, banked, lost, state=after, revision=self.revision)
+        )
+        self.pass_on(seat, before.is_final_round)
 
+    def pass_on(self, seat: int, was_final_round: bool) -> None:
+        """Write what follows the end of this seat's turn."""
+        state, seats = self.state, len(self.names)
         # Play passes a seat if it lies no further round the table than the next mover's.
-        seats = len(after.scores)
-        step = (after.current - seat - 1) % seats
-        if (self.opening.first - seat - 1) % seats <= step and not after.is_over:
+        step = (state.current - seat - 1) % seats
+        if (self.opening.first - seat - 1) % seats <= step and not state.is_over:
             self.round += 1
-        if after.is_final_round:
-            tie_break = (after.first - seat - 1) % seats <= step
-            if tie_break or not before.is_final_round:
-                final = FinalRoundStarted(tie_break, state=after, revision=self.revision)
+        if state.is_final_round:
+            tie_break = (state.first - seat - 1) % seats <= step
+            if tie_break or not was_final_round:
+                final = FinalRoundStarted(tie_break, state=state, revision=self.revision)
                 self.events.append(final)
         self._go_on()
 
     def _go_on(self) -> None:
-        """Announce the next turn, or the end."""
-        state = self.state
+        """Write the start of the next turn, or the end of the game."""
+        state, seat, revision = self.state, self.state.current, self.revision
         if state.is_over:
             winners = tuple([self.names[seat] for seat in state.winners])
-            self.events.append(GameEnded(winners, state=state, revision=self.revision))
-            return
-        event = _turn_started()
-        event.state = state
-        event.revision = self.revision
-        event.seat = seat = state.current
-        event.player = self.names[seat]
-        event.round = self.round
-        event.__class__ = TurnStarted
-        self.events.append(event)
+            self.events.append(GameEnded(winners, state=state, revision=revision))
+        else:
+            name = self.names[seat]
+            self.events.append(TurnStarted(seat, name, self.round, state=state, revision=revision))

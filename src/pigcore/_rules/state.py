@@ -294,9 +294,8 @@ class State:
         return self.first
 
     def _leaders(self) -> tuple[int, ...]:
-        active = self._active_from(0)
-        top = max([self.scores[seat] for seat in active])
-        return tuple([seat for seat in active if self.scores[seat] == top])
+        top = max((self.score, *self.opponent_scores))
+        return tuple([seat for seat in self._active_from(0) if self.scores[seat] == top])
 
     def _active_from(self, start: int) -> list[int]:
         """The active seats in the order of play, from `start` on."""
