@@ -82,7 +82,7 @@ def autoplay(
                 state.is_over = False
                 state.__class__ = State
             else:
-                state = state._after(throw)
+                state = state._end_turn(0 if throw.effect is WIPE else scores[seat], first)
             event = _rolled()
             event.state = log.state = state
             event.revision = log.revision = revision = revision + 1

@@ -225,16 +225,18 @@ class State:
 
     def _after(self, throw: Throw) -> State:
         """Roll, for a game in progress and a throw that is known to be of its dice."""
-        points = throw.points
-        if not points:
-            score = 0 if throw.effect is WIPE else self.scores[self.current]
-            return self._end_turn(score, self.first)
+        if throw.points:
+            return self._plus(throw.points, throw.effect is FORCE)
+        return self._end_turn(0 if throw.effect is WIPE else self.scores[self.current], self.first)
+
+    def _plus(self, points: int, forced: bool = False) -> State:
+        """Add to the turn total of a game in progress."""
         after = _draft()
         after.scores = self.scores
         after.current = self.current
         after.turn_total = self.turn_total + points
         after.first = self.first
-        after.forced = throw.effect is FORCE
+        after.forced = forced
         after.resigned = self.resigned
         after.rules = self.rules
         after.needed = self.needed - points if self.needed > points else 0

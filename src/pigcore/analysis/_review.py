@@ -1,0 +1,118 @@
+"""A played game, measured against perfect play."""
+
+from __future__ import annotations
+
+import attrs
+
+from .._play.moves import moves_in
+from .._play.record import Record
+from .._rules import checks
+from .._rules.enums import Action
+from .._rules.errors import SetupError
+from .._rules.state import State
+from ._positions import active_players
+from ._solution import solve
+
+_ROUNDING = 1e-10
+
+
+@attrs.frozen
+class Decision:
+    """A roll or a hold. All chances are the mover's, and assume perfect play from there on."""
+
+    seat: int
+    """The mover's seat."""
+    player: str
+    """The mover's name."""
+    state: State
+    """The position before the move."""
+    action: Action
+    """What the mover did."""
+    best: Action
+    """What perfect play does."""
+    chance: float
+    """The chance before the move."""
+    chance_after: float
+    """The chance after the move, once the dice have landed."""
+    cost: float
+    """The chance that the choice gave away, whatever the dice then did."""
+
+
+@attrs.frozen(repr=False)
+class Review:
+    """What decided a game. Get one from :func:`review`.
+
+    For each player, ``luck + skill == result - opening``.
+    """
+
+    names: tuple[str, str]
+    """The two players, in seat order."""
+    moves: tuple[Decision, ...]
+    """Every roll and hold, also those where rolling was the only choice."""
+    _opening: float
+    _result: float
+    _skill: float
+
+    @property
+    def mistakes(self) -> tuple[Decision, ...]:
+        """The moves that cost something, in the order of play."""
+        return tuple(move for move in self.moves if move.cost)
+
+    @property
+    def opening(self) -> dict[str, float]:
+        """Each player's chance once the roll-off was decided."""
+        return self._by_name(self._opening, 1 - self._opening)
+
+    @property
+    def result(self) -> dict[str, float]:
+        """Each player's share of the win, or chance where the record stops."""
+        return self._by_name(self._result, 1 - self._result)
+
+    @property
+    def skill(self) -> dict[str, float]:
+        """What the other's choices gave away, less what the player's own did.
+
+        A skipped turn and a resignation count as choices.
+        """
+        return self._by_name(self._skill, 0 - self._skill)
+
+    @property
+    def luck(self) -> dict[str, float]:
+        """What the dice gave the player, in both players' throws."""
+        luck = self._result - self._opening - self._skill
+        return self._by_name(luck, 0 - luck)
+
+    def _by_name(self, *values: float) -> dict[str, float]:
+        return dict(zip(self.names, values, strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Review of {self.names}: {len(self.moves)} moves, {len(self.mistakes)} mistakes>"
+
+
+def review(record: Record) -> Review:
+    """Compare every move of a two-player game, finished or not, with perfect play."""
+    log = checks.instance("record", record, Record)._replay()
+    state = log.opening
+    if active_players(state) != 2:
+        raise SetupError(
+            f"a review takes a game of two players, not {active_players(state)}: "
+            "for single positions, use Expert().action_values(state)"
+        )
+    solution, (one, other) = solve(record.rules), state._active_from(0)
+    after_move = {event.revision: event.state for event in log.events}
+    opening = chances = solution.win_chances(state)
+    decisions, skill = [], 0.0
+    for kind, seat, revision, _ in moves_in(log.events):
+        after = solution.win_chances(after_move[revision])
+        if kind in ("roll", "hold"):
+            action, best = Action(kind), solution(state)
+            cost = chances[seat] - solution.action_values(state)[action]
+            cost = cost if action is not best and cost > _ROUNDING else 0.0
+            name, before = log.names[seat], chances[seat]
+            decisions.append(Decision(seat, name, state, action, best, before, after[seat], cost))
+        else:
+            cost = chances[seat] - after[seat]
+        skill += -cost if seat == one else cost
+        state, chances = after_move[revision], after
+    names = log.names[one], log.names[other]
+    return Review(names, tuple(decisions), opening[one], chances[one], skill)
