@@ -1,6 +1,7 @@
 """The limits that turn an endless game into an error."""
 
 from .._rules.errors import TurnLimitError
+from .._rules.rules import Rules
 from .._rules.state import State
 
 MAX_TURNS = 10_000
@@ -31,3 +32,8 @@ class Allowance:
                 f"one turn has lasted {MAX_THROWS_IN_A_TURN:,} moves: "
                 "see that the player ever holds, or that the dice ever bust"
             )
+
+
+def turn_limit(rules: Rules, players: int) -> int:
+    """Return the turns after which a simulated game is given up. High targets need more."""
+    return max(MAX_TURNS, 4 * players * rules.target)

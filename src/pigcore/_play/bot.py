@@ -54,7 +54,7 @@ def check_policy_type(policy: Policy) -> Policy:
     return policy
 
 
-def to_action(answer: object, who: str) -> Action:
+def to_action(answer: object, who: str = "the policy") -> Action:
     """Return an answer as an action, or raise `PolicyError`."""
     if isinstance(answer, str):
         if answer == ROLL:

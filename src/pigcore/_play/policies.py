@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from random import Random, SystemRandom
+from typing import Any
 
 import attrs
 
@@ -35,6 +36,14 @@ class HoldAt:
         return HOLD if state.can_hold else ROLL
 
 
+END_RACE = 29
+
+
+def pace(mine: Any, theirs: Any) -> Any:
+    """Return the turn total at which `KeepPace` holds before the race: for numbers or arrays."""
+    return 21 + (theirs - mine + 4) // 8
+
+
 @attrs.frozen
 class KeepPace:
     """Neller and Presser's "keep pace and end race" (2010), played against the best opponent.
@@ -50,8 +59,9 @@ class KeepPace:
         if not state.needed:
             return HOLD
         mine, theirs = state.score, max(state.opponent_scores)
-        racing = max(mine, theirs) >= state.rules.target - 29
-        return ROLL if racing or state.turn_total < 21 + (theirs - mine + 4) // 8 else HOLD
+        if max(mine, theirs) >= state.rules.target - END_RACE:
+            return ROLL
+        return HOLD if state.turn_total >= pace(mine, theirs) else ROLL
 
 
 @attrs.frozen(init=False)

@@ -57,6 +57,9 @@ class Solution:
         shares = {mover: max(values.values()), other: 1 - max(values.values())}
         return tuple(shares.get(seat, 0.0) for seat in range(len(state.scores)))
 
+    def __deepcopy__(self, memo: object) -> Solution:
+        return self
+
     def __reduce__(self) -> tuple[object, ...]:
         return solve, (self.rules,)  # A worker solves once, rather than be sent the tables often.
 

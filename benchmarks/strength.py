@@ -1,0 +1,23 @@
+"""Expert at larger tables. Run: python benchmarks/strength.py [GAMES]"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+from measure import heading, report
+
+from pigcore import HoldAt, KeepPace
+from pigcore.analysis import Expert
+from pigcore.arena import tournament
+
+if __name__ == "__main__":
+    games = int(sys.argv[1]) if sys.argv[1:] else 240_000
+    heading(f"Points of share above 1/n, over {games:,} games each")
+    with ProcessPoolExecutor() as pool:
+        for rival in (KeepPace(), HoldAt(25)):
+            for size in range(3, 7):
+                entrants = {"expert": Expert()} | {f"rival {n}": rival for n in range(1, size)}
+                result = tournament(entrants, games=games, table_size=size, seed=1, executor=pool)
+                share, (low, high) = result["expert"].share, result["expert"].interval
+                edge, low, high = (100 * (value - 1 / size) for value in (share, low, high))
+                detail = f"{low:.2f} to {high:.2f}; share {share:.4f}"
+                report(f"table of {size}, all {rival}", edge, detail, least=0.8)

@@ -1,0 +1,113 @@
+"""Pictures of policies, turns, games and tournaments. Needs the extra ``plots``.
+
+Each function draws on ``ax``, or on a new figure, and returns the ``Axes``.
+"""
+
+from __future__ import annotations
+
+import math
+
+from ._extras import needs_extra
+from ._play.protocols import Policy
+from ._rules import checks
+from ._rules.rules import PIG, Rules
+from ._rules.state import State
+from .analysis import Review, turn_distribution
+from .analysis._follow import Follower
+from .analysis._odds import check_rules
+from .arena import Standings
+
+with needs_extra("plots", __name__):
+    from matplotlib.axes import Axes
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+__all__ = ["plot_policy", "plot_review", "plot_standings", "plot_turn"]
+
+_MOST_CELLS = 100
+
+
+def plot_policy(
+    policy: Policy, rules: Rules = PIG, *, seat: int = 0, ax: Axes | None = None
+) -> Axes:
+    """Show the lowest turn total that a policy banks, over both scores of a two-player game.
+
+    Seat 0 moves first. Where the policy never holds, the picture is blank. Past a target of 100,
+    it shows evenly spaced scores.
+    """
+    seat = checks.whole("seat", seat, 0, 1)
+    follower = Follower(policy, check_rules(rules).dice)
+    scores = range(0, rules.target, math.ceil(rules.target / _MOST_CELLS))
+
+    def threshold(mine: int, theirs: int) -> float:
+        state = State((theirs, mine) if seat else (mine, theirs), current=seat, rules=rules)
+        return next((total for total, _ in follower.plan(state).banks), math.nan)
+
+    cells = [[threshold(mine, theirs) for mine in scores] for theirs in scores]
+    follower.confirm()
+    ax = _axes(ax)
+    edges = (-scores.step / 2, scores[-1] + scores.step / 2)
+    image = ax.imshow(cells, origin="lower", extent=(*edges, *edges), interpolation="nearest")
+    ax.figure.colorbar(image, ax=ax, label="holds at a turn total of")
+    title = f"When to hold, moving {'second' if seat else 'first'}"
+    ax.set(xlabel="own score", ylabel="opponent's score", title=title)
+    return ax
+
+
+def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
+    """Show the chance of each change in the mover's score, over one turn from ``state``."""
+    changes = turn_distribution(policy, state)
+    mean = sum(change * chance for change, chance in changes.items())
+    shown = {change: chance for change, chance in changes.items() if chance > 1e-6}
+    ax = _axes(ax)
+    ax.bar(list(shown), list(shown.values()), color=["C0" if n > 0 else "C3" for n in shown])
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="change in score", ylabel="chance", title=f"One turn: {mean:+.2f} on average")
+    return ax
+
+
+def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
+    """Show the win chance of the player in the lower seat through a game, with all mistakes."""
+    name, moves = checks.instance("review", review, Review).names[0], review.moves
+    chances = [move.chance if move.player == name else 1 - move.chance for move in moves]
+    ax = _axes(ax)
+    ax.axhline(0.5, color="0.8", linewidth=1)
+    ax.plot([*chances, review.result[name]], color="0.25")
+    for player, colour, marker in zip(review.names, ("C3", "C0"), "v^", strict=True):
+        if at := [n for n, move in enumerate(moves) if move.cost and move.player == player]:
+            label = f"mistake by {_literal(player)}"
+            ax.scatter(at, [chances[n] for n in at], c=colour, marker=marker, zorder=3, label=label)
+    if review.mistakes:
+        ax.legend()
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="moves made", ylabel=f"win chance of {_literal(name)}", ylim=(-0.02, 1.02))
+    return ax
+
+
+def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
+    """Show each entrant's share with its 95% interval, the best on top. A line marks par."""
+    rows = [*checks.instance("standings", standings, Standings).values()]
+    below = [row.share - row.interval[0] for row in rows]
+    above = [row.interval[1] - row.share for row in rows]
+    ax = _axes(ax, height=max(2.4, 1 + 0.3 * len(rows)))
+    ax.axvline(1 / len(rows[0].by_seat), color="0.8", linewidth=1)
+    places = range(len(rows))
+    ax.errorbar([row.share for row in rows], places, xerr=[below, above], fmt="o", capsize=4)
+    ax.set_yticks(places, [_literal(row.name) for row in rows])
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="share of the wins", ylim=(len(rows) - 0.5, -0.5))
+    return ax
+
+
+def _axes(ax: Axes | None, height: float = 4.4) -> Axes:
+    if ax is not None:
+        return checks.instance("ax", ax, Axes)
+    from matplotlib import pyplot  # Only now: it picks a backend, which a server may not want.
+
+    return pyplot.figure(figsize=(6.4, height), layout="constrained").add_subplot()
+
+
+def _literal(name: str) -> str:
+    """Keep Matplotlib from reading a name as mathematics."""
+    return name.replace("$", r"\$")

@@ -1,0 +1,82 @@
+"""Hypothesis strategies for rules and states. Needs the extra ``hypothesis``."""
+
+from __future__ import annotations
+
+from random import Random
+
+from .._extras import needs_extra
+from .._rules import checks
+from .._rules.dice import Dice, Throw
+from .._rules.enums import BUST, FORCE, SCORE, WIPE, Effect, Ending, Ties
+from .._rules.presets import VARIANTS
+from .._rules.rules import Rules
+from .._rules.state import State
+
+with needs_extra("hypothesis", __name__):
+    from hypothesis import strategies as st
+
+__all__ = ["rules", "states"]
+
+_LONGEST_GAME = 2000
+
+
+def rules() -> st.SearchStrategy[Rules]:
+    """Generate rules: the presets' dice or a small table, any ending and ties, targets to 100."""
+    return st.builds(
+        Rules,
+        target=st.integers(1, 20) | st.integers(1, 100),
+        dice=st.sampled_from([preset.dice for preset in VARIANTS.values()]) | _tables(),
+        ending=st.sampled_from(Ending),
+        ties=st.sampled_from(Ties),
+    )
+
+
+_any_rules = rules
+
+
+def states(rules: Rules | st.SearchStrategy[Rules] | None = None) -> st.SearchStrategy[State]:
+    """Generate positions that play can reach, at tables of 2 to 6, under the given rules or any.
+
+    They include final rounds, resignations and finished games. For only those in which a policy
+    is asked, add ``.filter(lambda state: state.can_hold)``.
+    """
+    if isinstance(rules, st.SearchStrategy):
+        return _reached(rules)
+    return _reached(
+        _any_rules() if rules is None else st.just(checks.instance("rules", rules, Rules))
+    )
+
+
+@st.composite
+def _tables(draw: st.DrawFn) -> Dice:
+    effects = [SCORE, draw(st.sampled_from([BUST, WIPE]))]
+    effects += draw(st.lists(st.sampled_from([SCORE, *Effect]), max_size=4))
+    return Dice(
+        Throw(
+            (face,),
+            draw(st.integers(1, 8)) if effect in (SCORE, FORCE) else 0,
+            effect,
+            draw(st.integers(1, 4)),
+        )
+        for face, effect in enumerate(draw(st.permutations(effects)), 1)
+    )
+
+
+@st.composite
+def _reached(draw: st.DrawFn, choices: st.SearchStrategy[Rules]) -> State:
+    """Play a whole game at random, and pick a position of it, the last ones more often."""
+    chosen = draw(choices)
+    players = draw(st.integers(2, min(6, chosen.max_players)))
+    first = draw(st.integers(0, players - 1))
+    rng, leaving = Random(draw(st.integers(0, 2**32))), draw(st.sampled_from([0.0, 0.0, 0.02]))
+    game = [state := State([0] * players, current=first, first=first, rules=chosen)]
+    while not state.is_over and len(game) < _LONGEST_GAME:
+        if rng.random() < leaving:
+            state = state.resign(rng.choice(state._active_from(0)))
+        elif state.can_hold and rng.random() < 0.3:
+            state = state.hold()
+        else:
+            state = state.roll(chosen.dice.draw(rng))
+        game.append(state)
+    last = len(game) - 1
+    return game[draw(st.integers(0, last) | st.integers(max(0, last - 12), last))]
