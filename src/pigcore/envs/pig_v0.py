@@ -20,12 +20,12 @@ __all__ = ["env", "raw_env"]
 
 def env(
     rules: Rules = PIG, players: int = 2, render_mode: str | None = None
-) -> AECEnv[str, dict[str, NDArray[Any]], int | None]:
+) -> AECEnv[str, Any, Any]:
     """Return :class:`raw_env`, wrapped to refuse calls before ``reset``."""
     return OrderEnforcingWrapper(raw_env(rules, players, render_mode))
 
 
-class raw_env(AECEnv[str, dict[str, NDArray[Any]], int | None]):
+class raw_env(AECEnv[str, Any, Any]):
     """The agents ``player_0``, ``player_1`` and so on, of whom a roll-off picks the first to move.
 
     Action 0 rolls and 1 holds; a hold that is not allowed rolls. An observation has the array of
@@ -42,7 +42,7 @@ class raw_env(AECEnv[str, dict[str, NDArray[Any]], int | None]):
     def __init__(
         self, rules: Rules = PIG, players: int = 2, render_mode: str | None = None
     ) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._rules = checks.instance("rules", rules, Rules)
         players = checks.whole("players", players, 2, rules.max_players)
         self._rng = np.random.default_rng()

@@ -1,0 +1,57 @@
+"""A player that searches its whole turn by expectimax, and guesses at what comes after.
+
+It knows nothing of the rules, since State does, so it plays any variant at any table.
+
+Run: python examples/search_player.py
+"""
+
+import math
+from functools import lru_cache
+
+from pigcore import BIG_PIG, PIG, Action, HoldAt, State
+from pigcore.analysis import evaluate
+
+DEEPEST_TURN_TOTAL = 60
+
+
+def guess(state: State, seat: int) -> float:
+    """Estimate a seat's share once its turn is over."""
+    if state.is_over:
+        return state.shares[seat]
+    mine, target = state.scores[seat], state.rules.target
+    rivals = [s for at, s in enumerate(state.scores) if at != seat and at not in state.resigned]
+    lead = mine - max(rivals)
+    if state.is_final_round:  # Each point of lead makes the last replies a little harder.
+        return 1 - 0.85 * 0.955**lead if lead > 0 else 0.0
+    # A lead is worth more, the less of the race is left.
+    return 1 / (1 + math.exp(-0.45 * (lead - 4) / math.sqrt(2 * target - mine - max(rivals) + 20)))
+
+
+@lru_cache(maxsize=100_000)  # States are hashable, and many runs of throws meet in the same one.
+def values(state: State) -> dict[Action, float]:
+    seat, roll = state.current, 0.0
+    for throw, chance in state.rules.dice.chances:
+        after = state.roll(throw)
+        if not after.turn_total:
+            roll += chance * guess(after, seat)
+        elif after.turn_total < DEEPEST_TURN_TOTAL:
+            roll += chance * max(values(after).values())
+        else:
+            roll += chance * guess(after.hold() if after.can_hold else after.skip_turn(), seat)
+    if state.can_hold:
+        return {Action.ROLL: roll, Action.HOLD: guess(state.hold(), seat)}
+    return {Action.ROLL: roll}
+
+
+def expectimax(state: State) -> Action:
+    return max(values(state), key=values(state).__getitem__)
+
+
+if __name__ == "__main__":
+    for name, rules in {
+        "Pig": PIG.replace(target=50),
+        "Big Pig": BIG_PIG.replace(target=30),
+    }.items():
+        first, _ = evaluate(expectimax, HoldAt(20), rules)
+        _, second = evaluate(HoldAt(20), expectimax, rules)
+        print(f"{name} to {rules.target}: {(first + second) / 2:.2%} against hold at 20")
