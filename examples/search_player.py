@@ -23,8 +23,10 @@ def guess(state: State, seat: int) -> float:
     lead = mine - max(rivals)
     if state.is_final_round:  # Each point of lead makes the last replies a little harder.
         return 1 - 0.85 * 0.955**lead if lead > 0 else 0.0
-    # A lead is worth more, the less of the race is left.
-    return 1 / (1 + math.exp(-0.45 * (lead - 4) / math.sqrt(2 * target - mine - max(rivals) + 20)))
+    if state.current != state.first:  # The others still have their turn of this round.
+        lead -= 8
+    race_left = 2 * target - mine - max(rivals)  # The less is left, the more a lead is worth.
+    return 1 / (1 + math.exp(-0.45 * lead / math.sqrt(race_left + 10)))
 
 
 @lru_cache(maxsize=100_000)  # States are hashable, and many runs of throws meet in the same one.

@@ -1,0 +1,52 @@
+"""Plain value iteration over every position, with each move made by State."""
+
+from pigcore import Effect, State
+
+
+def iterate(rules, policies=(None, None), first=0, beyond=24):
+    """Return seat 0's share in each position. A seat with no policy plays its best.
+
+    Turn totals and scores are cut off `beyond` points past the target.
+    """
+    highest = rules.target + beyond
+    states, moves, values = [State((0, 0), current=first, first=first, rules=rules)], {}, {}
+    known = set(states)
+    for state in states:
+        values[state] = state.shares[0] if state.is_over else 0.5
+        if state.is_over or min(state.scores) > highest:
+            continue
+        options = {"hold": [(state.hold(), 1.0)]} if state.can_hold else {}
+        if state.score + state.turn_total <= highest + 3 * (state.is_final_round):
+            options["roll"] = [(state.roll(throw), chance) for throw, chance in rules.dice.chances]
+        elif not options:
+            options["roll"] = [(state.skip_turn(), 1.0)]
+        if (policy := policies[state.current]) and len(options) == 2:
+            options = {"chosen": options[policy(state)]}
+        moves[state] = list(options.values())
+        for option in moves[state]:
+            states += [after for after, _ in option if after not in known and not known.add(after)]
+
+    number = {state: n for n, state in enumerate(states)}
+    shares = [values[state] for state in states]
+    steps = [
+        (number[s], min if s.current else max, [[(number[a], p) for a, p in o] for o in moves[s]])
+        for s in sorted(moves, key=lambda s: (-sum(s.scores), -s.turn_total))
+    ]
+    change = 1.0
+    while change > 1e-11:
+        change = 0.0
+        for n, best, options in steps:
+            share = best(sum(p * shares[after] for after, p in option) for option in options)
+            change, shares[n] = max(change, abs(share - shares[n])), share
+    return dict(zip(states, shares, strict=True))
+
+
+def cut_off_error(rules, beyond):
+    """Return the chance that a run of throws gets as far as the cut-off."""
+    scoring = [
+        (t.points, p) for t, p in rules.dice.chances if t.effect in (Effect.SCORE, Effect.FORCE)
+    ]
+    reach = [1.0]
+    for points in range(1, beyond + 1):
+        reach.append(sum(p * reach[max(0, points - n)] for n, p in scoring))
+    return reach[-1]

@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given, settings
+
+from pigcore import PIG, VARIANTS, Action, Dice, HoldAt, KeepPace, Rules, State, Throw
+from pigcore.analysis import Expert, Optimal, evaluate
+from pigcore.arena import tournament
+from pigcore.testing import check_policy, strategies
+
+SOLVED = strategies.rules().map(lambda rules: rules.replace(target=min(rules.target, 10)))
+ESTIMATED = strategies.rules().map(lambda rules: rules.replace(target=rules.target + 100))
+
+
+@settings(max_examples=200)
+@given(strategies.states(SOLVED | ESTIMATED))
+def test_chances_values_and_choice_are_consistent_at_any_table(state):
+    chances, values = Expert().win_chances(state), Expert().action_values(state)
+    assert (sum(chances), tuple(values)) == (pytest.approx(1), state.legal_actions)
+    assert all(0 <= chance <= 1 for chance in chances)
+    assert not any(chances[seat] for seat in state.resigned)
+    if not state.is_over:
+        assert chances[state.current] == pytest.approx(values[Expert()(state)], abs=1e-6)
+
+
+@given(strategies.states(PIG).filter(lambda state: len(state.opponent_scores) == 1))
+@settings(max_examples=30)
+def test_with_two_active_players_it_is_optimal(state):
+    assert Expert()(state) == Optimal()(state)
+    assert Expert().win_chances(state) == pytest.approx(Optimal().win_chances(state))
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_it_conforms_in_every_variant(name):
+    check_policy(Expert(), VARIANTS[name].replace(target=20))
+
+
+@pytest.mark.parametrize("target", [100, 101, 100_000])
+def test_it_chases_in_a_last_turn_and_banks_a_sure_win(target):
+    rules, scores = PIG.replace(target=target), (target + 2, 0, target - 40)
+    assert Expert()(State(scores, current=2, turn_total=25, rules=rules)) is Action.ROLL
+    winning = State(scores, current=2, turn_total=43, rules=rules)
+    assert (Expert()(winning), Expert().win_chances(winning)) == (Action.HOLD, (0, 0, 1))
+
+
+@pytest.mark.parametrize("scores", [(0, 0), (90_000, 0), (0, 90_000), (500, 0, 900)])
+def test_far_from_a_high_target_it_holds_near_the_break_even_point(scores):
+    rules = PIG.replace(target=100_000)
+    answers = [Expert()(State(scores, turn_total=total, rules=rules)) for total in (16, 25)]
+    assert answers == ["roll", "hold"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "low", "high"),
+    [
+        (Rules(target=100_000, dice=Dice.single(100)), 4000, 6000),
+        (
+            Rules(
+                target=100_000, dice=Dice([Throw([0], effect="bust"), Throw([1], 1, weight=999)])
+            ),
+            800,
+            1200,
+        ),
+        (Rules(dice=Dice.single(1000)), 50, 10**7),
+    ],
+)
+def test_it_plays_dice_that_the_solver_refuses(rules, low, high):
+    answers = [Expert()(State((0, 0), turn_total=total, rules=rules)) for total in (low, high)]
+    assert answers == ["roll", "hold"]
+
+
+@pytest.mark.slow
+def test_its_estimate_past_100_beats_hold_at_20_and_nearly_matches_perfect_play():
+    rules = PIG.replace(target=101)
+
+    def share(rival):
+        return (evaluate(Expert(), rival, rules)[0] + evaluate(rival, Expert(), rules)[1]) / 2
+
+    assert share(HoldAt(20)) > 0.52
+    assert share(Optimal()) > 0.49
+
+
+@pytest.mark.slow
+def test_it_beats_keep_pace_at_a_table_of_three():
+    entrants = {"expert": Expert(), "a": KeepPace(), "b": KeepPace()}
+    assert tournament(entrants, games=30_000, table_size=3, seed=1)["expert"].interval[0] > 1 / 3

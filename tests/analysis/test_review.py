@@ -1,0 +1,60 @@
+import pytest
+from helpers import small_rules
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pigcore import Bot, PigGame, RandomPolicy, SetupError, State
+from pigcore.analysis import Optimal, review, solve
+
+
+def test_a_mistake_is_found_and_priced_whatever_the_dice_then_did():
+    game = PigGame.from_state(State((90, 90), turn_total=20), ["Ann", "Bo"])
+    game.roll(6)
+    result = review(game.record)
+    (move,) = result.moves
+    assert (move.player, move.action, move.best, result.mistakes) == (
+        "Ann",
+        "roll",
+        "hold",
+        (move,),
+    )
+    cost = 0.641159665309 - 0.607023502584
+    assert (move.chance, move.cost) == pytest.approx((0.641159665309, cost), abs=1e-9)
+    assert move.chance_after == solve().win_chances(game.state)[0] > move.chance
+    assert result.skill == pytest.approx({"Ann": -cost, "Bo": cost})
+    assert result.luck["Ann"] == pytest.approx(move.chance_after - 0.607023502584)
+
+
+@settings(max_examples=40)
+@given(small_rules(8), st.integers(0, 1000))
+def test_luck_and_skill_add_up_to_the_result_less_the_opening_chance(rules, seed):
+    game = PigGame([Bot("Ann", Optimal()), Bot("Bo", RandomPolicy())], rules, seed=seed)
+    opening = solve(rules).win_chances(game.state)
+    game.play()
+    result = review(game.record)
+    assert len(result.moves) == game.revision
+    assert {move.player for move in result.mistakes} <= {"Bo"}
+    for seat, name in enumerate(game.names):
+        swings = [
+            (move.chance_after - solve(rules).action_values(move.state)[move.action])
+            * (1 if move.seat == seat else -1)
+            for move in result.moves
+        ]
+        assert result.luck[name] == pytest.approx(sum(swings), abs=1e-7)
+        total = result.luck[name] + result.skill[name]
+        assert total == pytest.approx(game.state.shares[seat] - opening[seat])
+
+
+def test_skipping_and_resigning_are_no_luck():
+    game = PigGame(["Ann", "Bo"], first="Bo")
+    assert review(game.record).moves == ()
+    game.skip_turn()
+    game.resign("Bo")
+    result = review(game.record)
+    assert result.luck == pytest.approx({"Ann": 0, "Bo": 0})
+    assert result.skill["Bo"] == pytest.approx(-0.456420429651)
+
+
+def test_a_review_takes_two_players():
+    with pytest.raises(SetupError, match="not 3"):
+        review(PigGame(["Ann", "Bo", "Cy"]).record)

@@ -1,0 +1,42 @@
+"""Entrants that a worker process can import."""
+
+import sys
+import time
+
+from pigcore import GameEnded, HoldAt
+
+
+class Learner:
+    """Keeps a memory from game to game, and draws from its stream."""
+
+    def __init__(self):
+        self.losses = 0
+
+    def reset(self, rng, seat):
+        self.rng, self.seat = rng, seat
+
+    def observe(self, event):
+        self.losses += isinstance(event, GameEnded) and self.seat not in event.state.winners
+
+    def __call__(self, state):
+        return HoldAt(5 + self.losses % 7 + int(self.rng.random() * 5))(state)
+
+
+class Unpicklable(Exception):
+    def __init__(self, first, second):
+        super().__init__(f"{first} {second}")
+
+
+def flaky(state):
+    if state.turn_total == 13:
+        raise Unpicklable("not", "thirteen")
+    return HoldAt(15)(state)
+
+
+def exits(state):
+    sys.exit(3)
+
+
+def slow(state):
+    time.sleep(0.002)
+    return "hold"

@@ -1,0 +1,297 @@
+import csv
+import io
+import math
+import re
+import threading
+from collections import Counter
+from random import Random
+
+import entrants
+import pytest
+from helpers import needs, never_holds, quirky, small_rules
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pigcore import (
+    PIG,
+    PIGLET,
+    VARIANTS,
+    Bot,
+    GameEnded,
+    HoldAt,
+    KeepPace,
+    PigGame,
+    PolicyError,
+    RandomPolicy,
+    SetupError,
+    State,
+)
+from pigcore.analysis import evaluate
+from pigcore.arena import tournament
+from pigcore.arena._host import Host
+from pigcore.arena._schedule import Schedule
+
+SHORT = PIG.replace(target=20)
+PAIR = {"a": HoldAt(8), "b": HoldAt(20)}
+PRESETS = st.builds(
+    lambda rules, ending, target: rules.replace(ending=ending, target=target),
+    st.sampled_from([rules for rules in VARIANTS.values() if rules is not PIGLET]),
+    st.sampled_from(["finish-round", "first-to-target", "one-more-turn"]),
+    st.integers(1, 120),
+)
+
+
+@settings(max_examples=400)
+@given(
+    small_rules() | PRESETS,
+    st.lists(st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]), min_size=2, max_size=6),
+    st.integers(0, 2**60),
+)
+def test_the_tuned_loop_plays_the_same_game_as_state(rules, kinds, seed):
+    asked, expected = [], []
+    policies = [
+        (lambda s: asked.append(s.to_dict()) or quirky(s)) if k == "own" else k for k in kinds
+    ]
+    lineup = tuple(range(len(kinds)))
+    host = Host(rules, len(kinds), dict.fromkeys(lineup, ""), dict(enumerate(policies)), None)
+    winners = host.table(lineup)(seed)
+
+    state, rng = State([0] * len(kinds), rules=rules), Random(seed)
+    while not state.is_over:
+        policy = kinds[state.current]
+        if state.can_hold and policy == "own":
+            expected.append(state.to_dict())
+        holds = state.can_hold and (quirky if policy == "own" else policy)(state) == "hold"
+        state = state.hold() if holds else state.roll(rules.dice.draw(rng))
+    assert (winners, asked) == (state.winners, expected)
+    assert host._dice.random() == rng.random()  # So both made just as many throws.
+
+
+@given(st.integers(2, 12), st.integers(2, 6), st.integers(1, 3000), st.integers())
+def test_all_play_equally_often_at_proper_tables_and_each_game_has_its_own_seed(
+    n, size, games, seed
+):
+    size, played, seeds, tables = min(size, n), Counter(), [], Counter()
+    schedule = Schedule(n, size, games, seed)
+    for sitting in (sitting for piece in schedule.pieces() for sitting in piece):
+        assert len(set(sitting.table)) == size
+        played.update(dict.fromkeys(sitting.table, sitting.rotations * size))
+        tables[frozenset(sitting.table)] += sitting.rotations
+        seeds += range(sitting.seed, sitting.seed + sitting.rotations * size)
+    assert (len(played), len(set(played.values()))) == (n, 1)
+    assert len(set(seeds)) == len(seeds) == schedule.total
+    if (all_groups := math.comb(n - 1, size - 1) * size) <= games:
+        assert (len(tables), len(set(tables.values()))) == (math.comb(n, size), 1)
+        assert games <= played[0] < games + all_groups
+    else:
+        assert games <= played[0] < games + size * size
+
+
+def test_seats_rotate_evenly_and_neighbours_vary():
+    lineups = []
+
+    class Watcher:
+        def observe(self, event):
+            if isinstance(event, GameEnded):
+                lineups.append(tuple(seats))
+
+        def reset(self, rng, seat):
+            seats[seat] = self.name
+
+        def __call__(self, state):
+            return "hold"
+
+    seats, watchers = [None] * 3, {name: Watcher() for name in "abc"}
+    for name, watcher in watchers.items():
+        watcher.name = name
+    standings = tournament(watchers, PIGLET.replace(target=1), games=100, table_size=3, seed=1)
+    assert standings["a"].games == 102
+    assert set(Counter(place for lineup in lineups for place in enumerate(lineup)).values()) == {
+        102
+    }
+    assert len(set(lineups)) == 6
+
+
+def test_shared_wins_are_split_so_that_shares_add_up():
+    rules = PIGLET.replace(target=1, ending="finish-round")
+    standings = tournament(
+        dict.fromkeys("abc", lambda s: "hold"), rules, games=300, table_size=3, seed=1
+    )
+    assert sum(row.share for row in standings.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("field", [PAIR, PAIR | {"weak": HoldAt(1), "wild": HoldAt(3)}])
+def test_intervals_cover_the_exact_share_about_95_times_in_100(field):
+    exact = tournament(field, SHORT, exact=True)["a"].share
+    intervals = [
+        tournament(field, SHORT, games=240, seed=seed)["a"].interval for seed in range(400)
+    ]
+    assert 0.92 <= sum(low <= exact <= high for low, high in intervals) / 400 <= 0.98
+
+
+def test_an_entrant_scores_one_half_against_its_own_copy():
+    twins = dict.fromkeys("ab", HoldAt(20))
+    row = tournament(twins, games=20_000, seed=1)["a"]
+    assert row.interval[0] < 0.5 < row.interval[1]
+    assert row.by_seat == pytest.approx((0.4321, 0.5679), abs=0.015)
+    assert tournament(twins, SHORT, exact=True)["a"].share == pytest.approx(0.5, abs=1e-12)
+
+
+def test_exact_standings_are_evaluates():
+    field = PAIR | {"c": KeepPace()}
+    standings = tournament(field, SHORT, exact=True)
+    first = [evaluate(field["a"], field[rival], SHORT)[0] for rival in "bc"]
+    second = [evaluate(field[rival], field["a"], SHORT)[1] for rival in "bc"]
+    row = standings["a"]
+    assert row.by_seat == pytest.approx((sum(first) / 2, sum(second) / 2))
+    assert standings.head_to_head("a", "b") == pytest.approx((first[0] + second[0]) / 2)
+    assert (row.interval, row.games, standings.seed) == ((row.share, row.share), 0, None)
+    assert "interval" not in str(standings)
+
+
+@pytest.mark.parametrize(
+    "policy", [RandomPolicy(), entrants.Learner(), entrants.flaky, entrants.exits]
+)
+def test_exact_standings_name_an_entrant_that_is_unfit(policy):
+    with pytest.raises(PolicyError, match=r"^'odd' "):
+        tournament({"a": HoldAt(), "odd": policy}, SHORT, exact=True)
+
+
+def test_a_drawn_seed_repeats_the_tournament_and_progress_reaches_its_total():
+    calls = []
+    standings = tournament(PAIR, SHORT, games=500, progress=lambda *call: calls.append(call))
+    assert standings == tournament(PAIR, SHORT, games=500, seed=standings.seed)
+    assert (calls[-1], calls) == ((500, 500), sorted(set(calls)))
+
+
+def test_standings_read_as_a_mapping_a_table_html_and_rows():
+    standings = tournament({"<b>&": HoldAt(1), "小猪": HoldAt(20)}, games=200, seed=1)
+    assert standings.ranking == tuple(standings) == ("小猪", "<b>&")
+    assert standings.head_to_head("小猪", "<b>&") == standings["小猪"].share
+    assert math.isnan(standings.head_to_head("小猪", "小猪"))
+    with pytest.raises(KeyError, match="did not enter"):
+        standings.head_to_head("小猪", "nobody")
+    assert [len(line) + line.count("小") * 2 for line in str(standings).splitlines()] == [
+        len(str(standings).splitlines()[0])
+    ] * 3
+    assert "<td>&lt;b&gt;&amp;</td>" in standings._repr_html_()
+    rows = standings.to_rows()
+    csv.DictWriter(text := io.StringIO(), rows[0]).writerows(rows)
+    assert text.getvalue().startswith("1,小猪,0.")
+
+
+def test_rows_feed_pandas():
+    frame = needs("pandas", "dev").DataFrame(tournament(PAIR, SHORT, games=20, seed=1).to_rows())
+    assert frame["share"].sum() == pytest.approx(1)
+
+
+def test_attributes_leak_neither_to_the_caller_nor_to_another_entrant():
+    shared = entrants.Learner()
+    together = tournament({"a": shared, "b": shared}, SHORT, games=200, seed=1)
+    apart = tournament({"a": entrants.Learner(), "b": entrants.Learner()}, SHORT, games=200, seed=1)
+    assert (together, vars(shared)) == (apart, {"losses": 0})
+
+
+class Faulty:
+    """Plays well, except for one kind of fault."""
+
+    def __init__(self, fault):
+        self.fault = fault
+
+    def reset(self, rng, seat):
+        assert self.fault != "reset"
+
+    def observe(self, event):
+        assert self.fault != "observe"
+        assert self.fault != "observe the end" or not isinstance(event, GameEnded)
+
+    def __call__(self, state):
+        return None if self.fault == "answer" else HoldAt()(state)
+
+
+FAULTY = [
+    *map(Faulty, ["reset", "observe", "observe the end", "answer"]),
+    entrants.exits,
+    lambda s: True,
+]
+
+
+@pytest.mark.parametrize("policy", [*FAULTY, entrants.flaky])
+def test_the_first_fault_stops_the_tournament_and_its_message_replays_it(policy):
+    field = {"it's odd": policy, "b": RandomPolicy(0.2), "c": HoldAt()}
+    with pytest.raises(PolicyError, match=r"^\"it's odd\" failed while .* at State\(") as caught:
+        tournament(field, table_size=3, seed=1)
+    state, replay = re.search(
+        r" at (State.*?\)): .* To replay it: (.*)", str(caught.value)
+    ).groups()
+    names = {"PigGame": PigGame, "Bot": Bot, "entrants": field, "rules": PIG}
+    with pytest.raises(type(caught.value.__cause__)):
+        eval(f"(game := {replay.removesuffix('.play()')}).play()", names)
+    assert "game" not in names or repr(names["game"].state) == state
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("policy", FAULTY)
+def test_a_forfeit_loses_that_game_and_the_others_play_on(policy, size):
+    field = {"odd": policy, "b": HoldAt(), "c": KeepPace()}
+    standings = tournament(field, games=60, table_size=size, seed=1, on_error="forfeit")
+    odd = standings["odd"]
+    assert (odd.share, odd.forfeits, standings["b"].forfeits) == (0, 60, 0)
+    assert sum(row.share for row in standings.values()) == pytest.approx(3 / size)
+    with pytest.raises(PolicyError) as caught:
+        tournament(field, games=60, table_size=size, seed=1)
+    assert (odd.first_error, standings["b"].first_error) == (str(caught.value), None)
+    assert "forfeits" in str(standings)
+
+
+def test_if_all_forfeit_nobody_wins():
+    field = dict.fromkeys("ab", Faulty("reset"))
+    for row in tournament(field, games=4, on_error="forfeit").values():
+        assert (row.share, row.forfeits, row.stalled) == (0, 4, 0)
+
+
+class Watching:
+    def observe(self, event): ...
+
+    def __call__(self, state):
+        return "roll"
+
+
+@pytest.mark.parametrize("policy", [never_holds, Watching()])
+def test_nobody_wins_a_game_that_reaches_the_turn_limit(policy):
+    for row in tournament(dict.fromkeys("ab", policy), PIGLET, games=2).values():
+        assert (row.share, row.stalled) == (0, 2)
+
+
+def test_a_high_target_is_not_taken_for_a_stall():
+    assert tournament(PAIR, PIG.replace(target=100_000), games=2)["a"].stalled == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"on_error": "forfeit"}, {"exact": True}])
+def test_ctrl_c_says_who_was_deciding(options):
+    def hangs(state):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt, match="'sleepy' was deciding at State"):
+        tournament({"a": HoldAt(), "sleepy": hangs}, **options)
+
+
+@pytest.mark.parametrize(
+    ("field", "options", "says"),
+    [
+        ([HoldAt(), HoldAt()], {}, "dict"),
+        ({"a": HoldAt()}, {}, "2 entrants"),
+        (PAIR | {"c": HoldAt}, {}, "'c' cannot enter"),
+        (PAIR | {"\n": HoldAt()}, {}, "control"),
+        (PAIR | {"c": Faulty(threading.Lock())}, {}, "'c' cannot be copied"),
+        (PAIR, {"games": 0}, "games"),
+        (PAIR, {"table_size": 7}, "table_size"),
+        (PAIR, {"on_error": "ignore"}, "ignore"),
+        (PAIR, {"executor": 4}, "get_executor"),
+        (PAIR, {"seed": 1.5}, "seed"),
+        (PAIR | {"c": HoldAt()}, {"exact": True, "table_size": 3}, "tables of 2"),
+    ],
+)
+def test_a_bad_request_is_refused_with_the_reason(field, options, says):
+    with pytest.raises(SetupError, match=says):
+        tournament(field, **options)

@@ -1,0 +1,61 @@
+import pytest
+from helpers import needs, never_holds
+
+from pigcore import PIG, Bot, HoldAt, PigGame, RandomPolicy, State
+from pigcore.analysis import review, turn_distribution
+from pigcore.arena import tournament
+
+needs("matplotlib", "plots").use("agg")
+plots = needs("pigcore.plots", "plots")
+pyplot = needs("matplotlib.pyplot", "plots")
+
+SHORT = PIG.replace(target=30)
+ODD_NAME = r"$\oops$"
+
+
+@pytest.fixture
+def ax():
+    figure, ax = pyplot.subplots()
+    yield ax
+    figure.canvas.draw()
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_policy_is_drawn_with_its_own_score_across(ax, seat):
+    assert plots.plot_policy(HoldAt(12), SHORT, seat=seat, ax=ax) is ax
+    cells = ax.images[0].get_array()
+    assert (cells.shape, cells[25, 0], cells[0, 25]) == ((30, 30), 12, 5)
+
+
+def test_where_a_policy_never_holds_is_blank(ax):
+    assert (
+        plots.plot_policy(never_holds, PIG.replace(target=3), ax=ax)
+        .images[0]
+        .get_array()
+        .mask.all()
+    )
+
+
+def test_a_turn_is_drawn_on_a_new_figure_if_none_is_given(ax):
+    new = plots.plot_turn(HoldAt(20), State((0, 0)))
+    bars = {round(bar.get_center()[0]): bar.get_height() for bar in new.patches}
+    assert (new is ax, bars) == (False, turn_distribution(HoldAt(20), State((0, 0))))
+
+
+def test_a_review_runs_from_the_opening_chance_to_the_result(ax):
+    game = PigGame([Bot(ODD_NAME, RandomPolicy()), Bot("Bo", HoldAt(5))], SHORT, seed=1)
+    game.play()
+    result = review(game.record)
+    chances = plots.plot_review(result, ax=ax).lines[-1].get_ydata()
+    assert (chances[0], chances[-1]) == pytest.approx(
+        (result.opening[ODD_NAME], game.state.shares[0])
+    )
+    assert sum(len(marks.get_offsets()) for marks in ax.collections) == len(result.mistakes) > 0
+
+
+def test_standings_are_drawn_with_their_intervals(ax):
+    standings = tournament({ODD_NAME: HoldAt(1), "b": HoldAt()}, SHORT, games=100, seed=1)
+    bars = plots.plot_standings(standings, ax=ax).collections[0].get_segments()
+    for bar, row in zip(bars, standings.values(), strict=True):
+        assert tuple(bar[:, 0]) == pytest.approx(row.interval)

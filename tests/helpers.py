@@ -1,0 +1,94 @@
+"""What several test modules share."""
+
+import importlib
+import os
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from pigcore import PIG, Dice, Effect, Ending, Rules, Throw, Ties
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+FIRST_TO_100 = PIG.replace(ending=Ending.FIRST_TO_TARGET)
+FORCING = Rules(dice=Dice.pair(doubles_force=True))
+EVERY_EFFECT = Dice(
+    [
+        Throw(["bust"], effect=Effect.BUST, weight=3),
+        Throw(["wipe"], effect=Effect.WIPE),
+        Throw(["one"], 1, weight=4),
+        Throw(["three"], 3, weight=3),
+        Throw(["again"], 2, Effect.FORCE, weight=2, name="once more"),
+    ]
+)
+
+
+def needs(module, extra):
+    """Import an optional package, or skip."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return importlib.import_module(module)
+    except ModuleNotFoundError:
+        pytest.skip(f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True)
+
+
+def python(*arguments, typed="", cwd=None, **env):
+    """Run Python as a real process."""
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        input=typed,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        cwd=cwd,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **env},
+        timeout=300,
+    )
+
+
+def pigcore(*arguments, **options):
+    return python("-m", "pigcore", *arguments, **options)
+
+
+def throw(state, *faces):
+    """Return the state after one throw of one die for each face."""
+    for face in faces:
+        state = state.roll(state.rules.dice.find(face))
+    return state
+
+
+def kinds(events):
+    return [type(event).__name__ for event in events]
+
+
+@st.composite
+def small_rules(draw, highest_target=6):
+    """Rules that are small enough to be solved naively, and that fail often enough to end soon."""
+    failing = draw(st.sampled_from([["bust"], ["bust"], ["bust", "wipe"], ["wipe"]]))
+    scoring = draw(st.sampled_from([["score"], ["score", "score"], ["score", "force"]]))
+    throws = [Throw([n], effect=effect, weight=2) for n, effect in enumerate(failing)]
+    for n, effect in enumerate(scoring, 2):
+        weight = 1 if effect == "force" else draw(st.integers(1, 2))
+        throws.append(Throw([n], draw(st.integers(1, 3)), effect, weight))
+    return Rules(
+        target=draw(st.integers(1, highest_target)),
+        dice=Dice(throws),
+        ending=draw(st.sampled_from(Ending)),
+        ties=draw(st.sampled_from(Ties)),
+    )
+
+
+def never_holds(state):
+    return "roll"
+
+
+def quirky(state):
+    """A policy that depends on all of the state, takes ties, and sometimes gives up."""
+    mix = sum((seat + 2) * score for seat, score in enumerate(state.scores))
+    mix += 5 * state.first + 3 * state.current + state.needed + state.is_final_round
+    return "hold" if state.turn_total > 30 or (mix + state.turn_total) % 3 == 0 else "roll"

@@ -1,0 +1,93 @@
+"""pigcore.testing"""
+
+import pytest
+from helpers import never_holds
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
+
+from pigcore import (
+    PIG,
+    PIGLET,
+    TWO_DICE_PIG,
+    HoldAt,
+    PigGame,
+    PolicyError,
+    SetupError,
+    UnknownThrowError,
+)
+from pigcore.testing import ScriptedRng, check_policy, strategies
+
+
+@given(strategies.rules(), st.data())
+def test_a_script_gives_its_throws_with_any_dice(rules, data):
+    throws = data.draw(st.lists(st.sampled_from(rules.dice.throws)))
+    rng = ScriptedRng(*(throw.faces for throw in throws), dice=rules.dice)
+    assert [rules.dice.draw(rng) for _ in throws] == throws
+    with pytest.raises(SetupError, match="used up"):
+        rng.random()
+
+
+def test_a_script_covers_the_roll_off_of_any_variant():
+    game = PigGame(
+        ["Ann", "Bo"], TWO_DICE_PIG, rng=ScriptedRng(2, 6, (3, 5), dice=TWO_DICE_PIG.dice)
+    )
+    assert str(game.roll()[0]) == "Bo throws 3 and 5, for a turn total of 8."
+
+
+def test_a_script_refuses_an_impossible_throw_at_once():
+    with pytest.raises(UnknownThrowError, match="7"):
+        ScriptedRng(2, 7)
+
+
+@pytest.mark.parametrize(
+    "fails",
+    [
+        lambda state: state.is_final_round,
+        lambda state: len(state.scores) == 6 and state.current == 5,
+        lambda state: state.resigned,
+        lambda state: state.first != 0,
+        lambda state: not any(state.scores),
+        lambda state: state.score + state.turn_total > 100,
+        lambda state: max(state.opponent_scores) > 100 and state.score < 10,
+    ],
+)
+@pytest.mark.parametrize("fault", [lambda: None, lambda: 1 / 0])
+def test_check_policy_finds_a_corner_and_shows_the_state(fails, fault):
+    seen = []
+
+    def policy(state):
+        seen.append(state)
+        return fault() if fails(state) else HoldAt()(state)
+
+    with pytest.raises(PolicyError) as caught:
+        check_policy(policy)
+    assert repr(seen[-1]) in str(caught.value)
+
+
+def test_check_policy_asks_only_where_a_bot_would_and_keeps_to_the_rules_tables():
+    seen = []
+    check_policy(
+        lambda state: seen.append(state) or never_holds(state), PIGLET.replace(max_players=2)
+    )
+    assert {(state.can_hold, len(state.scores)) for state in seen} == {(True, 2)}
+
+
+@pytest.mark.parametrize(
+    "corner",
+    [
+        lambda state: state.is_final_round and state.can_hold,
+        lambda state: state.is_over,
+        lambda state: state.forced,
+        lambda state: state.resigned and len(state.scores) == 6,
+    ],
+)
+def test_generated_states_reach_the_corners(corner):
+    assert corner(
+        find(strategies.states(), corner, settings=settings(max_examples=3000, phases=["generate"]))
+    )
+
+
+@given(strategies.states(PIG), strategies.states(st.just(PIGLET)))
+def test_states_keep_to_the_given_rules(pig, piglet):
+    assert (pig.rules, piglet.rules) == (PIG, PIGLET)
+    assert 1 not in (pig.turn_total, *pig.scores)

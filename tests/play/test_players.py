@@ -1,0 +1,279 @@
+import copy
+import pickle
+import random
+from fractions import Fraction
+from math import floor
+
+import pytest
+from helpers import FORCING, python
+from hypothesis import given
+
+from pigcore import (
+    Action,
+    Bot,
+    HoldAt,
+    KeepPace,
+    MustRollError,
+    PigGame,
+    RandomPolicy,
+    Rolled,
+    SetupError,
+    State,
+    load_policy,
+)
+from pigcore.testing import ScriptedRng, check_policy, strategies
+
+BUILT_IN = [HoldAt(), KeepPace(), RandomPolicy()]
+
+
+class Attentive:
+    """A policy with both hooks, which checks that it is up to date whenever it is asked."""
+
+    def reset(self, rng, seat):
+        self.rng, self.seat, self.seen, self.draws = rng, seat, [], []
+
+    def observe(self, event):
+        self.seen.append(event)
+
+    def __call__(self, state):
+        assert self.seen[-1].state == state
+        self.draws.append(self.rng.random())
+        return HoldAt()(state)
+
+
+@pytest.mark.parametrize("policy", BUILT_IN, ids=repr)
+def test_built_in_policies_conform_and_are_values(policy):
+    check_policy(policy)
+    assert pickle.loads(pickle.dumps(Bot("Ann", policy))) in {Bot("Ann", policy)}
+
+
+@given(strategies.states())
+def test_called_directly_a_built_in_policy_rolls_where_it_cannot_hold(state):
+    for policy in (HoldAt(1), KeepPace(), RandomPolicy(1)):
+        assert policy(state) in (state.legal_actions or (Action.ROLL,))
+
+
+@given(strategies.states().filter(lambda state: state.can_hold))
+def test_the_simple_policies_follow_their_rules_in_words(state):
+    mine, theirs, total = state.score, max(state.opponent_scores), state.turn_total
+    target = state.rules.target
+    if state.is_final_round:
+        hold_at = pace = state.needed == 0
+    else:
+        threshold = floor(21 + Fraction(theirs - mine, 8) + Fraction(1, 2))
+        racing = target - mine <= 29 or target - theirs <= 29
+        hold_at = mine + total >= target or total >= 7
+        pace = mine + total >= target or (not racing and total >= threshold)
+    assert (HoldAt(7)(state) == "hold", KeepPace()(state) == "hold") == (hold_at, pace)
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold"),
+    [((0, 0), 21), ((0, 4), 22), ((4, 0), 21), ((5, 0), 20), ((0, 71), 100)],
+)
+def test_keep_pace_rounds_halves_up_and_races_from_71(scores, threshold):
+    answers = [KeepPace()(State(scores, turn_total=threshold + step)) for step in (-1, 0)]
+    assert answers == ["roll", "hold"]
+
+
+@pytest.mark.parametrize("policy", BUILT_IN[:2], ids=repr)
+def test_on_60_with_25_in_the_last_turn_against_102_a_bot_throws_on(policy):
+    assert policy(State((102, 60), current=1, turn_total=25)) is Action.ROLL
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: HoldAt(0),
+        lambda: HoldAt(20.0),
+        lambda: RandomPolicy(1.5),
+        lambda: RandomPolicy(float("nan")),
+        lambda: RandomPolicy("half"),
+        lambda: Bot("Ann", HoldAt),
+        lambda: Bot("Ann", 20),
+        lambda: Bot("", HoldAt()),
+    ],
+)
+def test_bad_arguments_are_refused(make):
+    with pytest.raises(SetupError):
+        make()
+
+
+def test_a_bot_is_asked_once_per_decision_and_any_other_player_before_every_throw():
+    class Person:
+        name = "Ann"
+
+        def decide(self, state):
+            return policy(state)
+
+    def policy(state):
+        asked.append(state.turn_total)
+        return "hold" if state.turn_total > 12 else "roll"
+
+    for player, expected in ((Bot("Ann", policy), [11, 16]), (Person(), [0, 6, 11, 16])):
+        asked, rng = [], ScriptedRng((3, 3), (2, 3), (2, 3), dice=FORCING.dice)
+        PigGame([player, "Bo"], FORCING, first="Ann", rng=rng).play()
+        assert asked == expected
+
+
+def test_a_player_who_holds_at_zero_is_refused():
+    class Hasty:
+        name = "Ann"
+
+        def decide(self, state):
+            return "hold"
+
+    with pytest.raises(MustRollError):
+        PigGame([Hasty(), "Bo"], first="Ann").play()
+
+
+def test_a_policy_with_hooks_observes_all_and_its_draws_never_shift_the_dice():
+    policy, plain = Attentive(), PigGame([Bot("Ann", HoldAt()), Bot("Bo", HoldAt())], seed=5)
+    game = PigGame([Bot("Ann", HoldAt()), Bot("Bo", policy)], seed=5)
+    assert game.play() == plain.play()
+    assert (policy.seat, tuple(policy.seen)) == (1, game.history)
+    dice = random.Random(5)
+    assert {dice.random() for _ in range(1000)}.isdisjoint(policy.draws)
+
+
+def test_a_policy_is_up_to_date_even_when_a_listener_asks_it_to_move():
+    game = PigGame([Bot("Ann", Attentive()), Bot("Bo", Attentive())], seed=5)
+    game.on(Rolled, lambda event: game.play())
+    game.step()
+    assert game.is_over
+
+
+def test_a_bot_passes_the_hooks_on_when_another_player_wraps_it():
+    class Wrapper(Bot):
+        pass
+
+    policy = Attentive()
+    game = PigGame([Wrapper("Ann", policy), Wrapper("Bo", HoldAt())], seed=5)
+    game.play()
+    assert tuple(policy.seen) == game.history
+
+
+def test_streams_differ_by_seat_and_by_revision_but_repeat_with_the_seed():
+    def first_draws(record):
+        policies = [Attentive(), Attentive()]
+        PigGame.resume(record, [Bot(n, p) for n, p in zip("AB", policies, strict=True)], seed=1)
+        return [policy.rng.random() for policy in policies]
+
+    game = PigGame(["A", "B"], seed=1)
+    early = first_draws(game.record)
+    assert first_draws(game.record) == early
+    game.roll()
+    assert len({*early, *first_draws(game.record)}) == 4
+
+
+def test_an_object_with_reset_serves_one_seat():
+    policy = Attentive()
+    with pytest.raises(SetupError, match="Ann and Bo share"):
+        PigGame([Bot("Ann", policy), Bot("Bo", policy)])
+
+
+def test_a_random_bot_may_sit_in_many_games_at_once():
+    policy = RandomPolicy(0.3)
+    bots = [Bot("Ann", policy), Bot("Bo", policy)]
+    alone, one, other = (PigGame(bots, seed=9) for _ in range(3))
+    alone.play()
+    while not one.is_over:
+        one.step()
+        other.step()
+    assert one.history == other.history == alone.history
+
+
+BOT_FILE = """\
+# Żółć
+import dataclasses
+from helper_of_my_bot import LIMIT
+
+def careful(state):
+    return "hold" if state.turn_total >= LIMIT else "roll"
+
+terse = lambda state: careful(state)
+
+@dataclasses.dataclass
+class Counting:
+    asked: int = 0
+    def reset(self, rng, seat):
+        self.asked = 0
+    def __call__(self, state):
+        self.asked += 1
+        return "hold" if self.asked > 1 else "roll"
+
+counting = Counting()
+
+class Needy:
+    def __init__(self, wish): ...
+"""
+
+
+@pytest.fixture
+def bot_file(tmp_path):
+    (tmp_path / "helper_of_my_bot.py").write_text("LIMIT = 9")
+    (tmp_path / "my bot.py").write_text(BOT_FILE, "utf-8")
+    return tmp_path / "my bot.py"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_a_bots_file_loads_as_people_save_it(bot_file, encoding):
+    bot_file.write_bytes(BOT_FILE.replace("\n", "\r\n").encode(encoding))
+    assert load_policy(f" {bot_file} : careful ")(State((0, 0), turn_total=9)) == "hold"
+
+
+@pytest.mark.parametrize("name", ["careful", "terse", "Counting", "counting"])
+def test_a_loaded_policy_runs_in_another_process_even_without_its_file(bot_file, name):
+    policy, state = load_policy(f"{bot_file}:{name}"), State((0, 0), turn_total=9)
+    policy(state)
+    bot_file.unlink()
+    call = f"pickle.loads({pickle.dumps(policy)})({state})"
+    code = f"import pickle; from pigcore import *; print({call})"
+    assert python("-c", code).stdout == "hold\n"
+    assert repr(policy) == f"load_policy('my bot.py:{name}')"
+
+
+def test_each_load_and_each_copy_has_its_own_attributes_and_only_real_hooks(bot_file):
+    one, other = (load_policy(f"{bot_file}:counting") for _ in range(2))
+    twin, state = copy.deepcopy(one), State((0, 0), turn_total=2)
+    assert [policy(state) for policy in (one, other, twin, one)] == ["roll"] * 3 + ["hold"]
+    assert (hasattr(one, "reset"), hasattr(one, "observe")) == (True, False)
+
+
+def test_an_edited_file_is_loaded_afresh(bot_file):
+    load_policy(f"{bot_file}:careful")
+    bot_file.write_text("careful = lambda state: 'hold'")
+    assert load_policy(f"{bot_file}:careful")(State((0, 0))) == "hold"
+
+
+def test_a_policy_loads_from_a_module():
+    bots = [
+        [Bot("Ann", policy), Bot("Bo", policy)]
+        for policy in (RandomPolicy(), load_policy("pigcore:RandomPolicy"))
+    ]
+    assert PigGame(bots[0], seed=1).play() == PigGame(bots[1], seed=1).play()
+
+
+@pytest.mark.parametrize(
+    ("spec", "says"),
+    [
+        ("careful", "FILE.py:NAME"),
+        ("{}:", "FILE.py:NAME"),
+        ("missing.py:careful", "cannot read 'missing.py'"),
+        ("no_such_module:careful", "No module named"),
+        ("{}:carefull", "it has careful, terse"),
+        ("{}:LIMIT", "not a policy"),
+        ("{}:Needy", "name an instance"),
+    ],
+)
+def test_a_bad_spec_is_refused_with_the_way_out(bot_file, spec, says):
+    with pytest.raises(SetupError, match=says):
+        load_policy(spec.format(bot_file))
+
+
+@pytest.mark.parametrize("source", ["def broken(:", "1 / 0", "raise SystemExit"])
+def test_a_file_that_fails_to_run_is_refused_every_time(bot_file, source):
+    bot_file.write_text(source)
+    for _ in range(2):
+        with pytest.raises(SetupError, match=r"raised \w+(Error|Exit)"):
+            load_policy(f"{bot_file}:careful")

@@ -1,0 +1,71 @@
+"""Pig as a person with a pencil referees it: by counting turns. It shares no code with pigcore."""
+
+
+class Referee:
+    def __init__(self, players, starter, target, ending, ties):
+        self.target, self.ending, self.ties = target, ending, ties
+        self.scores = [0] * players
+        self.playing = list(range(players))
+        self.turns = [0] * players
+        self.counted = [0] * players  # The turns that must come out equal before the end.
+        self.up, self.pending, self.must_roll = starter, 0, True
+
+    @property
+    def best(self):
+        return max(self.scores[seat] for seat in self.playing)
+
+    @property
+    def leaders(self):
+        return [seat for seat in self.playing if self.scores[seat] == self.best]
+
+    @property
+    def is_over(self):
+        if len(self.playing) == 1:
+            return True
+        if self.best < self.target:
+            return False
+        if self.ending == "first-to-target":
+            return True
+        if self.pending or len({self.counted[seat] for seat in self.playing}) > 1:
+            return False
+        return self.ties == "shared" or len(self.leaders) == 1
+
+    @property
+    def needed(self):
+        others = [self.scores[seat] for seat in self.playing if seat != self.up]
+        more = 0
+        while not self.is_over:
+            score = self.scores[self.up] + self.pending + more
+            if score >= self.target and all(score > other for other in others):
+                break
+            more += 1
+        return more
+
+    def throw(self, points, effect):
+        if effect == "wipe":
+            self.scores[self.up] = 0
+        if effect in ("bust", "wipe"):
+            self.end_turn()
+        else:
+            self.pending += points
+            self.must_roll = effect == "force"
+
+    def hold(self):
+        was_open = self.best < self.target
+        self.scores[self.up] += self.pending
+        if self.ending == "one-more-turn" and was_open and self.best >= self.target:
+            self.counted = [0] * len(self.scores)
+        self.end_turn()
+
+    def resign(self, seat):
+        self.playing.remove(seat)
+        if seat == self.up:
+            self.end_turn()
+        elif len(self.playing) == 1:
+            self.pending = 0
+
+    def end_turn(self):
+        self.turns[self.up] += 1
+        self.counted[self.up] += 1
+        self.pending, self.must_roll = 0, True
+        self.up = min([seat for seat in self.playing if seat > self.up] or self.playing)
