@@ -92,7 +92,7 @@ def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
 
     # The first piece is quick. Each later one would take its thread minutes.
     def sleepy(state):
-        return entrants.slow(state) if futures[0].done() else "hold"
+        return entrants.slow(state) if futures and futures[0].done() else "hold"
 
     with Counting(1) as pool, pytest.raises(KeyboardInterrupt):
         tournament({"a": HoldAt(), "b": sleepy}, games=10**12, executor=pool, progress=interrupt)

@@ -53,7 +53,7 @@ def test_the_tuned_loop_plays_the_same_game_as_state(rules, kinds, seed):
         (lambda s: asked.append(s.to_dict()) or quirky(s)) if k == "own" else k for k in kinds
     ]
     lineup = tuple(range(len(kinds)))
-    host = Host(rules, len(kinds), dict.fromkeys(lineup, ""), dict(enumerate(policies)), None)
+    host = Host(rules, dict.fromkeys(lineup, ""), dict(enumerate(policies)), None)
     winners = host.table(lineup)(seed)
 
     state, rng = State([0] * len(kinds), rules=rules), Random(seed)
@@ -199,11 +199,15 @@ class Faulty:
         self.fault = fault
 
     def reset(self, rng, seat):
-        assert self.fault != "reset"
+        self.fail_if(self.fault == "reset")
 
     def observe(self, event):
-        assert self.fault != "observe"
-        assert self.fault != "observe the end" or not isinstance(event, GameEnded)
+        self.fail_if(self.fault == "observe")
+        self.fail_if(self.fault == "observe the end" and isinstance(event, GameEnded))
+
+    def fail_if(self, is_time):
+        if is_time:
+            raise LookupError(self.fault)
 
     def __call__(self, state):
         return None if self.fault == "answer" else HoldAt()(state)

@@ -7,7 +7,6 @@ as drafts. How a turn ends, and with it the game, is still left to `State`.
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Sized
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ def autoplay(
     """
     state, events, names, revision = log.state, log.events, log.names, log.revision
     rules, resigned, starter, random = state.rules, state.resigned, log.opening.first, rng.random
-    throws, bounds, total = rules.dice.throws, rules.dice._bounds, rules.dice._total
+    throws, place, total = rules.dice.throws, rules.dice._place, rules.dice._total
     while allowance.turns and not state.is_over and (ask := seats.policies[seat := state.current]):
         name, scores, first = names[seat], state.scores, state.first
         turn_total, forced, is_final_round = state.turn_total, state.forced, state.is_final_round
@@ -63,7 +62,7 @@ def autoplay(
             try:
                 if not 0.0 <= draw < 1.0:
                     raise ValueError
-                throw = throws[bisect_right(bounds, draw * total)]
+                throw = throws[place(draw * total)]
             except (TypeError, ValueError):
                 raise bad_draw(draw) from None
             log.draws += 1

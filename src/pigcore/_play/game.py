@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, Literal, TypeVar
 
@@ -18,7 +18,7 @@ from .._rules.errors import (
     SetupError,
     StaleMoveError,
 )
-from .._rules.rolloff import RollOff
+from .._rules.rolloff import RollOff, thrown
 from .._rules.rules import PIG, Rules
 from .._rules.state import State
 from .allowance import MAX_TURNS, Allowance
@@ -32,6 +32,11 @@ from .record import Record
 from .seats import Seats, check_seed, names_of
 
 _E = TypeVar("_E", bound=Event)
+
+
+def _faces(rng: Rng) -> Iterator[Any]:
+    while True:
+        yield D6.draw(rng).faces[0]
 
 
 class PigGame:
@@ -67,10 +72,8 @@ class PigGame:
         names = self._seats.names
         draws = 0
         if first is None:
-            first = RollOff(len(names))
-            while first.winner is None:
-                first = first._after(int(D6.draw(self._rng).faces[0]))
-                draws += 1
+            first = thrown(len(names), _faces(self._rng))
+            draws = len(first._throws)
         if not isinstance(first, RollOff):
             if first not in names:
                 raise SetupError(f"first must be one of {names} or a RollOff, not {show(first)}")

@@ -48,7 +48,7 @@ class Log:
     def open(self) -> None:
         names, state = self.names, self.opening
         if self.roll_off:
-            for seat, face in self.roll_off._throws():
+            for seat, face in self.roll_off._throws:
                 self.events.append(RolledOff(seat, names[seat], face, state=state, revision=0))
         seat = state.current
         self.events.append(GameStarted(seat, names[seat], state=state, revision=0))

@@ -31,7 +31,7 @@ class HoldAt:
         self.__attrs_init__(checks.whole("threshold", threshold, 1))
 
     def __call__(self, state: State, /) -> Action:
-        if state.needed and (state.turn_total < self.threshold or state.is_final_round):
+        if (state.turn_total < self.threshold or state.is_final_round) and state.needed:
             return ROLL
         return HOLD if state.can_hold else ROLL
 

@@ -10,7 +10,7 @@ from .._rules.checks import show
 from .._rules.dice import Dice, Throw
 from .._rules.errors import PigError, RecordError
 from .._rules.presets import VARIANTS
-from .._rules.rolloff import RollOff
+from .._rules.rolloff import RollOff, check_face, thrown
 from .._rules.rules import Rules, check_table_size
 from .._rules.state import State
 from .log import Log
@@ -49,7 +49,7 @@ def _write_throw(throw: Throw) -> dict[str, Any]:
 
 def write_opening(opening: State, roll_off: RollOff | None) -> dict[str, Any]:
     if roll_off:
-        return {"roll_off": [face for _, face in roll_off._throws()]}
+        return {"roll_off": [face for _, face in roll_off._throws]}
     fields = opening.to_dict()
     return {"state": {name: fields[name] for name in _STATE_FIELDS}}
 
@@ -114,11 +114,10 @@ def _read_opening(data: dict[str, Any], names: tuple[str, ...], rules: Rules) ->
         kinds = {"scores": list, "resigned": list}
         fields = {name: _field(state, name, kinds.get(name)) for name in _STATE_FIELDS}
         return Log(names, State(**fields, rules=rules))
-    roll_off = RollOff(len(names))
-    for face in _field(data, "roll_off", list):
-        if roll_off.winner is not None:
-            raise RecordError(f"the roll-off goes on after seat {roll_off.winner} has won it")
-        roll_off = roll_off.roll(face)
+    faces = _field(data, "roll_off", list)
+    roll_off = thrown(len(names), map(check_face, faces))
+    if len(faces) > len(roll_off._throws):
+        raise RecordError(f"the roll-off goes on after seat {roll_off.winner} has won it")
     if roll_off.winner is None:
         raise RecordError("the roll-off stops before anybody has won it")
     return Log(names, State._opening(len(names), roll_off.winner, rules), roll_off)

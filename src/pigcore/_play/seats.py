@@ -21,8 +21,9 @@ from .protocols import AsyncPlayer, Player, Policy
 
 
 def check_seed(seed: object) -> int | None:
-    number = checks.as_integer(seed)
-    if number is None and seed is not None:
+    if seed is None:
+        return None
+    if (number := checks.as_integer(seed)) is None:
         raise SetupError(f"seed must be a whole number or None, not {show(seed)}")
     return number
 

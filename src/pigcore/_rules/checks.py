@@ -76,6 +76,8 @@ def instance(what: str, value: object, kind: type[_T]) -> _T:
 
 def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
     """Return the items of a collection, without reading more of it than the limit."""
+    if type(values) in (list, tuple) and len(values) <= most:  # type: ignore[arg-type]
+        return tuple(values)
     if isinstance(values, (str, bytes)) or not hasattr(type(values), "__iter__"):
         raise SetupError(f"{what} must be a list or a tuple, not {show(values)}")
     items = tuple(islice(values, most + 1))

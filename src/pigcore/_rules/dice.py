@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import accumulate, product
+from math import floor
 from typing import Protocol, runtime_checkable
 
 import attrs
@@ -93,6 +95,7 @@ class Dice:
     _by_faces: dict[tuple[object, ...], Throw] = attrs.field(init=False, eq=False)
     _bounds: list[float] = attrs.field(init=False, eq=False)
     _total: float = attrs.field(init=False, eq=False)
+    _place: Callable[[float], int] = attrs.field(init=False, eq=False)
     _hash: int = attrs.field(init=False, eq=False)
 
     def __init__(self, throws: Iterable[Throw]) -> None:
@@ -112,6 +115,8 @@ class Dice:
         object.__setattr__(self, "_by_faces", by_faces)
         object.__setattr__(self, "_bounds", bounds)
         object.__setattr__(self, "_total", total)
+        place = floor if total == len(throws) else partial(bisect_right, bounds)
+        object.__setattr__(self, "_place", place)  # From a share of the weight to a throw's index.
         object.__setattr__(self, "_hash", hash(throws))
 
     @classmethod
@@ -149,7 +154,7 @@ class Dice:
         draw = rng.random()
         try:
             if 0.0 <= draw < 1.0:
-                return self.throws[bisect_right(self._bounds, draw * self._total)]
+                return self.throws[self._place(draw * self._total)]
         except (TypeError, ValueError):
             pass
         raise bad_draw(draw)

@@ -10,7 +10,7 @@ import attrs
 from . import checks
 from .dice import Throw, unusual
 from .drafts import draft_of
-from .enums import FORCE, HOLD, ROLL, WIPE, Action, Ending, Ties
+from .enums import FIRST_TO_TARGET, FORCE, HOLD, ONE_MORE_TURN, ROLL, SHARED, WIPE, Action
 from .errors import GameOverError, IllegalMoveError, MustRollError, SetupError, UnknownThrowError
 from .rules import PIG, Rules, check_table_size
 
@@ -136,7 +136,7 @@ class State:
     @property
     def seats_to_follow(self) -> tuple[int, ...]:
         """Who would still get a turn if the mover banked the target now, tie-breaks aside."""
-        if self.is_over or self.rules.ending is Ending.FIRST_TO_TARGET:
+        if self.is_over or self.rules.ending is FIRST_TO_TARGET:
             return ()
         order = self._active_from(self._first_once_target_is_banked())
         return tuple(order[order.index(self.current) + 1 :])
@@ -252,9 +252,7 @@ class State:
             changed = [*scores]
             changed[seat] = score
             scores = tuple(changed)
-        seat = (seat + 1) % len(scores)
-        while seat in self.resigned:
-            seat = (seat + 1) % len(scores)
+        seat = self._active_from(seat)[1] if self.resigned else (seat + 1) % len(scores)
         after = _draft()
         after.scores = scores
         after.current = seat
@@ -280,7 +278,7 @@ class State:
             return 0, False, True
         rival = max(opponents)
         reached = score >= rules.target or rival >= rules.target
-        if reached and (rules.ending is Ending.FIRST_TO_TARGET or self._is_settled()):
+        if reached and (rules.ending is FIRST_TO_TARGET or self._is_settled()):
             return 0, False, True
         return max(0, max(rules.target, rival + 1) - score - self.turn_total), reached, False
 
@@ -288,16 +286,17 @@ class State:
         """Whether a round has just been completed, and leaves no tie to be played on."""
         if self.turn_total or self.current != self._active_from(self.first)[0]:
             return False
-        return self.rules.ties is Ties.SHARED or len(self._leaders()) == 1
+        return self.rules.ties is SHARED or len(self._leaders()) == 1
 
     def _first_once_target_is_banked(self) -> int:
-        if self.rules.ending is Ending.ONE_MORE_TURN and not self.is_final_round:
+        if self.rules.ending is ONE_MORE_TURN and not self.is_final_round:
             return self.current
         return self.first
 
     def _leaders(self) -> tuple[int, ...]:
-        top = max((self.score, *self.opponent_scores))
-        return tuple([seat for seat in self._active_from(0) if self.scores[seat] == top])
+        active, scores = self._active_from(0), self.scores
+        top = max([scores[seat] for seat in active])
+        return tuple([seat for seat in active if scores[seat] == top])
 
     def _active_from(self, start: int) -> list[int]:
         """The active seats in the order of play, from `start` on."""

@@ -20,7 +20,7 @@ from .._rules.errors import TurnLimitError
 from .._rules.rules import Rules
 from .._rules.state import State
 from ._faults import Fault, what_happened
-from ._loop import KEEP_PACE, Mind, Stumble, can_play_by_threshold, game_loop
+from ._loop import KEEP_PACE, Mind, Winners, game_loop
 from ._schedule import Table
 
 
@@ -30,7 +30,6 @@ class Host:
     def __init__(
         self,
         rules: Rules,
-        size: int,
         names: Mapping[int, str],
         policies: Mapping[int, Policy],
         on_fault: Callable[[int, Fault], None],
@@ -38,57 +37,48 @@ class Host:
         self._rules, self._names, self._on_fault = rules, names, on_fault
         self._policies: dict[int, Any] = {key: unwrap(policy) for key, policy in policies.items()}
         self._dice = Random(0)
-        self._reseed = super(Random, self._dice).seed  # The same, less a wrapper's cost per game.
-        self._loop = game_loop(rules, size, self._dice.random)
-        self._by_threshold = can_play_by_threshold(rules)
-        self._minds = {key: self._mind(key, 0, 0) for key in policies}
-        # These take part in a game by more than answering, so each game must seat them afresh.
-        self._attended = {
-            key
-            for key, policy in self._policies.items()
-            if type(policy) is RandomPolicy
-            or hasattr(policy, "reset")
-            or hasattr(policy, "observe")
-        }
 
-    def table(self, lineup: Table) -> Callable[[int], tuple[int, ...]]:
-        """Return a function from a seed to the winners' seats, for entrants in this order."""
-        if not self._attended.isdisjoint(lineup):
-            return partial(self._play_attended, lineup)
-        minds, reseed, loop = [self._minds[key] for key in lineup], self._reseed, self._loop
-
-        def play(seed: int) -> tuple[int, ...]:
-            reseed(seed)
-            try:
-                return loop(minds)
-            except Stumble as stumble:
-                return _SlowGame(self, lineup, seed).go_on(stumble, minds)
-
-        return play
-
-    def _play_attended(self, lineup: Table, seed: int) -> tuple[int, ...]:
-        self._reseed(seed)
-        game, opening = _SlowGame(self, lineup, seed), State._opening(len(lineup), 0, self._rules)
+    def table(self, lineup: Table) -> Callable[[int], Winners]:
+        """Return a function that plays the game of a seed, for entrants in this order."""
         policies = [self._policies[key] for key in lineup]
-        minds = [self._mind(key, seed, seat) for seat, key in enumerate(lineup)]
-        for seat, policy in enumerate(policies):
-            if hasattr(policy, "reset"):
+        minds = [_mind(policy, 0, seat) for seat, policy in enumerate(policies)]
+
+        def go_on(seed: int, state: State, error: BaseException) -> Winners:
+            game = _SlowGame(self, lineup, seed)
+            game.blame(state.current, error, "deciding", state)
+            return game.play(state, minds)
+
+        loop = game_loop(self._rules, minds, self._dice, go_on)
+        observing = any(hasattr(policy, "observe") for policy in policies)
+        if not observing and not any(
+            type(p) is RandomPolicy or hasattr(p, "reset") for p in policies
+        ):
+            return loop
+
+        def seat_afresh_and_play(seed: int) -> Winners:
+            game, opening = (
+                _SlowGame(self, lineup, seed),
+                State._opening(len(minds), 0, self._rules),
+            )
+            for seat, policy in enumerate(policies):
+                minds[seat] = _mind(policy, seed, seat)
                 try:
-                    policy.reset(player_stream(seed, 0, seat), seat)
+                    if hasattr(policy, "reset"):
+                        policy.reset(player_stream(seed, 0, seat), seat)
                 except BaseException as error:
                     game.blame(seat, error, "running reset()", opening)
-        if game.out or any(hasattr(policy, "observe") for policy in policies):
+            if not game.out and not observing:
+                return loop(seed)
+            self._dice.seed(seed)
             return game.play(opening, minds)
-        try:
-            return self._loop(minds)
-        except Stumble as stumble:
-            return game.go_on(stumble, minds)
 
-    def _mind(self, key: int, seed: int, seat: int) -> Mind:
-        policy = self._policies[key]
-        if self._by_threshold and type(policy) in (HoldAt, KeepPace):
-            return policy.threshold if type(policy) is HoldAt else KEEP_PACE
-        return policy_for_seat(policy, seed, 0, seat)
+        return seat_afresh_and_play
+
+
+def _mind(policy: Policy, seed: int, seat: int) -> Mind:
+    if type(policy) is HoldAt:
+        return policy.threshold
+    return KEEP_PACE if type(policy) is KeepPace else policy_for_seat(policy, seed, 0, seat)
 
 
 class _SlowGame:
@@ -112,11 +102,7 @@ class _SlowGame:
         message = f"{name!r} failed while {doing} at {state}: {what_happened(error)}."
         self._host._on_fault(self._lineup[seat], Fault(f"{message} To replay it: {replay}", error))
 
-    def go_on(self, stumble: Stumble, minds: list[Mind]) -> tuple[int, ...]:
-        self._blame_mover(stumble)
-        return self.play(stumble.state, minds)
-
-    def play(self, state: State, minds: list[Mind]) -> tuple[int, ...]:
+    def play(self, state: State, minds: list[Mind]) -> Winners:
         policies = [self._host._policies[key] for key in self._lineup]
         bots = [
             Bot(name, partial(_ask, policy if isinstance(mind, int) else mind))
@@ -132,18 +118,15 @@ class _SlowGame:
                     game.resign(self._names[leaving[0]])
                 else:
                     game.play(max_turns=turn_limit(state.rules, len(bots)))
-            except Stumble as stumble:
-                self._blame_mover(stumble)
+            except _Stumble as stumble:
+                self.blame(game.state.current, stumble.args[0], "deciding", game.state)
             except _Distracted:
                 pass
             except TurnLimitError:
-                return ()
+                return None
         # A fault can come too late for a resignation, as in observing the end. It still loses.
         scores = {s: score for s, score in enumerate(game.state.scores) if s not in self.out}
         return tuple(seat for seat, score in scores.items() if score == max(scores.values()))
-
-    def _blame_mover(self, stumble: Stumble) -> None:
-        self.blame(stumble.state.current, stumble.__cause__ or stumble, "deciding", stumble.state)
 
     def _show(self, seat: int, observe: Callable[[Event], object], event: Event) -> None:
         if seat not in self.out:
@@ -154,6 +137,10 @@ class _SlowGame:
                 raise _Distracted from None
 
 
+class _Stumble(Exception):
+    """A policy raised the error that this carries, or gave no action."""
+
+
 class _Distracted(Exception):
     """An observer has forfeited, so play must pause for its resignation."""
 
@@ -162,4 +149,4 @@ def _ask(policy: Callable[[State], object], state: State) -> Action:
     try:
         return to_action(policy(state))
     except BaseException as error:
-        raise Stumble(state) from error
+        raise _Stumble(error) from None

@@ -10,6 +10,7 @@ from typing import TypeVar
 import attrs
 
 from ._faults import Fault
+from ._loop import Winners
 from ._schedule import Table
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
@@ -55,15 +56,15 @@ class Tally:
     first_errors: dict[int, str] = attrs.Factory(dict)
     stopped_by: Fault | None = None
 
-    def add_sitting(self, outcomes: Mapping[tuple[Table, tuple[int, ...]], int]) -> None:
+    def add_sitting(self, outcomes: Mapping[tuple[Table, Winners], int]) -> None:
         """Count one table's games, given how often each lineup had which seats as winners."""
         seats: defaultdict[tuple[int, int], Sum] = defaultdict(Sum)
         for (lineup, winners), games in outcomes.items():
             self.games += games
             for seat, entrant in enumerate(lineup):
-                share = 1 / len(winners) if seat in winners else 0.0
+                share = 1 / len(winners) if winners and seat in winners else 0.0
                 seats[entrant, seat].add(games, games * share, games * share * share)
-                self.stalled[entrant] += 0 if winners else games
+                self.stalled[entrant] += games if winners is None else 0
         table = {entrant for entrant, _ in seats}
         for (entrant, seat), part in seats.items():
             self.by_seat[entrant, seat].add(part.games, part.shares, part.squares)

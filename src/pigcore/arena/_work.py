@@ -18,6 +18,7 @@ from .._rules.state import State
 from ..analysis import evaluate
 from ._faults import Fault, what_happened
 from ._host import Host
+from ._loop import Winners
 from ._parcels import Parcel
 from ._schedule import Sitting, Table, shuffled
 from ._tally import Tally
@@ -44,7 +45,7 @@ class Games:
     halt: Halt
 
     def run(self) -> Tally:
-        tally, size = Tally(), len(self.sittings[0].table)
+        tally = Tally()
 
         def on_fault(entrant: int, fault: Fault) -> None:
             if not self.forfeits:
@@ -55,15 +56,15 @@ class Games:
 
         names = {key: parcel.name for key, parcel in self.parcels.items()}
         policies = {key: parcel.open() for key, parcel in self.parcels.items()}
-        host = Host(self.rules, size, names, policies, on_fault)
+        host = Host(self.rules, names, policies, on_fault)
         with contextlib.suppress(_Stop):
             for sitting in self.sittings:
                 tally.add_sitting(self._sit(sitting, host))
         return tally
 
-    def _sit(self, sitting: Sitting, host: Host) -> Counter[tuple[Table, tuple[int, ...]]]:
+    def _sit(self, sitting: Sitting, host: Host) -> Counter[tuple[Table, Winners]]:
         @lru_cache(maxsize=720)
-        def rotation(order: Table) -> list[tuple[Table, Callable[[int], tuple[int, ...]]]]:
+        def rotation(order: Table) -> list[tuple[Table, Callable[[int], Winners]]]:
             lineups = [order[at:] + order[:at] for at in range(len(order))]
             return [(lineup, host.table(lineup)) for lineup in lineups]
 
