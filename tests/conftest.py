@@ -29,3 +29,8 @@ def pytest_sessionfinish(session):
     if session.config.getoption("--everything") and reporter.stats.get("skipped"):
         reporter.write_line("\nWith --everything, a skipped test is a failure.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

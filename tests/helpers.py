@@ -83,6 +83,19 @@ def small_rules(draw, highest_target=6):
     )
 
 
+def is_quick_to_reply_to(rules):
+    """Tie-breaks with wipes take `best_response` seconds, so they have slow tests of their own."""
+    has_wipes = any(throw.effect is Effect.WIPE for throw in rules.dice.throws)
+    return not has_wipes or rules.ties is Ties.SHARED or rules.ending is Ending.FIRST_TO_TARGET
+
+
+WIPES_IN_TIE_BREAKS = [
+    Rules(target=3, dice=EVERY_EFFECT, ties="play-on"),
+    Rules(target=2, dice=EVERY_EFFECT, ties="play-on", ending="one-more-turn"),
+    Rules(target=2, dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]), ties="play-on"),
+]
+
+
 def never_holds(state):
     return "roll"
 
@@ -91,4 +104,4 @@ def quirky(state):
     """A policy that depends on all of the state, takes ties, and sometimes gives up."""
     mix = sum((seat + 2) * score for seat, score in enumerate(state.scores))
     mix += 5 * state.first + 3 * state.current + state.needed + state.is_final_round
-    return "hold" if state.turn_total > 30 or (mix + state.turn_total) % 3 == 0 else "roll"
+    return "hold" if state.turn_total > 30 or (mix + 2 * state.turn_total) % 5 < 2 else "roll"

@@ -3,7 +3,15 @@ import pickle
 import random
 
 import pytest
-from helpers import EVERY_EFFECT, FIRST_TO_100, never_holds, quirky, small_rules
+from helpers import (
+    EVERY_EFFECT,
+    FIRST_TO_100,
+    WIPES_IN_TIE_BREAKS,
+    is_quick_to_reply_to,
+    never_holds,
+    quirky,
+    small_rules,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -95,9 +103,20 @@ def test_evaluate_agrees_with_played_games(rules):
     assert share == pytest.approx(evaluate(quirky, HoldAt(4), rules)[0], abs=3.5 * 0.5 / games**0.5)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
-@given(small_rules(), st.integers(1, 6), st.integers(1, 6))
+@given(small_rules().filter(is_quick_to_reply_to), st.integers(1, 6), st.integers(1, 6))
 def test_no_policy_beats_the_best_response(rules, theirs, ours):
+    assert_unbeaten(rules, theirs, ours)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", WIPES_IN_TIE_BREAKS)
+def test_nor_where_a_wipe_can_call_a_tie_break_off(rules):
+    assert_unbeaten(rules, 2, 3)
+
+
+def assert_unbeaten(rules, theirs, ours):
     rival = HoldAt(theirs)
     reply = best_response(rival, rules)
     first, second = evaluate(reply, rival, rules)[0], evaluate(rival, reply, rules)[1]
@@ -138,7 +157,7 @@ def banks_once(state):
 
 
 def keeps_the_tie(state):
-    return "roll" if state.scores[0] == state.scores[1] > 0 else quirky(state)
+    return "roll" if state.scores[0] == state.scores[1] > 0 else HoldAt(4)(state)
 
 
 @pytest.mark.parametrize(

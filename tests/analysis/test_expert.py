@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
-from pigcore import PIG, VARIANTS, Action, Dice, HoldAt, KeepPace, Rules, State, Throw
+from pigcore import PIG, VARIANTS, Action, Dice, Ending, KeepPace, Rules, State, Throw
 from pigcore.analysis import Expert, Optimal, evaluate
 from pigcore.arena import tournament
 from pigcore.testing import check_policy, strategies
@@ -60,6 +60,7 @@ def test_far_from_a_high_target_it_holds_near_the_break_even_point(scores):
             1200,
         ),
         (Rules(dice=Dice.single(1000)), 50, 10**7),
+        (Rules(dice=Dice.single(1000), ending="one-more-turn"), 50, 10**7),
     ],
 )
 def test_it_plays_dice_that_the_solver_refuses(rules, low, high):
@@ -68,14 +69,15 @@ def test_it_plays_dice_that_the_solver_refuses(rules, low, high):
 
 
 @pytest.mark.slow
-def test_its_estimate_past_100_beats_hold_at_20_and_nearly_matches_perfect_play():
-    rules = PIG.replace(target=101)
+@pytest.mark.parametrize("ending", Ending)
+def test_its_estimate_past_100_beats_keep_pace_and_nearly_matches_perfect_play(ending):
+    rules = PIG.replace(target=120, ending=ending)
 
-    def share(rival):
-        return (evaluate(Expert(), rival, rules)[0] + evaluate(rival, Expert(), rules)[1]) / 2
+    def share(policy, rival):
+        return (evaluate(policy, rival, rules)[0] + evaluate(rival, policy, rules)[1]) / 2
 
-    assert share(HoldAt(20)) > 0.52
-    assert share(Optimal()) > 0.49
+    assert share(Expert(), Optimal()) > 0.49
+    assert share(Expert(), KeepPace()) > 0.5
 
 
 @pytest.mark.slow

@@ -2,9 +2,18 @@ import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import attrs
 import naive
 import pytest
-from helpers import EVERY_EFFECT, FIRST_TO_100, FORCING, quirky, small_rules
+from helpers import (
+    EVERY_EFFECT,
+    FIRST_TO_100,
+    FORCING,
+    WIPES_IN_TIE_BREAKS,
+    is_quick_to_reply_to,
+    quirky,
+    small_rules,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -134,12 +143,11 @@ def test_positions_from_larger_tables_satisfy_it_too(state):
 
 
 def naive_tolerance(rules):
-    """The naive twin stops 24 points past the target; fewer where ties multiply its work."""
-    beyond = 14 if rules.ties == "play-on" else 24
-    exact = rules.ending is Ending.FIRST_TO_TARGET and "force" not in [
-        t.effect for t in rules.dice.throws
-    ]
-    return beyond, 1e-8 + (0 if exact else naive.cut_off_error(rules, beyond))
+    """Return how far past the target the naive twin looks, and the error that this can make."""
+    if rules.ending is Ending.FIRST_TO_TARGET:
+        return 60, 1e-8  # Further than any of these policies throws on.
+    beyond = 14 if rules.ties == "play-on" else 24  # Ties multiply its work.
+    return beyond, 1e-8 + naive.cut_off_error(rules, beyond)
 
 
 @settings(max_examples=40)
@@ -151,21 +159,35 @@ def test_values_agree_with_naive_value_iteration(rules):
             assert solve(rules).win_chances(state)[0] == pytest.approx(share, abs=tolerance)
 
 
+@slow
 @settings(max_examples=30)
-@given(small_rules(4))
+@given(small_rules(3).filter(is_quick_to_reply_to))
 def test_evaluate_and_best_response_agree_with_naive_value_iteration(rules):
+    assert_replies_agree(rules, quirky)
+
+
+@slow
+@pytest.mark.parametrize("rules", WIPES_IN_TIE_BREAKS)
+def test_they_agree_where_a_wipe_can_call_a_tie_break_off(rules):
+    def blind_to_first(state):  # The one limit that `best_response` documents.
+        return quirky(state if state.is_final_round else attrs.evolve(state, first=0))
+
+    assert_replies_agree(rules, blind_to_first if rules.ending is Ending.ONE_MORE_TURN else quirky)
+
+
+def assert_replies_agree(rules, policy):
     beyond, tolerance = naive_tolerance(rules)
-    opening, reply = State((0, 0), rules=rules), best_response(quirky, rules)
+    opening, reply = State((0, 0), rules=rules), best_response(policy, rules)
     shares = []
     for exact, fixed in [
-        ((quirky, quirky), (quirky, quirky)),
-        ((reply, quirky), (None, quirky)),
-        ((quirky, reply), (quirky, None)),
+        ((policy, policy), (policy, policy)),
+        ((reply, policy), (None, policy)),
+        ((policy, reply), (policy, None)),
     ]:
         shares.append(evaluate(*exact, rules)[0])
         expected = naive.iterate(rules, fixed, beyond=beyond)[opening]
         assert shares[-1] == pytest.approx(expected, abs=tolerance)
-    assert exploitability(quirky, rules) == pytest.approx((shares[1] - shares[2]) / 2, abs=1e-9)
+    assert exploitability(policy, rules) == pytest.approx((shares[1] - shares[2]) / 2, abs=1e-9)
 
 
 @pytest.mark.parametrize("ending", Ending)

@@ -30,7 +30,7 @@ ALL_RULES = pytest.mark.parametrize(
 
 def decode(observation, rules):
     """The position from the observer's seat, built from the observation alone."""
-    *scores, total, forced, current, first = observation.tolist()
+    *scores, total, _, forced, current, first = observation.tolist()
     return State(
         scores, turn_total=total, forced=bool(forced), current=current, first=first, rules=rules
     )
@@ -44,6 +44,7 @@ def act(policy, observation, rules):
 def test_an_observation_holds_all_that_decides_the_future_from_the_observers_seat(state):
     for seat in range(len(state.scores)):
         seen = decode(envs.encode(state, seat), state.rules)
+        assert envs.encode(state, seat)[-4] == state.needed
         assert seen.scores[0] == state.scores[seat]
         assert seen.shares == state.shares[seat:] + state.shares[:seat]
         for name in ("score", "opponent_scores", "needed", "legal_actions", "is_final_round"):

@@ -39,7 +39,8 @@ def test_records_of_version_1_open_whole(name):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_game_resumed_before_every_move_is_the_game_that_never_stopped(name):
-    bots, rules = [Bot("Ann", HoldAt(9)), Bot("Bo", HoldAt(15))], VARIANTS[name]
+    rules = VARIANTS[name]
+    bots = [Bot("Ann", HoldAt(rules.target // 10)), Bot("Bo", HoldAt(rules.target // 5))]
     whole, game = PigGame(bots, rules, seed=3), PigGame(bots, rules, seed=3)
     whole.play()
     while not game.is_over:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from .._rules import checks
 from .._rules.checks import show
@@ -30,6 +30,9 @@ from .log import Log
 from .protocols import AsyncPlayer, Player
 from .record import Record
 from .seats import Seats, check_seed, names_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 _E = TypeVar("_E", bound=Event)
 
@@ -93,7 +96,7 @@ class PigGame:
         *,
         seed: int | None = None,
         rng: Rng | None = None,
-    ) -> PigGame:
+    ) -> Self:
         """Start a game at any position, with a player for each of its seats."""
         game = cls.__new__(cls)
         seed = game._set_table(players, checks.instance("state", state, State).rules, seed, rng)
@@ -109,7 +112,7 @@ class PigGame:
         *,
         seed: int | None = None,
         rng: Rng | None = None,
-    ) -> PigGame:
+    ) -> Self:
         """Go on with a recorded game. Its history is rebuilt, but not announced again.
 
         ``players`` are matched to seats by name, and your frontend drives the other seats. With

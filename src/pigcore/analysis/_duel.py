@@ -21,7 +21,6 @@ from ._endgame import Endgame
 from ._follow import Follower
 from ._linear import Vector, fixed_point, gap
 from ._odds import odds_of, survival
-from ._positions import turn_start
 from ._turn import Plan, Plans, Turn, alternate, best_action, settle, worth
 
 Progress = Callable[[int, int], object]
@@ -64,13 +63,10 @@ class Duel:
 
     def action(self, state: State) -> Action:
         """Return the best action, in a two-seat position where the mover can hold."""
+        if state.is_final_round:
+            return self.endgame.final_action(state)
         mover, total = state.current, state.turn_total
-        if not state.is_final_round:
-            holds = self.holds[mover][state.scores[1 - mover]][state.scores[mover]]
-        elif mover != state.first:
-            holds = self.endgame.final_turn(turn_start(state))[1]
-        else:
-            holds = b""
+        holds = self.holds[mover][state.scores[1 - mover]][state.scores[mover]]
         if total < len(holds):
             return HOLD if holds[total] else ROLL
         return best_action(self.endgame.action_values(state))

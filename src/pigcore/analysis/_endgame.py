@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from .._rules.enums import HOLD, ROLL, Action, Ending, Ties
 from .._rules.state import State
 from ._follow import Follower
-from ._turn import Plan, Plans, Turn, settle
+from ._turn import Plan, Plans, Turn, best_action, settle
 
 _EVEN = (0.5, 0.5)
 
@@ -26,18 +26,22 @@ class Endgame:
         below_target: Callable[[State], float],
     ) -> None:
         self._plans = plans
+        self._safe = 1 - plans.odds.bust - plans.odds.wipe  # The chance that a roll scores.
         self._followers = followers
         self._is_perfect = not any(followers)
         self._below_target = below_target
         self._fixed_plans: dict[State, Plan] = {}
-        self._last_turns: dict[Hashable, tuple[float, bytes]] = {}
+        self._followed_chases: dict[State, tuple[float, float]] = {}
+        self._best_chases = [(0.0, 1.0)]  # By the gap.
+        self._leaders_turns: dict[State, float] = {}
+        self._tie_holds: dict[Hashable, bytes] = {}
         self._ties: dict[Hashable, tuple[float, float]] = {}
 
     def share(self, state: State, seat: int) -> float:
         """Return a seat's share at the start of a turn, or at the end of the game."""
         if state.is_over:
             return state.shares[seat]
-        share = self.final_turn(state)[0] if state.is_final_round else self._below_target(state)
+        share = self._final_turn(state) if state.is_final_round else self._below_target(state)
         return share if seat == state.current else 1 - share
 
     def action_values(self, state: State) -> dict[Action, float]:
@@ -48,33 +52,26 @@ class Endgame:
             values[HOLD] = self.share(state.hold(), state.current)
         return values
 
-    def final_turn(self, state: State) -> tuple[float, bytes]:
-        """Return the mover's share as a final round's turn starts, and where known its holds."""
-        rules, mover = state.rules, state.current
+    def final_action(self, state: State) -> Action:
+        """Return the best action in a final round, for a mover who can hold."""
+        mover, total = state.current, state.turn_total
         mine, theirs = state.scores[mover], state.scores[1 - mover]
-        plays_on = rules.ties is Ties.PLAY_ON
-        if plays_on and mine == theirs:
-            return self._tie(state)[mover != state.first], b""
-        key: Hashable = state
-        if theirs >= rules.target and (
-            self._is_perfect or not (plays_on or self._followers[mover])
-        ):
-            key = theirs - mine  # Against the same rival, only the gap matters.
-        if key not in self._last_turns:
-            turn, bust = self._planned_turn(state), self.share(state.skip_turn(), mover)
-            if turn.is_fixed:
-                share = turn.worth()[0] + turn.plan.bust * bust
-            else:
-                share = turn.sweep(self._plans.odds, bust)
-            self._last_turns[key] = share, turn.holds
-        return self._last_turns[key]
+        if mover != state.first and theirs >= state.rules.target:
+            if mine + total != theirs:  # A hold ends the game: won, or lost.
+                return ROLL if state.needed else HOLD
+            return best_action({ROLL: self._safe, HOLD: self.share(state.hold(), mover)})
+        if mover == state.first and mine == theirs:
+            holds = self._tie_holds.get(None if self._is_perfect else (mover, mine), b"")
+            if total < len(holds):
+                return HOLD if holds[total] else ROLL
+        return best_action(self.action_values(state))
 
     def restart(self, opening: State) -> None:
         """Work tie-breaks out afresh. Two wipes in one lead back below the target."""
         rules = opening.rules
         if rules.ties is Ties.SHARED or rules.ending is Ending.FIRST_TO_TARGET:
             return
-        self._last_turns.clear()
+        self._leaders_turns.clear()
         if not self._is_perfect:
             self._ties.clear()
             return
@@ -83,9 +80,46 @@ class Endgame:
         for _ in range(self._plans.odds.horizon):
             guess = self._tie(tie)
             self._ties[None] = shares = self._settle_tie(tie)
-            self._last_turns.clear()
+            self._leaders_turns.clear()
             if abs(shares[0] - guess[0]) < 1e-15:
                 break
+
+    def _final_turn(self, state: State) -> float:
+        """Return the mover's share as a final round's turn starts."""
+        mover = state.current
+        mine, theirs = state.scores[mover], state.scores[1 - mover]
+        if mine < theirs:
+            return self._chase(state, theirs - mine)
+        if mine == theirs and state.rules.ties is Ties.PLAY_ON:
+            return self._tie(state)[mover != state.first]
+        if state not in self._leaders_turns:
+            turn, bust = self._planned_turn(state), self.share(state.skip_turn(), mover)
+            if turn.is_fixed:
+                self._leaders_turns[state] = turn.worth()[0] + turn.plan.bust * bust
+            else:
+                self._leaders_turns[state] = turn.sweep(self._plans.odds, bust)
+        return self._leaders_turns[state]
+
+    def _chase(self, state: State, gap: int) -> float:
+        """Return the share of a last turn that starts behind the leader.
+
+        It follows from the chances to end ahead and to end level, and from what a tie is worth.
+        """
+        odds, follower = self._plans.odds, self._followers[state.current]
+        if follower:
+            if state not in self._followed_chases:
+                banks = follower.plan(state).banks
+                ahead = sum([chance for total, chance in banks if total > gap])
+                self._followed_chases[state] = ahead, dict(banks).get(gap, 0.0)
+            ahead, level = self._followed_chases[state]
+        else:
+            known = self._best_chases
+            for short in range(len(known), min(gap, odds.horizon) + 1):
+                steps = [(p, known[short - n] if n <= short else (1, 0)) for n, p in odds.gains]
+                known.append((sum(p * a for p, (a, _) in steps), sum(p * b for p, (_, b) in steps)))
+            ahead, level = known[gap] if gap <= odds.horizon else (0.0, 0.0)
+        tie = self.share(state._plus(gap).hold(), state.current) if level else 0.0
+        return ahead + level * (tie if follower else max(tie, self._safe))
 
     def _tie(self, state: State) -> tuple[float, float]:
         """Return the shares of the opener and of the other, each when up, in a tie-break."""
@@ -101,7 +135,10 @@ class Endgame:
         return self._ties.get((first, state.score), _EVEN)
 
     def _settle_tie(self, tie: State) -> tuple[float, float]:
-        return settle((self._planned_turn(tie), self._planned_turn(tie.skip_turn())), self._plans)
+        turns = self._planned_turn(tie), self._planned_turn(tie.skip_turn())
+        shares = settle(turns, self._plans)
+        self._tie_holds[None if self._is_perfect else (tie.first, tie.score)] = turns[0].holds
+        return shares
 
     def _planned_turn(self, state: State) -> Turn:
         turn = self._turn(state)

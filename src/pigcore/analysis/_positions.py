@@ -1,7 +1,5 @@
 """Any position with two active players, as one with two seats."""
 
-import attrs
-
 from .._rules import checks
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
@@ -44,8 +42,3 @@ def head_to_head(state: State, seats: list[int]) -> State:
         forced=state.forced,
         rules=state.rules,
     )
-
-
-def turn_start(state: State) -> State:
-    """Return the position as this turn began. It must be one in which the game went on."""
-    return attrs.evolve(state, turn_total=0, forced=False)

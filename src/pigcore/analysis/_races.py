@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 from functools import lru_cache
-from math import asinh, ceil, exp, hypot, sqrt
-from typing import Protocol
+from math import asinh, ceil, exp, expm1, hypot, sqrt
+from typing import NamedTuple, Protocol
 
 from .._rules.enums import BUST, FORCE, SCORE, WIPE, Ending
 from .._rules.errors import SetupError
@@ -20,6 +20,26 @@ MAX_SOLVED_TARGET = 100
 
 _STEPS_TO_BREAK_EVEN = 40
 _STEPS_AHEAD = 200
+
+
+class _Fit(NamedTuple):
+    """The constants of the estimate, fitted to lose least to perfect play of Pig to 101."""
+
+    tempo: tuple[float, float]
+    """The turns that a player is ahead on equal scores: later in the round, and opening it."""
+    least_turns: tuple[float, float]
+    """The turns that still count just short of the target: the player's, and the other's."""
+    least_variance: float
+    slope: float
+    sudden_loss: float
+    """How much an opener minds that the other could end the game in the very next turn."""
+
+
+_FITS = {
+    Ending.FINISH_ROUND: _Fit((1.0, -1.5), (1.3, 1.1), 0.85, 1.5, 0.2),
+    Ending.FIRST_TO_TARGET: _Fit((-0.5, -0.5), (1.2, 1.2), 0.5, 1.7, 0.0),
+    Ending.ONE_MORE_TURN: _Fit((-0.6, -0.6), (1.35, 1.8), 1.5, 1.4, 0.0),
+}
 
 
 class Race(Protocol):
@@ -67,7 +87,9 @@ class EstimatedRace:
         dice, self._target = rules.dice, rules.target
         gains, fails = gains_of(dice, SCORE, FORCE), chance_of(dice, BUST, WIPE)
         per_throw = sum(points * chance for points, chance in gains)
-        break_even = min(per_throw / fails, rules.target)
+        break_even = per_throw / fails
+        if rules.ending is Ending.FIRST_TO_TARGET:  # Only then are points past the target no use.
+            break_even = min(break_even, rules.target)
         self._decay, self._overshoot = decay(gains), per_throw / (2 - 2 * fails)
 
         # Where turns run long, count in coarser steps, rounding so that the mean is kept.
@@ -88,22 +110,23 @@ class EstimatedRace:
         mean = sum(total * chance for total, chance in banks)
         self._pace = mean * self.unit
         self._scatter = max(0.0, sum(total**2 * chance for total, chance in banks) / mean**2 - 1)
-        # The other player moves next. Finishing the round favours whoever comes later in it.
-        self._tempo = (0.1, -1.1) if rules.ending is Ending.FINISH_ROUND else (-0.5, -0.5)
+        self._fit = _FITS[rules.ending]
 
     def odds_against(self, scores: range, theirs: int, opens: bool) -> list[float]:
+        tempo, (my_least, their_least), least_variance, slope, sudden_loss = self._fit
         their_turns = (self._target - theirs) / self._pace
-        allowed = hypot(their_turns, 1.2) + self._tempo[opens]
+        allowed = hypot(their_turns, their_least) + tempo[opens]
+        sudden = opens * sudden_loss * (1 / self.holds_off(self._target - theirs - 1) - 1)
         odds = []
         for score in scores:
             turns = (self._target - score) / self._pace
-            spread = sqrt((turns + their_turns) * self._scatter + 0.5)
-            lag = 1.7 * (hypot(turns, 1.2) - allowed) / spread
-            odds.append(exp(4 * asinh(lag / 4)))  # Softened, so that no lead rounds to certainty.
+            spread = sqrt((turns + their_turns) * self._scatter + least_variance)
+            lag = slope * (hypot(turns, my_least) - allowed) / spread
+            odds.append(exp(4 * asinh(lag / 4)) + sudden)  # Softened, so that no lead is certain.
         return odds
 
     def holds_off(self, lead: int) -> float:
-        return 1 - exp(-self._decay * (lead + 0.5 + self._overshoot))
+        return -expm1(-self._decay * (lead + 0.5 + self._overshoot))
 
 
 @lru_cache(maxsize=8)

@@ -17,7 +17,9 @@ _ROUNDING = 1e-10
 def best_response(policy: Policy, rules: Rules = PIG) -> Policy:
     """Return the policy that takes the largest share against ``policy``, from either seat.
 
-    ``policy`` must be a pure function of the state, as for :func:`evaluate`.
+    ``policy`` must be a pure function of the state, as for :func:`evaluate`. In one corner the
+    reply is only nearly best: under ``ONE_MORE_TURN`` with wipes and ties played on, against a
+    policy that reads ``state.first`` outside a final round, where it decides nothing.
     """
     return _Response(policy, rules)
 

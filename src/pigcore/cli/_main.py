@@ -34,8 +34,15 @@ def parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         add_options(command)
         command.set_defaults(run=run)
-    top.set_defaults(run=lambda options: top.print_help())
+    top.add_argument("--version", action="store_true", help="show the version and exit")
+    top.set_defaults(run=lambda options: _show_version() if options.version else top.print_help())
     return top
+
+
+def _show_version() -> None:
+    from importlib.metadata import version  # Slow to import, and rarely wanted.
+
+    print(f"pigcore {version('pigcore')}")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -21,26 +21,25 @@ _HIGHEST = 2**31 - 1
 def encode(state: State, seat: int | None = None) -> NDArray[np.int64]:
     """Return a position as both environments show it to a seat: by default, to the mover.
 
-    The array holds every score, from the observer's on in the order of play; the turn total;
-    1 if a throw is forced; and how many seats after the observer the mover and the round's opener
-    sit. Use it to turn a trained agent into a policy.
+    The array holds every score, from the observer's on in the order of play; the mover's turn
+    total and :attr:`~pigcore.State.needed`; 1 if a throw is forced; and how many seats after the
+    observer the mover and the round's opener sit. Use it to turn a trained agent into a policy.
 
     >>> encode(State((30, 41), current=1, turn_total=9))
-    array([41, 30,  9,  0,  0,  1])
+    array([41, 30,  9, 50,  0,  0,  1])
     """
     players = len(state.scores)
     seat = state.current if seat is None else checks.whole("seat", seat, 0, players - 1)
     if state.resigned:
         raise SetupError(f"nobody resigns in the environments, so they cannot show {state}")
-    points = [
-        min(n, _HIGHEST) for n in (*state.scores[seat:], *state.scores[:seat], state.turn_total)
-    ]
+    scores = state.scores[seat:] + state.scores[:seat]
+    points = [min(n, _HIGHEST) for n in (*scores, state.turn_total, state.needed)]
     seats = [(state.current - seat) % players, (state.first - seat) % players]
     return np.array([*points, state.forced, *seats], np.int64)
 
 
 def observation_space(players: int) -> spaces.Space[Any]:
-    highest = [_HIGHEST] * (players + 1) + [1, players - 1, players - 1]
+    highest = [_HIGHEST] * (players + 2) + [1, players - 1, players - 1]
     return spaces.Box(0, np.array(highest), dtype=np.int64)
 
 

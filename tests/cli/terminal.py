@@ -1,0 +1,52 @@
+"""The pigcore command as a live process, on pipes or on a real terminal."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "pigcore"]
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+
+
+@contextmanager
+def running(*arguments, **options):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, *arguments], **pipes | options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_until(stream, text):
+    seen = b""
+    while text.encode() not in seen:
+        more = os.read(stream.fileno(), 4096)
+        assert more, f"the output ended without {text!r}: {seen!r}"
+        seen += more
+    return seen.decode()
+
+
+def on_a_terminal(*arguments):
+    """Return all that the command writes to a pseudo-terminal."""
+    ours, theirs = os.openpty()
+    seen = b""
+    with running(*arguments, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs) as process:
+        os.close(theirs)
+        with suppress(OSError):  # This is how Linux says that the other end has closed.
+            while more := os.read(ours, 4096):
+                seen += more
+        os.close(ours)
+        assert process.wait() == 0
+    return seen.decode()
+
+
+def assert_refused(result, says):
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.startswith("pigcore: ")
+    assert result.stderr.count("\n") == 1
+    assert says in result.stderr

@@ -1,0 +1,172 @@
+"""pigcore play, as a real process with typed input."""
+
+import re
+import signal
+
+import pytest
+from helpers import pigcore
+from terminal import assert_refused, on_a_terminal, posix, read_until, running
+
+from pigcore import PIG, VARIANTS, Bot, HoldAt, KeepPace, PigGame, Record, State
+from pigcore.analysis import Optimal
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+
+PEOPLE = ("play", "--human", "Ann", "--human", "Bo")
+BOTS = ("play", "--bot", "hold:5", "--bot", "pace")
+
+
+def assert_tells(output, game):
+    """Each of the game's events has its line, in order."""
+    lines = iter(output.splitlines())
+    for event in game.history:
+        assert any(line.startswith(str(event)) for line in lines), event
+
+
+def test_a_person_plays_a_whole_game_in_any_letter_case():
+    players = ["Ann", Bot("hold:20", HoldAt(20)), Bot("pace", KeepPace())]
+    game, typed = PigGame(players, PIG.replace(target=50), seed=7), []
+    words = {"roll": ["r", "R", " Roll ", "ROLL\r"], "hold": ["h", "H", "hold", "HoLd"]}
+    game.play()
+    while not game.is_over:
+        typed.append(words[action := HoldAt(10)(game.state)][len(typed) % 4])
+        game.act(action)
+        game.play()
+
+    flags = ["--human", "Ann", "--bot", "hold:20", "--bot", "pace", "--target", 50, "--seed", 7]
+    result = pigcore("play", *flags, typed="\ufeff" + "\n".join(typed))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert_tells(result.stdout, game)
+    assert result.stdout.count("Scores: Ann ") == game.round * 3
+    assert "Final round: the score to beat is " in result.stdout
+    assert result.stdout.endswith(f"{game.history[-1]}\n")
+
+
+def test_with_no_players_it_is_you_against_expert():
+    result = pigcore("play", "--target", 10, "--seed", 1, typed="r\nr\nh\n" * 50)
+    assert re.search(
+        r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\Z", result.stdout, re.M
+    )
+
+
+def test_anything_else_is_asked_again_and_q_quits():
+    result = pigcore(*PEOPLE, "--seed", 1, typed="\nrol\n4\nu\n\x1b[2J\nh\nQ\nr\n")
+    assert result.stdout.count("Type r to roll") == 5
+    assert result.stdout.count("roll first") == 1
+    assert "\x1b" not in result.stdout
+    assert (result.returncode, result.stdout[-8:]) == (0, " q\nBye.\n")
+
+
+def test_a_hint_gives_the_exact_chances():
+    rules = PIG.replace(target=20)
+    result = pigcore(*PEOPLE, "--target", 20, "--real-dice", typed="6\n1\n5\n?\n")
+    roll, hold = Optimal().action_values(State((0, 0), turn_total=5, rules=rules)).values()
+    assert f"Hint: roll. Chance to win: roll {roll:.1%}, hold {hold:.1%}." in result.stdout
+    assert "Estimated chance" in pigcore(*PEOPLE, "--target", 999, typed="?\n").stdout
+
+
+@pytest.mark.parametrize(
+    ("variant", "ending", "ties"),
+    [
+        ("PIG", "first-to-target", "shared"),
+        ("Two-Dice", "One-More-Turn", "play-on"),
+        ("big_pig", "finish-round", "PLAY-ON"),
+        ("pass the pigs", "finish-round", "shared"),
+        ("piglet", "one-more-turn", "shared"),
+    ],
+)
+def test_bots_play_each_variant_without_input(variant, ending, ties):
+    flags = ["--variant", variant, "--ending", ending, "--ties", ties]
+    result = pigcore(*BOTS, *flags, "--seed", 2, "--save", "game.json")
+    rules = VARIANTS[re.sub("[_ ]", "-", variant.lower())].replace(ending=ending, ties=ties)
+    game = PigGame([Bot("hold:5", HoldAt(5)), Bot("pace", KeepPace())], rules, seed=2)
+    game.play()
+    assert_tells(result.stdout, game)
+    assert Record.load("game.json") == game.record
+
+
+def test_a_users_bot_loads_from_a_file_or_a_module(tmp_path):
+    (tmp_path / "mybot.py").write_text("def careful(state): return 'hold'")
+    flags = ["--bot", "mybot.py:careful", "--bot", "mybot:careful", "--target", 10, "--seed", 1]
+    players = [Bot(name, lambda s: "hold") for name in ("mybot.py:careful", "mybot:careful")]
+    game = PigGame(players, PIG.replace(target=10), seed=1)
+    game.play()
+    assert_tells(pigcore("play", *flags).stdout, game)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("1 / 0", "mybot.py, line 1: ZeroDivisionError"),
+        ("None", "answered None"),
+        ("exit(0)", "SystemExit"),
+        ("'roll'", "no end after 10,000 turns"),
+    ],
+)
+def test_a_faulty_bot_ends_the_game_with_one_line(tmp_path, body, says):
+    (tmp_path / "mybot.py").write_text(f"def odd(state): return {body}")
+    result = pigcore("play", *["--bot", "mybot.py:odd"] * 2, "--variant", "piglet")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert says in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [
+        ("--variant hog", "pass-the-pigs"),
+        ("--ending never", "one-more-turn"),
+        ("--target 0", "from 1 to 100,000, not 0"),
+        ("--target many", "'many'"),
+        ("--bot clever", "hold:N, pace"),
+        ("--bot hold:0", "at least 1"),
+        ("--bot hold:many", "hold:20"),
+        ("--bot random:2", "from 0 to 1"),
+        ("--bot missing.py:bot", "missing.py"),
+        ("--human Ann --human Ann", "two players"),
+        ("--human \x1b[2J", "control"),
+        ("--bot optimal --bot pace --bot pace", "expert"),
+        ("--bot optimal --target 501", "at most 500"),
+        ("--bot pace " * 7, "not 7"),
+        ("--resume missing.json", "missing.json"),
+        ("--save no/folder.json", "folder that exists"),
+        ("--hum Ann", "--hum"),
+    ],
+)
+def test_a_bad_option_gives_one_line_and_status_2(flags, says):
+    assert_refused(pigcore("play", *flags.split()), says)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp437"])
+def test_it_works_on_a_terminal_that_is_not_utf_8(encoding):
+    flags = ["--human", "小猪", "--bot", "pace", "--seed", 1]
+    result = pigcore("play", *flags, typed="żż\nr\nq\n", PYTHONIOENCODING=encoding)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert r"\u5c0f\u732a throws" in result.stdout
+
+
+def test_the_end_of_input_quits():
+    result = pigcore(*PEOPLE)
+    assert (result.returncode, result.stderr, result.stdout[-5:]) == (0, "", "Bye.\n")
+
+
+@posix
+def test_ctrl_c_ends_it_without_a_traceback():
+    with running(*PEOPLE) as process:
+        read_until(process.stdout, "(q)uit:")
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (130, b"pigcore: stopped\n")
+
+
+@posix
+def test_a_closed_pipe_ends_it_without_a_traceback():
+    with running(*BOTS, "--target", "100000") as process:
+        read_until(process.stdout, "Round 1")
+        process.stdout.close()
+        assert (process.wait(30), process.stderr.read()) == (141, b"")
+
+
+@posix
+def test_solving_shows_progress_on_a_terminal_only():
+    flags = ("play", "--bot", "optimal", "--bot", "expert", "--target", "20")
+    assert "Solving [###" in on_a_terminal(*flags)
+    assert pigcore(*flags).stderr == ""

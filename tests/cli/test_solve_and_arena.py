@@ -1,0 +1,100 @@
+import csv
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from helpers import pigcore
+from terminal import assert_refused, on_a_terminal, posix, read_until, running
+
+from pigcore import BIG_PIG, HoldAt, KeepPace
+from pigcore.analysis import Expert
+from pigcore.arena import tournament
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+
+
+def test_solve_gives_the_first_players_chance_and_when_to_hold():
+    lines = pigcore("solve").stdout.splitlines()
+    assert "45.6420%" in lines[1]
+    assert lines[5].split()[:2] == ["0|", "21"]
+    piglet = pigcore("solve", "--variant", "piglet", "--target", 2).stdout
+    assert "57.1429%" in piglet
+    assert piglet.endswith("   0|    2    2\n   1|    1    1\n")
+
+
+def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs():
+    Path("=my.py").write_text("import pigcore\ncareful = lambda s: pigcore.HoldAt(9)(s)")
+    field = {"hold:20": HoldAt(), "pace": KeepPace(), "expert": Expert()}
+    field["=my.py:careful"] = HoldAt(9)
+    expected = tournament(field, BIG_PIG.replace(target=30), games=90, table_size=3, seed=4)
+    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --csv a --json b"
+    for jobs in (1, 2):
+        result = pigcore("arena", *field, *flags.split(), "--jobs", jobs)
+        assert (result.stderr, result.stdout.partition("\n\n")[2]) == ("", f"{expected}\n")
+        assert json.loads(Path("b").read_bytes()) == {"seed": 4, "standings": expected.to_rows()}
+    rows = {row["name"]: row for row in csv.DictReader(Path("a").read_text().splitlines())}
+    assert float(rows["'=my.py:careful"]["share"]) == expected["=my.py:careful"].share
+
+
+def test_exact_standings_and_twins():
+    output = pigcore("arena", "hold:8", "HOLD:8", "--exact", "--target", 20).stdout
+    assert (output.count("50.00%"), output.count("hold:8 #2"), output.count("Exact.")) == (2, 1, 1)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_faulty_bot_stops_the_arena_or_forfeits(jobs):
+    Path("odd.py").write_text("def bot(state): raise ValueError('\\x1b[2J')")
+    flags = ("arena", "pace", "odd.py:bot", "--games", 20, "--jobs", jobs)
+    stopped, finished = pigcore(*flags), pigcore(*flags, "--on-error", "forfeit")
+    assert (stopped.returncode, stopped.stderr.count("\n"), finished.returncode) == (1, 1, 0)
+    for text in (stopped.stderr, finished.stdout):
+        assert "'odd.py:bot' failed while deciding at State(" in text
+        assert "\x1b" not in text
+
+
+def test_a_bot_that_kills_its_worker_gives_one_line():
+    Path("odd.py").write_text("import os\ndef bot(state): os._exit(1)")
+    result = pigcore("arena", "pace", "odd.py:bot", "--jobs", 2)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "--jobs 1" in result.stderr
+
+
+@posix
+@pytest.mark.parametrize(("jobs", "says"), [("1", "'odd.py:bot' was deciding"), ("2", "stopped")])
+def test_ctrl_c_stops_a_bot_that_hangs(jobs, says):
+    Path("odd.py").write_text("def bot(state):\n print('stuck', flush=True)\n while True: pass")
+    with running("arena", "pace", "odd.py:bot", "--jobs", jobs, start_new_session=True) as process:
+        read_until(process.stdout, "stuck")
+        os.killpg(process.pid, signal.SIGINT)  # A terminal signals the workers too.
+        error = process.communicate(timeout=30)[1].decode()
+    assert (process.returncode, error.count("\n")) == (130, 1)
+    assert says in error
+
+
+@posix
+def test_a_terminal_gets_a_progress_bar():
+    assert f"Playing [{'#' * 30}] 100%" in on_a_terminal("arena", "pace", "hold:20")
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [
+        ("solve --target 501", "at most 500"),
+        ("arena pace", "2 entrants"),
+        ("arena pace pace --jobs 0", "--jobs"),
+        ("arena pace pace --games 0", "games"),
+        ("arena pace pace --csv no/folder.csv", "folder that exists"),
+        ("arena pace pace --csv a --json a", "its own file"),
+        ("arena pace pace pace --exact --table-size 3", "tables of 2"),
+        ("dance", "replay"),
+    ],
+)
+def test_a_bad_option_gives_one_line_and_status_2(flags, says):
+    assert_refused(pigcore(*flags.split()), says)
+
+
+def test_help_and_version():
+    assert "rank bots" in pigcore().stdout
+    assert pigcore("--version").stdout.startswith("pigcore 0.")
