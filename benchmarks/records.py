@@ -25,7 +25,12 @@ if __name__ == "__main__":
     heading("Ten times the moves: 50,000 over 5,000")
     games = {"short": long_game(5_000), "long": long_game(50_000)}
     texts = {name: game.record.to_json() for name, game in games.items()}
-    load = best_times({n: lambda n=n: Record.from_json(texts[n]) for n in texts}, rounds=9)
-    report("time to load", load["long"] / load["short"], f"{load['long']:.2f} s")
+    # Ten short loads beside one long one, so that both meet the garbage collector alike.
+    jobs = {
+        "short": lambda: [Record.from_json(texts["short"]) for _ in range(10)],
+        "long": lambda: Record.from_json(texts["long"]),
+    }
+    load = best_times(jobs, rounds=9)
+    report("time to load", 10 * load["long"] / load["short"], f"{load['long']:.2f} s")
     undo = {name: min(undo_time(game) for _ in range(9)) for name, game in games.items()}
     report("time of one undo", undo["long"] / undo["short"], f"{undo['long'] * 1e6:.1f} µs")

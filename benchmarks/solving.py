@@ -20,6 +20,7 @@ if __name__ == "__main__":
         "their 20": (THEIRS, ITERATE.format(20)),
         "their 30": (THEIRS, ITERATE.format(30)),
         "our 30": (OURS, "solve(Rules(target=30, ending='first-to-target'))"),
+        "idle": (OURS, "pass"),
         "pig": (OURS, "solve(PIG)"),
         "200": (OURS, "solve(Rules(target=200))"),
         "evaluate": (OURS, "evaluate(HoldAt(20), KeepPace())"),
@@ -38,7 +39,8 @@ if __name__ == "__main__":
         compare(f"{name} over solve(PIG)", name, "pig", most=10)
     compare("evaluate(HoldAt(20), KeepPace()) over solve(PIG)", "evaluate", "pig", most=3)
     compare("target 200 over target 100", "200", "pig", most=8)
-    heading("Peak memory of the whole process")
-    report("solve(PIG), MB", cost["pig"].megabytes, "", most=150)
-    growth = cost["200"].megabytes / cost["pig"].megabytes
-    report("target 200 over target 100", growth, f"{cost['200'].megabytes:.0f} MB", most=5)
+    heading("Peak memory")
+    report("solve(PIG), MB of the whole process", cost["pig"].megabytes, "", most=150)
+    small, large = (cost[job].megabytes - cost["idle"].megabytes for job in ("pig", "200"))
+    detail = f"{large:.1f} MB and {small:.1f} MB"
+    report("target 200 over target 100, less an idle process", large / small, detail, most=5)

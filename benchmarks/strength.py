@@ -1,12 +1,12 @@
-"""Expert at larger tables. Run: python benchmarks/strength.py [GAMES]"""
+"""Expert where it estimates. Run: python benchmarks/strength.py [GAMES]"""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from measure import heading, report
 
-from pigcore import HoldAt, KeepPace
-from pigcore.analysis import Expert
+from pigcore import PIG, Ending, HoldAt, KeepPace
+from pigcore.analysis import Expert, Optimal, evaluate
 from pigcore.arena import tournament
 
 if __name__ == "__main__":
@@ -21,3 +21,10 @@ if __name__ == "__main__":
                 edge, low, high = (100 * (value - 1 / size) for value in (share, low, high))
                 detail = f"{low:.2f} to {high:.2f}; share {share:.4f}"
                 report(f"table of {size}, all {rival}", edge, detail, least=0.8)
+
+    heading("Exact share against perfect play at target 150, over both seats")
+    for ending in Ending:
+        rules = PIG.replace(target=150, ending=ending)
+        for policy in (Expert(), KeepPace()):
+            first, second = evaluate(policy, Optimal(), rules), evaluate(Optimal(), policy, rules)
+            report(f"{policy}, {ending}", (first[0] + second[1]) / 2, "")

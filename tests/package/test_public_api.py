@@ -1,0 +1,89 @@
+"""What a release promises to keep. A line of data/public-api.txt may be added, but never changed."""
+
+import doctest
+import enum
+import importlib
+import inspect
+import pkgutil
+import re
+
+import pytest
+from helpers import DATA, needs, pigcore
+
+import pigcore as library
+
+EXTRAS = {
+    "pigcore.batch": "numpy",
+    "pigcore.envs": "rl",
+    "pigcore.envs.pig_v0": "rl",
+    "pigcore.plots": "plots",
+    "pigcore.testing.strategies": "hypothesis",
+}
+MODULES = ["pigcore", "pigcore.analysis", "pigcore.arena", "pigcore.testing", *EXTRAS]
+PROMISED = (DATA / "public-api.txt").read_text("utf-8").splitlines()
+
+
+def load(module):
+    return needs(module, EXTRAS[module]) if module in EXTRAS else importlib.import_module(module)
+
+
+def arguments(function):
+    signature = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    return str(signature.replace(parameters=bare, return_annotation=signature.empty))
+
+
+def describe(name, value):
+    """Yield a line for a public thing, and for each of its members."""
+    if inspect.isroutine(value):
+        yield name + arguments(value)
+    elif isinstance(value, enum.EnumMeta):
+        yield from (f"{name}.{member.name} = {member}" for member in value)
+    elif isinstance(value, type):
+        own = [kind for kind in value.__mro__ if kind.__module__.startswith("pigcore")]
+        bases = "".join(f" < {base.__name__}" for base in own[1:] if base.__name__[0] != "_")
+        can_be_made = inspect.isfunction(init := vars(value).get("__init__")) and (
+            init.__name__ == "__init__" and "Get one from" not in value.__doc__
+        )
+        yield name + (arguments(init) if can_be_made else "") + bases
+        members = {key for kind in own for key in [*vars(kind), *inspect.get_annotations(kind)]}
+        for key in sorted(key for key in members if key[0] != "_"):
+            yield from describe(f"{name}.{key}", getattr(value, key, None))
+    else:
+        yield name
+
+
+def public_api(module):
+    loaded = load(module)
+    return [line for n in loaded.__all__ for line in describe(f"{module}:{n}", getattr(loaded, n))]
+
+
+def flags(command):
+    usage = pigcore(command, "--help").stdout.partition("\n\n")[0]
+    return [f"$ {command} {flag}" for flag in sorted(re.findall(r"--[\w-]+", usage))]
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_public_names_and_their_arguments_are_as_promised(module):
+    assert public_api(module) == [line for line in PROMISED if line.startswith(f"{module}:")]
+
+
+@pytest.mark.parametrize("command", ["play", "solve", "arena"])
+def test_the_flags_are_as_promised(command):
+    assert flags(command) == [line for line in PROMISED if line.startswith(f"$ {command} ")]
+
+
+def test_every_other_module_is_private():
+    found = {f"pigcore.{module.name}" for module in pkgutil.iter_modules(library.__path__)}
+    assert {name for name in found if "._" not in name} - {"pigcore.cli"} <= set(MODULES)
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_examples_in_docstrings_hold(module):
+    loaded, runner = load(module), doctest.DocTestRunner(verbose=False)
+    for name in loaded.__all__:
+        names = vars(library) | vars(loaded)
+        for test in doctest.DocTestFinder().find(getattr(loaded, name), name, False, names):
+            assert not runner.run(test).failed
