@@ -3,6 +3,7 @@
 import multiprocessing
 import random
 from concurrent.futures import ProcessPoolExecutor
+from typing import Literal
 
 import baselines
 from measure import best_cold, best_times, heading, report
@@ -19,6 +20,12 @@ def own_function(state: State) -> Action:
     if not state.needed or (state.turn_total >= 20 and not state.is_final_round):
         return Action.HOLD
     return Action.ROLL
+
+
+def own_function_in_words(state: State) -> Literal["roll", "hold"]:
+    if not state.needed or (state.turn_total >= 20 and not state.is_final_round):
+        return "hold"
+    return "roll"
 
 
 def one_stream() -> None:
@@ -40,6 +47,13 @@ def with_a_listener() -> None:
         game.play()
 
 
+def only_seed(games: int) -> None:
+    rng = random.Random()
+    for seed in range(games):
+        super(random.Random, rng).seed(seed)
+        rng.random()
+
+
 def self_play(policy: Policy, games: int, executor: ProcessPoolExecutor | None = None) -> None:
     tournament({"a": policy, "b": policy}, games=games, seed=1, executor=executor)
 
@@ -48,14 +62,20 @@ def python_loops() -> None:
     heading("Speed, as a multiple of the bare Python loop's")
     jobs = {
         "bare loop": (10_000, 0, lambda: baselines.bare_loop(10_000)),
+        "only seeding a Random for each game": (10_000, 0, lambda: only_seed(10_000)),
         "OpenSpiel from Python": (GAMES, 0, lambda: baselines.open_spiel_loop(GAMES)),
         "PigGame.play()": (GAMES, 0.15, one_stream),
         "PigGame.play(), a seed for each game": (GAMES, 0, a_seed_each),
         "PigGame.play(), with a listener": (GAMES, 0, with_a_listener),
         "tournament, own function": (10_000, 0.4, lambda: self_play(own_function, 10_000)),
+        "tournament, own function that answers in words": (
+            10_000,
+            0.4,
+            lambda: self_play(own_function_in_words, 10_000),
+        ),
         "tournament, built-in policies": (10_000, 1, lambda: self_play(HoldAt(20), 10_000)),
     }
-    times = best_times({name: job for name, (_, _, job) in jobs.items()}, rounds=15)
+    times = best_times({name: job for name, (_, _, job) in jobs.items()}, rounds=25)
     rates = {name: games / times[name] for name, (games, _, _) in jobs.items()}
     for name, (_, goal, _) in jobs.items():
         report(name, rates[name] / rates["bare loop"], f"{rates[name]:,.0f} games/s", least=goal)
@@ -93,7 +113,7 @@ def scaling() -> None:
     detail = f"{many.megabytes:.0f} MB"
     report("ten times the games, memory", many.megabytes / few.megabytes, detail, most=1.1)
 
-    peer, ours = best_cold({n: ("", f"import {n}") for n in ("attrs", "pigcore")}, 30).values()
+    peer, ours = best_cold({n: ("", f"import {n}") for n in ("attrs", "pigcore")}, 60).values()
     detail = f"{ours.seconds * 1000:.0f} ms"
     report("import pigcore, time over import attrs", ours.seconds / peer.seconds, detail, most=1.5)
 

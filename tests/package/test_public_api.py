@@ -1,4 +1,4 @@
-"""What a release promises to keep. A line of data/public-api.txt may be added, but never changed."""
+"""What a release promises to keep. In data/public-api.txt, lines only ever grow or are added."""
 
 import doctest
 import enum

@@ -27,7 +27,7 @@ class TurnEnd(Word):
     """A resignation ended it: the mover's own, or one that ended the game."""
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class _Event:
     state: State = attrs.field(kw_only=True)
     """The position after the move that caused this event."""
@@ -39,6 +39,16 @@ class _Event:
         kind = "-".join(re.findall("[A-Z][a-z]+", type(self).__name__)).lower()
         fields = attrs.asdict(self, recurse=False)
         return {"type": kind} | {name: _to_json(value) for name, value in fields.items()}
+
+    # Written once here: having attrs generate them for each class slows `import pigcore`.
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, _Event) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return type(self), *attrs.astuple(self, recurse=False)
 
     def __repr__(self) -> str:
         shown = [*self.__match_args__, "revision"]
@@ -55,7 +65,7 @@ def _to_json(value: object) -> object:
     return str(value) if isinstance(value, Word) else value
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class RolledOff(_Event):
     """A player threw in the roll-off."""
 
@@ -67,7 +77,7 @@ class RolledOff(_Event):
         return f"{self.player} throws {self.face} in the roll-off."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class GameStarted(_Event):
     """The game began, with this player to move."""
 
@@ -78,7 +88,7 @@ class GameStarted(_Event):
         return f"{self.player} starts."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class TurnStarted(_Event):
     """A player is up. Each such event gets one :class:`TurnEnded`."""
 
@@ -90,7 +100,7 @@ class TurnStarted(_Event):
         return f"Round {self.round}: {self.player} is up."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class Rolled(_Event):
     """A player threw. After a bust or a wipe, ``turn_total`` is 0."""
 
@@ -106,7 +116,7 @@ class Rolled(_Event):
         return f"{self.player} throws {self.throw}, for a turn total of {self.turn_total}{forced}."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class TurnEnded(_Event):
     """A turn is over. ``lost`` is the turn total that was not banked, plus a wiped score."""
 
@@ -128,7 +138,7 @@ class TurnEnded(_Event):
         return f"{self.player}{what}" + (f", losing {self.lost}." if self.lost else ".")
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class Resigned(_Event):
     """A player left the game."""
 
@@ -139,7 +149,7 @@ class Resigned(_Event):
         return f"{self.player} resigns."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class FinalRoundStarted(_Event):
     """The target has been banked, and somebody still has a turn.
 
@@ -154,7 +164,7 @@ class FinalRoundStarted(_Event):
         return f"{opening}: the score to beat is {top}."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class GameEnded(_Event):
     """The game is over. ``winners`` are names."""
 
@@ -168,7 +178,7 @@ class GameEnded(_Event):
         return f"{last} wins with {score}."
 
 
-@attrs.frozen(repr=False, weakref_slot=False)
+@attrs.frozen(eq=False, repr=False, weakref_slot=False)
 class Undone(_Event):
     """The last move was taken back. This event is delivered, but not kept in the history."""
 

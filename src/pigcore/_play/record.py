@@ -1,4 +1,7 @@
-"""A game as a value that can be stored."""
+"""A game as a value that can be stored.
+
+What only storing needs is imported on use, to keep `import pigcore` quick.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +15,6 @@ from .._rules.errors import PigError, RecordError
 from .._rules.rolloff import RollOff
 from .._rules.rules import Rules
 from .._rules.state import State
-from . import record_format
-from .files import write_atomically
 from .log import Log
 from .moves import Move, moves_in, replay
 from .text import wide_encoding
@@ -55,7 +56,9 @@ class Record:
 
         A game too long to be loaded again is refused, with :class:`RecordError`.
         """
-        import json  # Here, as most programs never need it and it slows `import pigcore`.
+        import json
+
+        from . import record_format
 
         data = {
             "format": record_format.FORMAT,
@@ -82,6 +85,8 @@ class Record:
 
         Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
         """
+        from . import record_format
+
         try:
             return cls._of(record_format.read(_parse(data)))
         except RecordError:
@@ -91,6 +96,8 @@ class Record:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record to a file, atomically: if that fails, the old file stays whole."""
+        from .files import write_atomically
+
         write_atomically(path, f"{self.to_json()}\n".encode("ascii"))
 
     @classmethod

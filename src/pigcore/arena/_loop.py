@@ -31,6 +31,7 @@ Winners = tuple[int, ...] | None
 """The seats that won, or None for a game that reached the turn limit."""
 
 _BUST, _WIPE = 0, -1
+_ROLL_AS_TEXT, _HOLD_AS_TEXT = "roll", "hold"  # Literals are shared. Other text takes longer.
 _NOBODY: frozenset[int] = frozenset()
 _state = draft_of(State)
 
@@ -60,8 +61,15 @@ def _order(players: int, turns: int) -> bytes:
     return bytes(range(players)) * -(-turns // players)
 
 
-def _seats_on(top: int, scores: list[int]) -> tuple[int, ...]:
-    return tuple([seat for seat, score in enumerate(scores) if score == top])
+def _best_rival(scores: list[int], seat: int) -> int:
+    return scores[1 - seat] if len(scores) == 2 else max(scores[:seat] + scores[seat + 1 :])
+
+
+def _winners(scores: list[int], plays_on: bool) -> tuple[int, ...]:
+    """Return who has won after a final round: nobody, if a tie is played on."""
+    if scores.count(top := max(scores)) == 1:
+        return (scores.index(top),)
+    return () if plays_on else tuple([seat for seat, score in enumerate(scores) if score == top])
 
 
 def game_loop(
@@ -83,40 +91,38 @@ def game_loop(
     first_moves = rules.ending is Ending.ONE_MORE_TURN
     plays_on = rules.ties is Ties.PLAY_ON
     order = _order(len(minds), turn_limit(rules, len(minds)))
-    opening, thresholds = [0] * len(minds), [mind if type(mind) is int else 0 for mind in minds]
+    zeros = [0] * len(minds)
+    # Until the end is near, a HoldAt's limit is its threshold. A limit of 0 has to be worked out.
+    thresholds = [mind if type(mind) is int and mind < rules.target else 0 for mind in minds]
     reseed = super(Random, rng).seed  # `Random.seed` only wraps this.
 
     def play(seed: int) -> Winners:
         reseed(seed)
         gains, place, random, total, target = hottest  # Locals are the quickest to read.
-        scores, first, is_final = opening.copy(), 0, False
+        scores, limits, first, is_final = zeros.copy(), thresholds.copy(), 0, False
         for seat in order:
-            score = scores[seat]
-            needed = target - score
-            limit = thresholds[seat]
             turn_total = 0
-            if is_final:
-                top = max(scores)
-                if seat == first and scores.count(top) == 1:
-                    return (scores.index(top),)
-                if seat == first and not plays_on:
-                    return _seats_on(top, scores)
-                if score == top:
-                    top = max(scores[:seat] + scores[seat + 1 :])
-                needed = max(needed, top + 1 - score)
+            if not (limit := limits[seat]):
+                mind, needed = minds[seat], target - scores[seat]
+                if is_final:
+                    if seat == first and (winners := _winners(scores, plays_on)):
+                        return winners
+                    needed = max(needed, _best_rival(scores, seat) + 1 - scores[seat])
+                if type(mind) is int:
+                    if mind == KEEP_PACE:
+                        mine, theirs = scores[seat], _best_rival(scores, seat)
+                        racing = mine >= target - END_RACE or theirs >= target - END_RACE
+                        mind = needed if racing else pace(mine, theirs)
+                    if (limit := needed if needed < mind or is_final else mind) < 1:
+                        limit = 1
 
-            if limit or type(mind := minds[seat]) is int:
-                if not limit:
-                    theirs = max(scores[:seat] + scores[seat + 1 :])
-                    racing = score >= target - END_RACE or theirs >= target - END_RACE
-                    limit = needed if racing else pace(score, theirs)
-                if needed < limit or is_final:
-                    limit = needed
+            if limit:
                 while (gain := gains[place(random() * total)]) > 0:
                     if (turn_total := turn_total + gain) >= limit:
                         break
             else:
-                frozen_scores, overtime = tuple(scores), 0
+                frozen_scores = tuple(scores)
+                overtime = 0
                 while (gain := gains[place(random() * total)]) > 0:
                     state = _state()
                     state.scores = frozen_scores
@@ -136,22 +142,24 @@ def game_loop(
                     state.__class__ = State
                     try:
                         answer = mind(state)
-                        if answer is not ROLL and (answer is HOLD or to_action(answer) is HOLD):
+                        if answer is ROLL or answer is _ROLL_AS_TEXT:
+                            continue
+                        if answer is HOLD or answer is _HOLD_AS_TEXT or to_action(answer) is HOLD:
                             break
                     except BaseException as error:
                         return go_on(seed, state, error)
 
             if not gain:
                 continue
-            if gain == _WIPE:
-                scores[seat] = 0
+            scores[seat] = score = 0 if gain == _WIPE else scores[seat] + turn_total
+            if is_final:
                 is_final = max(scores) >= target
-            else:
-                scores[seat] = score = score + turn_total
-                if score >= target and not is_final:
+            elif score + limit >= target:
+                limits[seat] = 0
+                if score >= target:
                     if ends_at_once:
                         return (seat,)
-                    is_final, first = True, seat if first_moves else first
+                    is_final, first, limits = True, seat if first_moves else first, zeros
         return None
 
     return play

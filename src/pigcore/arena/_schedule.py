@@ -12,7 +12,7 @@ import attrs
 Table = tuple[int, ...]
 """Entrants, by their number."""
 
-_PIECES, _LEAST_GAMES, _MOST_GAMES = 64, 20, 2000
+_PIECES, _LEAST_GAMES, _MOST_GAMES = 32, 20, 2000
 
 
 @attrs.frozen

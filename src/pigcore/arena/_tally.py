@@ -56,10 +56,11 @@ class Tally:
     first_errors: dict[int, str] = attrs.Factory(dict)
     stopped_by: Fault | None = None
 
-    def add_sitting(self, outcomes: Mapping[tuple[Table, Winners], int]) -> None:
-        """Count one table's games, given how often each lineup had which seats as winners."""
+    def add_sitting(self, outcomes: Mapping[Table, list[Winners]]) -> None:
+        """Count one table's games, given the winners of each lineup's."""
         seats: defaultdict[tuple[int, int], Sum] = defaultdict(Sum)
-        for (lineup, winners), games in outcomes.items():
+        counted = ((key, *item) for key in outcomes for item in Counter(outcomes[key]).items())
+        for lineup, winners, games in counted:
             self.games += games
             for seat, entrant in enumerate(lineup):
                 share = 1 / len(winners) if winners and seat in winners else 0.0

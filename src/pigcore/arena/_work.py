@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from random import Random
@@ -62,23 +61,25 @@ class Games:
                 tally.add_sitting(self._sit(sitting, host))
         return tally
 
-    def _sit(self, sitting: Sitting, host: Host) -> Counter[tuple[Table, Winners]]:
-        @lru_cache(maxsize=720)
-        def rotation(order: Table) -> list[tuple[Table, Callable[[int], Winners]]]:
-            lineups = [order[at:] + order[:at] for at in range(len(order))]
-            return [(lineup, host.table(lineup)) for lineup in lineups]
+    def _sit(self, sitting: Sitting, host: Host) -> dict[Table, list[Winners]]:
+        outcomes: dict[Table, list[Winners]] = {}
 
-        outcomes, seed, size = [], sitting.seed, len(sitting.table)
-        games, seating = rotation(sitting.table), Random(f"seating:{seed}") if size > 2 else None
+        @lru_cache(maxsize=720)
+        def rotation(order: Table) -> list[tuple[Callable[[int], Winners], list[Winners]]]:
+            lineups = [order[at:] + order[:at] for at in range(len(order))]
+            return [(host.table(lineup), outcomes.setdefault(lineup, [])) for lineup in lineups]
+
+        seed, halt, games = sitting.seed, self.halt, rotation(sitting.table)
+        seating = Random(f"seating:{seed}") if len(sitting.table) > 2 else None
         for _ in range(sitting.rotations):
-            if self.halt.is_set:
+            if halt.is_set:
                 break
             if seating:  # Rotating alone would leave everyone with the same neighbours.
                 games = rotation(shuffled(sitting.table, seating))
-            for lineup, play in games:
-                outcomes.append((lineup, play(seed)))
+            for play, results in games:
+                results.append(play(seed))
                 seed += 1
-        return Counter(outcomes)
+        return outcomes
 
 
 @attrs.frozen

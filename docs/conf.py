@@ -1,0 +1,40 @@
+"""Sphinx settings. The build needs no network."""
+
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+project = "pigcore"
+release = installed_version("pigcore")
+extensions = ["sphinx.ext.autodoc", "sphinx.ext.doctest"]
+exclude_patterns = ["_build"]
+
+html_theme = "furo"
+html_title = "pigcore"
+html_show_copyright = False
+
+autodoc_default_options = {"members": True, "undoc-members": True}
+autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
+python_use_unqualified_type_names = True
+maximum_signature_line_length = 100
+toc_object_entries_show_parents = "hide"
+
+# Linking to other projects' manuals would take the network. All of pigcore's names must resolve.
+nitpicky = True
+nitpick_ignore_regex = [
+    ("py:.*", r"(collections|concurrent|matplotlib|numpy|os|pettingzoo|random|typing)\..*"),
+    ("py:.*", r"(hypothesis|st|np|spaces)\..*|NDArray|ArrayLike|Self|OSError"),
+    ("py:class", r"pigcore\._play\.game\._E"),  # A type variable.
+]
+
+doctest_test_doctest_blocks = ""  # The examples in docstrings run under pytest.
+
+# Each page's examples run in an empty folder, but for a copy of examples/.
+doctest_global_setup = f"""
+import os, shutil, tempfile, matplotlib
+matplotlib.use("agg")
+__name__, _home, _folder = "__main__", os.getcwd(), tempfile.mkdtemp()
+os.chdir(_folder)
+shutil.copytree({str(Path(__file__).parent.parent / "examples")!r}, "examples")
+"""
+doctest_global_cleanup = "os.chdir(_home); shutil.rmtree(_folder)"
