@@ -255,6 +255,7 @@ def test_huge_points_are_no_trouble_when_the_first_to_the_target_wins():
     ("ask", "says"),
     [
         (lambda: solve(PIG.replace(target=501)), "at most 500"),
+        (lambda: solve(progress=True), "progress"),
         (lambda: solve("pig"), "Rules"),
         (lambda: solve(Rules(dice=Dice.single(1000))), "FIRST_TO_TARGET"),
         (lambda: solve(Rules(dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]))), "never ends"),

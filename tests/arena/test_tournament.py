@@ -292,6 +292,8 @@ def test_ctrl_c_says_who_was_deciding(options):
         (PAIR, {"table_size": 7}, "table_size"),
         (PAIR, {"on_error": "ignore"}, "ignore"),
         (PAIR, {"executor": 4}, "get_executor"),
+        (PAIR, {"exact": "no"}, "exact must be a bool"),
+        (PAIR, {"progress": True}, "progress"),
         (PAIR, {"seed": 1.5}, "seed"),
         (PAIR | {"c": HoldAt()}, {"exact": True, "table_size": 3}, "tables of 2"),
     ],

@@ -31,6 +31,11 @@ def check_listener(listener: object) -> None:
         )
 
 
+def check_progress(progress: object) -> None:
+    if progress is not None and (not callable(progress) or is_async(progress)):
+        raise SetupError(f"progress must be a function of (done, total), not {show(progress)}")
+
+
 class Audience:
     """Listeners, and the events that are on their way to them."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from .._rules import checks
 from .._rules.checks import show
@@ -31,8 +32,10 @@ from .protocols import AsyncPlayer, Player
 from .record import Record
 from .seats import Seats, check_seed, names_of
 
-if TYPE_CHECKING:
+if sys.version_info < (3, 11):
     from typing_extensions import Self
+else:
+    from typing import Self
 
 _E = TypeVar("_E", bound=Event)
 
@@ -143,8 +146,8 @@ class PigGame:
     ) -> int | None:
         """Set up all but the log, and return the checked seed."""
         seed = check_seed(seed)
-        if rng is not None and not callable(getattr(rng, "random", None)):
-            raise SetupError(f"rng must have a random() method, but {show(rng)} has none")
+        if rng is not None and (isinstance(rng, type) or not callable(getattr(rng, "random", 0))):
+            raise SetupError(f"rng must be an object with a random() method, not {show(rng)}")
         self._seats = Seats(players, rules)
         self._rng = Random(seed) if rng is None else rng
         self._audience = Audience()

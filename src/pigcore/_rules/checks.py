@@ -3,7 +3,7 @@
 import operator
 import reprlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -75,10 +75,12 @@ def instance(what: str, value: object, kind: type[_T]) -> _T:
 
 
 def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
-    """Return the items of a collection, without reading more of it than the limit."""
+    """Return the items of an ordered collection, without reading more of it than the limit."""
     if type(values) in (list, tuple) and len(values) <= most:  # type: ignore[arg-type]
         return tuple(values)
-    if isinstance(values, (str, bytes)) or not hasattr(type(values), "__iter__"):
+    if isinstance(values, (str, bytes, Mapping, set, frozenset)) or not hasattr(
+        type(values), "__iter__"
+    ):
         raise SetupError(f"{what} must be a list or a tuple, not {show(values)}")
     items = tuple(islice(values, most + 1))
     if len(items) > most:

@@ -74,6 +74,7 @@ class State:
         scores = checks.several("scores", scores, checks.MAX_PLAYERS)
         check_table_size(len(scores), checks.instance("rules", rules, Rules))
         last = len(scores) - 1
+        resigned = [*resigned] if isinstance(resigned, (set, frozenset)) else resigned
         resigned = checks.several("resigned seats", resigned, checks.MAX_PLAYERS)
         self.__attrs_init__(
             tuple([checks.whole("a score", score) for score in scores]),

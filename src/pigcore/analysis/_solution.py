@@ -8,6 +8,7 @@ from threading import RLock
 
 import attrs
 
+from .._play.audience import check_progress
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.rules import PIG, Rules
 from .._rules.state import State
@@ -82,6 +83,7 @@ def solve(rules: Rules = PIG, *, progress: Callable[[int, int], object] | None =
     >>> round(first * 7, 9)
     4.0
     """
+    check_progress(progress)
     shelf = _shelf(check_rules(rules))
     if shelf.solution is None:
         with shelf.lock:

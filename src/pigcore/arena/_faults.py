@@ -35,4 +35,4 @@ def what_happened(error: BaseException) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_globals.get("__name__", "").startswith("pigcore.")
     ]
-    return summary + "".join(places[-1:])
+    return summary.removeprefix(f"{PolicyError.__module__}.") + "".join(places[-1:])

@@ -10,7 +10,7 @@ from itertools import permutations
 from random import SystemRandom
 from typing import Literal
 
-from .._play.audience import check_listener
+from .._play.audience import check_listener, check_progress
 from .._play.bot import check_policy_type
 from .._play.protocols import Policy
 from .._play.seats import check_seed
@@ -71,7 +71,8 @@ def tournament(
             f"executor must be a concurrent.futures.Executor, not {show(executor)}: "
             "for Dask, pass client.get_executor()"
         )
-    if exact and size != 2:
+    check_progress(progress)
+    if checks.instance("exact", exact, bool) and size != 2:
         raise SetupError(f"exact results need tables of 2, not {size}: play games instead")
     if exact and on_error == "forfeit":
         raise SetupError("exact results play no games to forfeit: ask for one or the other")
