@@ -150,6 +150,7 @@ def naive_tolerance(rules):
     return beyond, 1e-8 + naive.cut_off_error(rules, beyond)
 
 
+@slow
 @settings(max_examples=40)
 @given(small_rules(4))
 def test_values_agree_with_naive_value_iteration(rules):

@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import never_holds
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -83,7 +83,11 @@ def test_check_policy_asks_only_where_a_bot_would_and_keeps_to_the_rules_tables(
 )
 def test_generated_states_reach_the_corners(corner):
     assert corner(
-        find(strategies.states(), corner, settings=settings(max_examples=3000, phases=["generate"]))
+        find(
+            strategies.states(),
+            corner,
+            settings=settings(max_examples=3000, phases=[Phase.generate]),
+        )
     )
 
 
