@@ -1,20 +1,25 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.too_slow],
-)
-settings.load_profile("seeded")
-
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--everything", action="store_true", help="run the slow tests too, and fail on a skip"
+        "--everything",
+        action="store_true",
+        help="run the slow tests and all generated examples, and fail on a skip",
     )
+
+
+def pytest_configure(config):
+    settings.register_profile(
+        "seeded",
+        max_examples=100 if config.getoption("--everything") else 25,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+    settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):

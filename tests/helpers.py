@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from pigcore import PIG, Dice, Effect, Ending, Rules, Throw, Ties
@@ -35,6 +36,11 @@ def needs(module, extra):
             return importlib.import_module(module)
     except ModuleNotFoundError:
         pytest.skip(f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True)
+
+
+def examples(most, **more):
+    """Settings for a property test. Without --everything, it gets a quarter of its examples."""
+    return settings(max_examples=most * settings.default.max_examples // 100, **more)
 
 
 def python(*arguments, typed="", cwd=None, **env):

@@ -7,12 +7,13 @@ from helpers import (
     EVERY_EFFECT,
     FIRST_TO_100,
     WIPES_IN_TIE_BREAKS,
+    examples,
     is_quick_to_reply_to,
     never_holds,
     quirky,
     small_rules,
 )
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -48,6 +49,7 @@ def test_shares_match_plain_value_iteration(first, second, first_to_target, fini
         assert evaluate(first, second, rules) == pytest.approx((share, 1 - share), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_best_response_to_hold_at_20():
     reply = best_response(HOLD_20, FIRST_TO_100)
     assert evaluate(reply, HOLD_20, FIRST_TO_100)[0] == pytest.approx(0.587367621237, abs=1e-9)
@@ -55,6 +57,7 @@ def test_the_best_response_to_hold_at_20():
     assert evaluate(best_response(HOLD_20), HOLD_20)[0] == pytest.approx(0.466557269854, abs=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("policy", "share", "within"), [(HOLD_20, 0.46, 1e-4), (KeepPace(), 0.4954, 5e-5)]
 )
@@ -104,7 +107,7 @@ def test_evaluate_agrees_with_played_games(rules):
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@examples(40)
 @given(small_rules().filter(is_quick_to_reply_to), st.integers(1, 6), st.integers(1, 6))
 def test_no_policy_beats_the_best_response(rules, theirs, ours):
     assert_unbeaten(rules, theirs, ours)

@@ -1,5 +1,6 @@
 import pytest
-from hypothesis import given, settings
+from helpers import examples
+from hypothesis import given
 
 from pigcore import PIG, VARIANTS, Action, Dice, Ending, KeepPace, Rules, State, Throw
 from pigcore.analysis import Expert, Optimal, evaluate
@@ -10,7 +11,7 @@ SOLVED = strategies.rules().map(lambda rules: rules.replace(target=min(rules.tar
 ESTIMATED = strategies.rules().map(lambda rules: rules.replace(target=rules.target + 100))
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(strategies.states(SOLVED | ESTIMATED))
 def test_chances_values_and_choice_are_consistent_at_any_table(state):
     chances, values = Expert().win_chances(state), Expert().action_values(state)
@@ -22,7 +23,7 @@ def test_chances_values_and_choice_are_consistent_at_any_table(state):
 
 
 @given(strategies.states(PIG).filter(lambda state: len(state.opponent_scores) == 1))
-@settings(max_examples=30)
+@examples(30)
 def test_with_two_active_players_it_is_optimal(state):
     assert Expert()(state) == Optimal()(state)
     assert Expert().win_chances(state) == pytest.approx(Optimal().win_chances(state))

@@ -1,6 +1,6 @@
 import pytest
-from helpers import small_rules
-from hypothesis import given, settings
+from helpers import examples, small_rules
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import Bot, PigGame, RandomPolicy, SetupError, State
@@ -25,7 +25,7 @@ def test_a_mistake_is_found_and_priced_whatever_the_dice_then_did():
     assert result.luck["Ann"] == pytest.approx(move.chance_after - 0.607023502584)
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(small_rules(8), st.integers(0, 1000))
 def test_luck_and_skill_add_up_to_the_result_less_the_opening_chance(rules, seed):
     game = PigGame([Bot("Ann", Optimal()), Bot("Bo", RandomPolicy())], rules, seed=seed)

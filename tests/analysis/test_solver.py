@@ -10,11 +10,12 @@ from helpers import (
     FIRST_TO_100,
     FORCING,
     WIPES_IN_TIE_BREAKS,
+    examples,
     is_quick_to_reply_to,
     quirky,
     small_rules,
 )
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -45,7 +46,7 @@ def opening_chance(rules):
     ("rules", "first_to_target", "finish_round"),
     [
         pytest.param(PIG, 0.530592725274, 0.456420429651, id="pig"),
-        pytest.param(BIG_PIG, 0.535963070534, 0.457500757002, id="big-pig"),
+        pytest.param(BIG_PIG, 0.535963070534, 0.457500757002, id="big-pig", marks=slow),
         pytest.param(TWO_DICE_PIG, 0.519558893861, 0.470541687402, id="two-dice", marks=slow),
         pytest.param(PASS_THE_PIGS, 0.530343938459, 0.462558770213, id="pigs", marks=slow),
         pytest.param(FORCING, 0.518626574691, 0.474369349553, id="doubles-force", marks=slow),
@@ -115,7 +116,7 @@ def assert_one_step_equation(solution, state):
     assert values[solution(state)] == pytest.approx(max(values.values()), abs=1e-9)
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(small_rules(12), st.data())
 def test_every_value_satisfies_the_one_step_equation(rules, data):
     points, seat = st.integers(0, rules.target + 6), st.integers(0, 1)
@@ -133,7 +134,7 @@ def test_every_value_satisfies_the_one_step_equation(rules, data):
             assert_one_step_equation(solve(rules), state)
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(strategies.states(PIG).filter(lambda state: len(state.opponent_scores) == 1))
 def test_positions_from_larger_tables_satisfy_it_too(state):
     if state.is_over:
@@ -151,7 +152,7 @@ def naive_tolerance(rules):
 
 
 @slow
-@settings(max_examples=40)
+@examples(40)
 @given(small_rules(4))
 def test_values_agree_with_naive_value_iteration(rules):
     beyond, tolerance = naive_tolerance(rules)
@@ -161,7 +162,7 @@ def test_values_agree_with_naive_value_iteration(rules):
 
 
 @slow
-@settings(max_examples=30)
+@examples(30)
 @given(small_rules(3).filter(is_quick_to_reply_to))
 def test_evaluate_and_best_response_agree_with_naive_value_iteration(rules):
     assert_replies_agree(rules, quirky)

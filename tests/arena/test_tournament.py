@@ -8,8 +8,8 @@ from random import Random
 
 import entrants
 import pytest
-from helpers import needs, never_holds, quirky, small_rules
-from hypothesis import given, settings
+from helpers import examples, needs, never_holds, quirky, small_rules
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -41,7 +41,7 @@ PRESETS = st.builds(
 )
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(
     small_rules() | PRESETS,
     st.lists(st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]), min_size=2, max_size=6),
@@ -120,6 +120,7 @@ def test_shared_wins_are_split_so_that_shares_add_up():
     assert sum(row.share for row in standings.values()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", [PAIR, PAIR | {"weak": HoldAt(1), "wild": HoldAt(3)}])
 def test_intervals_cover_the_exact_share_about_95_times_in_100(field):
     exact = tournament(field, SHORT, exact=True)["a"].share

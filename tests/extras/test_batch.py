@@ -1,6 +1,6 @@
 import pytest
-from helpers import EVERY_EFFECT, FORCING, needs, small_rules
-from hypothesis import given, settings
+from helpers import EVERY_EFFECT, FORCING, examples, needs, small_rules
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -41,7 +41,7 @@ def advance(states, holds, rng):
     ]
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(small_rules() | strategies.rules(), st.integers(2, 6), SEEDS)
 def test_steps_give_the_same_games_as_state(rules, players, seed):
     batch, states = Batch(8, players, rules, seed=seed), [State([0] * players, rules=rules)] * 8
@@ -65,7 +65,7 @@ def test_steps_give_the_same_games_as_state(rules, players, seed):
         assert batch.shares.tolist() == [list(s.shares or [0] * players) for s in states]
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(small_rules(12) | st.just(PIG.replace(target=40)), SIMPLE, st.booleans(), SEEDS)
 def test_solutions_and_simple_policies_choose_as_arrays_as_they_do_on_state(
     rules, simple, swap, seed
@@ -79,7 +79,7 @@ def test_solutions_and_simple_policies_choose_as_arrays_as_they_do_on_state(
     assert shares.tolist() == [list(state.shares) for state in states]
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(ENDING_SOON, st.lists(SIMPLE, min_size=2, max_size=6), SEEDS)
 def test_the_turnwise_loop_gives_the_same_games_as_state(rules, policies, seed):
     batch = Batch(10, len(policies), rules, seed=seed)

@@ -3,8 +3,8 @@
 import re
 from random import Random
 
-from helpers import needs
-from hypothesis import given, settings
+from helpers import examples, needs
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import PIGLET, Dice, PigGame, Rules
@@ -12,7 +12,7 @@ from pigcore import PIGLET, Dice, PigGame, Rules
 pyspiel = needs("pyspiel", "dev")
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(
     st.integers(2, 6),
     st.sampled_from([2, 3, 6, 8, 20, "coin"]),

@@ -6,8 +6,8 @@ import pickle
 import random
 
 import pytest
-from helpers import kinds, quirky
-from hypothesis import given, settings
+from helpers import examples, kinds, quirky
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from referee import Referee
@@ -188,7 +188,7 @@ class Machine(RuleBasedStateMachine):
 
 
 TestMachine = Machine.TestCase
-TestMachine.settings = settings(max_examples=120, stateful_step_count=50)
+TestMachine.settings = examples(120, stateful_step_count=50)
 
 
 def test_long_random_games_with_many_ties_and_resignations_agree_with_the_referee():
@@ -224,7 +224,7 @@ def test_all_had_equally_many_turns_at_the_end_of_a_default_game(players, seed):
     assert len({turns.count(seat) for seat in range(players)}) == 1
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(strategies.states(), SEEDS)
 def test_the_tuned_loop_writes_the_same_game_as_single_steps_through_state(state, seed):
     games = [PigGame.from_state(state, bots(len(state.scores)), seed=seed) for _ in range(2)]

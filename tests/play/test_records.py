@@ -5,8 +5,8 @@ import stat
 import sys
 
 import pytest
-from helpers import DATA, python
-from hypothesis import given, settings
+from helpers import DATA, examples, python
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pigcore import VARIANTS, Bot, HoldAt, PigGame, Record, RecordError, SetupError
@@ -169,7 +169,7 @@ def opens_or_is_refused(data):
     assert 10 < len(reason) < 1000
 
 
-@settings(max_examples=600)
+@examples(600)
 @given(st.sampled_from(sorted(ENDS)), st.data())
 def test_a_record_with_any_value_changed_opens_or_raises_record_error(name, data):
     record = holder = stored(name)
@@ -188,7 +188,7 @@ def test_a_record_with_any_value_changed_opens_or_raises_record_error(name, data
     opens_or_is_refused(json.dumps(record))
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(st.sampled_from(sorted(ENDS)), st.integers(0, 900), st.integers(0, 9), st.binary(max_size=4))
 def test_a_record_with_any_bytes_changed_opens_or_raises_record_error(name, at, cut, junk):
     data = (STORED / f"{name}.json").read_bytes()
