@@ -25,7 +25,7 @@ def test_the_readmes_links_lead_somewhere_and_ci_runs_its_test_command():
     links = re.findall(r"\]\((?!http)(.*?)\)", README)
     assert [link for link in links if not (ROOT / link).exists()] == []
     assert {f"docs/{page}" for page in PAGES} - set(links) == {"docs/index.rst"}
-    (command,) = re.findall(r"^.*bin/pytest$", README, re.M)
+    (command,) = re.findall(r"^.*bin/pytest\b.*$", README, re.M)
     assert f"\n{command}\n" in (ROOT / ".ci" / "run").read_text("utf-8")
 
 

@@ -83,7 +83,9 @@ def test_every_other_module_is_private():
 @pytest.mark.parametrize("module", MODULES)
 def test_the_examples_in_docstrings_hold(module):
     loaded, runner = load(module), doctest.DocTestRunner(verbose=False)
+    names = vars(library) | vars(loaded)
     for name in loaded.__all__:
-        names = vars(library) | vars(loaded)
+        if f"{module}.{name}" in MODULES:  # It has its own turn.
+            continue
         for test in doctest.DocTestFinder().find(getattr(loaded, name), name, False, names):
             assert not runner.run(test).failed
