@@ -3,6 +3,8 @@
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
+from sphinx.util.inspect import TypeAliasForwardRef
+
 project = "pigcore"
 release = installed_version("pigcore")
 extensions = ["sphinx.ext.autodoc", "sphinx.ext.doctest"]
@@ -18,6 +20,10 @@ autodoc_preserve_defaults = True
 python_use_unqualified_type_names = True
 maximum_signature_line_length = 100
 toc_object_entries_show_parents = "hide"
+
+# Show these unions by name. Inside another type, Sphinx prints an alias by its repr.
+autodoc_type_aliases = {"Event": "pigcore.Event", "ArrayLike": "ArrayLike"}
+TypeAliasForwardRef.__repr__ = lambda alias: alias.name
 
 # Linking to other projects' manuals would take the network. All of pigcore's names must resolve.
 nitpicky = True
