@@ -9,7 +9,6 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 
 import attrs
 
-from .._play.policies import HoldAt, KeepPace
 from .._play.protocols import Policy
 from .._rules.errors import SetupError
 
@@ -25,8 +24,6 @@ class Parcel:
     content: Policy | bytes
 
     def open(self) -> Policy:
-        if type(self.content) is HoldAt or type(self.content) is KeepPace:
-            return self.content  # It is frozen, so a copy would only cost time.
         is_pickled = isinstance(self.content, bytes)
         try:
             if isinstance(self.content, bytes):
