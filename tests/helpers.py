@@ -12,6 +12,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from pigcore import PIG, Dice, Effect, Ending, Rules, Throw, Ties
+from pigcore.analysis import evaluate
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -66,6 +67,11 @@ def throw(state, *faces):
     for face in faces:
         state = state.roll(state.rules.dice.find(face))
     return state
+
+
+def exact_share(policy, rival, rules):
+    """Return a policy's share against a rival, over both seats."""
+    return (evaluate(policy, rival, rules)[0] + evaluate(rival, policy, rules)[1]) / 2
 
 
 def kinds(events):

@@ -3,13 +3,13 @@
 from pigcore import Effect, State
 
 
-def iterate(rules, policies=(None, None), first=0, beyond=24):
+def iterate(rules, policies=(None, None), beyond=24):
     """Return seat 0's share in each position. A seat with no policy plays its best.
 
     Turn totals and scores are cut off `beyond` points past the target.
     """
     highest = rules.target + beyond
-    states, moves, values = [State((0, 0), current=first, first=first, rules=rules)], {}, {}
+    states, moves, values = [State((0, 0), rules=rules)], {}, {}
     known = set(states)
     for state in states:
         values[state] = state.shares[0] if state.is_over else 0.5

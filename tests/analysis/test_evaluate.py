@@ -7,6 +7,7 @@ from helpers import (
     EVERY_EFFECT,
     FIRST_TO_100,
     WIPES_IN_TIE_BREAKS,
+    exact_share,
     examples,
     is_quick_to_reply_to,
     never_holds,
@@ -62,9 +63,7 @@ def test_the_best_response_to_hold_at_20():
     ("policy", "share", "within"), [(HOLD_20, 0.46, 1e-4), (KeepPace(), 0.4954, 5e-5)]
 )
 def test_the_published_shares_against_optimal_play(policy, share, within):
-    first = evaluate(policy, Optimal(), FIRST_TO_100)[0]
-    second = evaluate(Optimal(), policy, FIRST_TO_100)[1]
-    assert (first + second) / 2 == pytest.approx(share, abs=within)
+    assert exact_share(policy, Optimal(), FIRST_TO_100) == pytest.approx(share, abs=within)
 
 
 @pytest.mark.slow

@@ -1,9 +1,9 @@
 import pytest
-from helpers import examples
+from helpers import exact_share, examples
 from hypothesis import given
 
 from pigcore import PIG, VARIANTS, Action, Dice, Ending, KeepPace, Rules, State, Throw
-from pigcore.analysis import Expert, Optimal, evaluate
+from pigcore.analysis import Expert, Optimal
 from pigcore.arena import tournament
 from pigcore.testing import check_policy, strategies
 
@@ -73,12 +73,8 @@ def test_it_plays_dice_that_the_solver_refuses(rules, low, high):
 @pytest.mark.parametrize("ending", Ending)
 def test_its_estimate_past_100_beats_keep_pace_and_nearly_matches_perfect_play(ending):
     rules = PIG.replace(target=120, ending=ending)
-
-    def share(policy, rival):
-        return (evaluate(policy, rival, rules)[0] + evaluate(rival, policy, rules)[1]) / 2
-
-    assert share(Expert(), Optimal()) > 0.49
-    assert share(Expert(), KeepPace()) > 0.5
+    assert exact_share(Expert(), Optimal(), rules) > 0.49
+    assert exact_share(Expert(), KeepPace(), rules) > 0.5
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 COMMAND = [sys.executable, "-m", "pigcore"]
+PEOPLE = ("play", "--human", "Ann", "--human", "Bo")
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 

@@ -5,14 +5,13 @@ import signal
 
 import pytest
 from helpers import pigcore
-from terminal import assert_refused, on_a_terminal, posix, read_until, running
+from terminal import PEOPLE, assert_refused, on_a_terminal, posix, read_until, running
 
 from pigcore import PIG, VARIANTS, Bot, HoldAt, KeepPace, PigGame, Record, State
 from pigcore.analysis import Optimal
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-PEOPLE = ("play", "--human", "Ann", "--human", "Bo")
 BOTS = ("play", "--bot", "hold:5", "--bot", "pace")
 
 

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import pytest
 from helpers import DATA, pigcore
-from terminal import assert_refused, read_until, running
+from terminal import PEOPLE, assert_refused, read_until, running
 
 from pigcore import PigGame, Record
 from pigcore.analysis import review
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
-
-PEOPLE = ("play", "--human", "Ann", "--human", "Bo")
 
 
 def at_the_table(*flags, typed):

@@ -1,5 +1,5 @@
 import pytest
-from helpers import FORCING, needs, never_holds
+from helpers import FORCING, exact_share, needs, never_holds
 from hypothesis import given
 
 from pigcore import (
@@ -14,7 +14,6 @@ from pigcore import (
     SetupError,
     State,
 )
-from pigcore.analysis import evaluate
 from pigcore.testing import strategies
 
 gymnasium = needs("gymnasium", "rl")
@@ -70,10 +69,6 @@ def test_gymnasiums_own_check_passes(rules):
             "pigcore/Pig-v0", opponents=[HoldAt(), RandomPolicy()], rules=rules
         ).unwrapped
     )
-
-
-def exact_share(policy, rival, rules):
-    return (evaluate(policy, rival, rules)[0] + evaluate(rival, policy, rules)[1]) / 2
 
 
 @pytest.mark.parametrize(("target", "games"), [(100, 1200), (10, 5000)])
