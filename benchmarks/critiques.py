@@ -12,6 +12,19 @@ DOUBLES = """
 rules = Rules(dice=Dice.pair(doubles_force={}), ending="first-to-target")
 solution = solve(rules)
 """
+# Bots that never hold in some positions, by when they roll, with the goal for each.
+STUBBORN = {
+    "total < 20 and mine + total < 100": 1,
+    "total < 20": 8,
+    "True": 8,
+    "theirs >= 80 or total < 20": 8,
+    "mine < theirs or total < 20": 8,
+}
+ADAPTED = """
+rules = Rules(ending="first-to-target"); solve(rules)
+arguments = "turn_total", "score", "best_opponent_score"
+bot = adapt(lambda total, mine, theirs: {}, *arguments, true_means="roll")
+"""
 
 if __name__ == "__main__":
     solved, against = f"{SETUP}solve(PIG)", "evaluate(HoldAt(18), solution, rules)"
@@ -23,6 +36,7 @@ if __name__ == "__main__":
         "forced": (SETUP + DOUBLES.format(True), against),
         "free": (SETUP + DOUBLES.format(False), against),
     }
+    jobs |= {rolls: (SETUP + ADAPTED.format(rolls), "critique(bot, rules)") for rolls in STUBBORN}
     cost = best_cold(jobs, rounds=2)
 
     heading("Time once the rules are solved, in a new process")
@@ -33,3 +47,8 @@ if __name__ == "__main__":
         "evaluate: forced doubles over free, first to 100", cost["forced"], cost["free"], most=3
     )
     report("critique, MB of the whole process", cost["critique"].megabytes, "")
+
+    heading("A critique over a cold solve(PIG), first to 100, for a bot that rolls while")
+    for rolls, most in STUBBORN.items():
+        compare(rolls, cost[rolls], cost["solve"], most=most)
+    report("the last, MB of the whole process", cost[rolls].megabytes, "")

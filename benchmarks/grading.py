@@ -1,62 +1,86 @@
-"""Grading a class, and what a time limit costs. Peak memory needs Linux."""
+"""Grading a class, and what a time limit costs. It needs Linux, and takes about ten minutes.
+
+`python benchmarks/grading.py 13` grades a smaller class than that of 130.
+"""
 
 import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
-from measure import best_times, heading, report
+from measure import best_cold, best_times, heading, report
+from tournaments import BROKEN, STUDENTS
 
-from pigcore import PIG, load_policy
-from pigcore.analysis import critique, solve
-from pigcore.arena import grade, submissions, tournament
+from pigcore import load_policy
+from pigcore.arena import tournament
 
-BOT = """\
-def bot(state):
-    if state.needed and (state.is_final_round or state.turn_total < {}):
-        return "roll"
-    return "hold"
+ADA = Path(__file__).parent.parent / "examples/class/ada.py"
+THINKS_FOR_15_MS = """\
+import time
+def bot(total, mine, theirs):
+    start = time.process_time()
+    while time.process_time() < start + 0.015: pass
+    return total < 20 and mine + total < 100
 """
-THRESHOLDS = 15, 20, 25
-
 GRADE_A_CLASS = """\
 import resource, sys, time
+from concurrent.futures import ThreadPoolExecutor
 from pigcore import PIG
 from pigcore.arena import grade, submissions
-start = time.perf_counter()
-grade(submissions(sys.argv[1]), PIG.replace(target=20), time_limit=5)
-seconds = time.perf_counter() - start
-own = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
-print(seconds, (int(own) + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024)
+folder, jobs, broken = sys.argv[1], *map(int, sys.argv[2:])
+field = submissions(
+    folder, arguments=["turn_total", "score", "best_opponent_score"], true_means="roll"
+)
+start, rules = time.perf_counter(), PIG.replace(ending="first-to-target")
+grades = grade(field, rules, time_limit=5, seed=1, executor=ThreadPoolExecutor(jobs))
+assert sum(row.error is not None for row in grades.values()) == broken
+own, children = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
+cpu = sum(own[:2] + children[:2])
+print(time.perf_counter() - start, cpu, (int(peak) + children.ru_maxrss) / 1024)
 """
 
 
-def write_class(folder: Path, students: int) -> Path:
-    folder.mkdir()
-    for number in range(students):
-        (folder / f"{number}.py").write_text(BOT.format(THRESHOLDS[number % len(THRESHOLDS)]))
-    return folder
+def cost_of_class(size: int, jobs: int) -> list[float]:
+    """Return the seconds, the CPU seconds and the megabytes, with those of the child processes."""
+    broken = [*islice(cycle(BROKEN), size // 13)]
+    sources = [THINKS_FOR_15_MS] * (size // 65) + broken
+    sources += islice(cycle(STUDENTS), size - len(sources))
+    with tempfile.TemporaryDirectory() as folder:
+        for number, source in enumerate(sources):
+            Path(folder, f"{number}.py").write_text(source)
+        command = [sys.executable, "-c", GRADE_A_CLASS, folder, str(jobs), str(len(broken))]
+        return [*map(float, subprocess.check_output(command).split())]
 
 
-def thirty_bots(folder: Path) -> None:
-    solve(PIG)
-    kinds = [load_policy(f"{folder}/{number}.py") for number in range(len(THRESHOLDS))]
-    critique(kinds[0])  # The first one also fills the caches.
-    times = best_times(
-        {
-            "critiques": lambda: [critique(policy) for policy in kinds],
-            "grade": lambda: grade(submissions(folder), time_limit=5),
-        },
-        rounds=1,
-    )
-    one = times["critiques"] / len(kinds)
-    detail = f"{times['grade']:.1f} s, and {one:.2f} s for a critique"
-    report("grade of 30 pure bots, in critiques", times["grade"] / one, detail, most=37.5)
+def from_the_shell() -> float:
+    """Report on the README's command, and return the seconds of `solve(PIG)`."""
+    command = [sys.executable, "-m", "pigcore", "grade", str(ADA)]
+    jobs = {
+        "solve": ("from pigcore import PIG; from pigcore.analysis import solve", "solve(PIG)"),
+        "grade": ("import subprocess", f"subprocess.check_output({command})"),
+    }
+    solve, grade = (cost.seconds for cost in best_cold(jobs, rounds=3).values())
+    detail = f"{grade:.2f} s and {solve:.2f} s"
+    report("pigcore grade of one bot, over solve(PIG)", grade / solve, detail, most=3)
+    return solve
 
 
-def time_limit(folder: Path) -> None:
-    field = {name: load_policy(f"{folder}/{name}.py") for name in "01"}
+def a_class(size: int, solve: float) -> None:
+    seconds, cpu, memory = cost_of_class(size, jobs=1)
+    what = f"CPU time to grade {size} bots, over solve(PIG)"
+    report(what, cpu / solve, f"{cpu:.0f} s", most=400 * size / 130)
+    detail = f"{memory:.0f} MB, with the largest child process"
+    report("their memory, over that of four", memory / cost_of_class(4, 1)[2], detail, most=1.2)
+    shared = cost_of_class(size, jobs=2)[0]
+    detail = f"{shared:.0f} s and {seconds:.0f} s"
+    report("speed of two jobs, over that of one", seconds / shared, detail, least=1.7)
+
+
+def time_limit() -> None:
+    field = {name: load_policy(str(ADA)) for name in "ab"}
     play = partial(tournament, field, games=40_000, seed=1)
     times = best_times({"without": play, "with": partial(play, time_limit=5)}, rounds=2)
     detail = f"{40_000 / times['with']:,.0f} games a second"
@@ -64,21 +88,7 @@ def time_limit(folder: Path) -> None:
     report("speed of a tournament with a time limit", ratio, detail, least=0.5)
 
 
-def larger_class(small: Path, large: Path) -> None:
-    (seconds, memory), (more_seconds, more_memory) = (
-        map(float, subprocess.check_output([sys.executable, "-c", GRADE_A_CLASS, folder]).split())
-        for folder in (small, large)
-    )
-    detail = f"{more_seconds:.1f} s for 300, first to 20"
-    report("time to grade ten times the class", more_seconds / seconds, detail, most=11)
-    detail = f"{more_memory:.0f} MB, with the child process"
-    report("memory to grade ten times the class", more_memory / memory, detail, most=1.2)
-
-
 if __name__ == "__main__":
     heading("Grading")
-    with tempfile.TemporaryDirectory() as home:
-        thirty = write_class(Path(home, "thirty"), 30)
-        thirty_bots(thirty)
-        time_limit(thirty)
-        larger_class(thirty, write_class(Path(home, "three hundred"), 300))
+    time_limit()
+    a_class(int(sys.argv[1]) if sys.argv[1:] else 130, from_the_shell())

@@ -18,8 +18,8 @@ from pigcore.batch import Batch
 ACTIONS = (np.random.default_rng(1).random((200, 4096)) < 0.2).astype(np.int64)
 
 
-def stepping_one(name: str, steps: int) -> Callable[[], None]:
-    env, actions = gymnasium.make(name), [*ACTIONS.ravel()[:steps]]
+def stepping_one(name: str, steps: int, **options: Any) -> Callable[[], None]:
+    env, actions = gymnasium.make(name, **options), [*ACTIONS.ravel()[:steps]]
 
     def job() -> None:
         env.reset(seed=1)
@@ -45,8 +45,10 @@ def stepping_many(steps: int, **options: Any) -> Callable[[], None]:
 def one_environment() -> None:
     heading("One environment, as a multiple of CartPole-v1's steps a second")
     steps = 30_000
-    names = ["CartPole-v1", "pigcore/Pig-v1"]
-    times = best_times({name: stepping_one(name, steps) for name in names}, rounds=9)
+    jobs = {name: stepping_one(name, steps) for name in ("CartPole-v1", "pigcore/Pig-v1")}
+    # Stable-Baselines3 asks for this mode, and seldom for a picture.
+    jobs['Pig-v1, "rgb_array"'] = stepping_one("pigcore/Pig-v1", steps, render_mode="rgb_array")
+    times = best_times(jobs, rounds=9)
     for name, seconds in times.items():
         ratio, goal = times["CartPole-v1"] / seconds, name != "CartPole-v1"
         report(name, ratio, f"{steps / seconds:,.0f} steps/s", least=goal)

@@ -2,7 +2,7 @@
 
 from measure import best_cold, heading, report
 
-from pigcore import VARIANTS, HoldAt
+from pigcore import VARIANTS, HoldAt, Rules
 from pigcore.analysis import LEVELS, strength
 
 SETUP = "from pigcore import *; from pigcore.analysis import LEVELS, solve"
@@ -21,7 +21,7 @@ if __name__ == "__main__":
         report(name, share, f"{share:.2%}")
 
     heading("Exact share against perfect play, over both seats")
-    for variant, rules in VARIANTS.items():
+    for variant, rules in {**VARIANTS, "five rounds": Rules(rounds=5)}.items():
         for name, level in LEVELS.items():
             share = strength(level, rules)
             report(f"{variant}, {name}", share, f"{share:.2%}")

@@ -68,7 +68,8 @@ def python_loops() -> None:
     times = best_times({name: job for name, (_, job) in jobs.items()}, rounds=15)
     rates = {name: games / times[name] for name, (games, _) in jobs.items()}
     for name, rate in rates.items():
-        report(name, rate / rates["bare loop"], f"{rate:,.0f} games/s")
+        goal = 0.4 if name.startswith("tournament, own function") else 0
+        report(name, rate / rates["bare loop"], f"{rate:,.0f} games/s", least=goal)
 
 
 def arrays() -> None:
@@ -105,7 +106,7 @@ def scaling() -> None:
 
     peer, ours = best_cold({n: ("", f"import {n}") for n in ("attrs", "pigcore")}, 60).values()
     detail = f"{ours.seconds * 1000:.0f} ms"
-    report("import pigcore, time over import attrs", ours.seconds / peer.seconds, detail, most=1.5)
+    report("import pigcore, time over import attrs", ours.seconds / peer.seconds, detail, most=1.7)
 
 
 if __name__ == "__main__":

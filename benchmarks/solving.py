@@ -10,7 +10,7 @@ from measure import best_cold, compare, heading, report
 
 from pigcore import VARIANTS
 
-OURS = "from pigcore import *; from pigcore.analysis import evaluate, solve"
+OURS = "from pigcore import *; from pigcore.analysis import evaluate, solitaire, solve"
 THEIRS = "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration"
 ITERATE = (
     "value_iteration(pyspiel.load_game('pig', dict(winscore={})), "
@@ -45,6 +45,9 @@ def beside_pig() -> None:
         "idle": (OURS, "pass"),
         "pig": (OURS, "solve(PIG)"),
         "200": (OURS, "solve(Rules(target=200))"),
+        "5 rounds": (OURS, "solve(Rules(rounds=5))"),
+        "50 rounds": (OURS, "solve(Rules(rounds=50))"),
+        "solitaire": (OURS, "solitaire(PIG)"),
         "evaluate": (OURS, "evaluate(HoldAt(20), KeepPace())"),
         "to_dict": (f"{OURS}; solution = solve(PIG)", "solution.to_dict()"),
         **{name: (OURS, f"solve(VARIANTS[{name!r}])") for name in others},
@@ -61,6 +64,9 @@ def beside_pig() -> None:
     compare("evaluate(HoldAt(20), KeepPace())", cost["evaluate"], pig, most=3)
     compare("solution.to_dict()", cost["to_dict"], pig, most=1)
     compare("target 200", cost["200"], pig, most=8)
+    compare("5 rounds", cost["5 rounds"], pig, most=1)
+    compare("50 rounds, over 5 rounds", cost["50 rounds"], cost["5 rounds"], most=40)
+    compare("solitaire(PIG)", cost["solitaire"], pig, most=0.1)
     heading("Peak memory")
     report("solve(PIG), MB of the whole process", pig.megabytes, "", most=150)
     report(

@@ -1,5 +1,6 @@
 """Sphinx settings. The build needs no network."""
 
+import sys
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
@@ -16,7 +17,8 @@ html_show_copyright = False
 
 autodoc_default_options = {"members": True, "undoc-members": True}
 autodoc_member_order = "bysource"
-autodoc_preserve_defaults = True
+# This rewrites the signatures from which reprs are made, so the examples must run without it.
+autodoc_preserve_defaults = "doctest" not in sys.argv
 python_use_unqualified_type_names = True
 maximum_signature_line_length = 100
 toc_object_entries_show_parents = "hide"
@@ -30,7 +32,7 @@ nitpicky = True
 nitpick_ignore_regex = [
     ("py:.*", r"(collections|concurrent|matplotlib|numpy|os|pettingzoo|random|typing)\..*"),
     ("py:.*", r"(hypothesis|st|np|spaces)\..*|NDArray|ArrayLike|Self|OSError"),
-    ("py:class", r"pigcore\._play\.game\._E"),  # A type variable.
+    ("py:class", r"pigcore\._game\.game\._E"),  # A type variable.
 ]
 
 doctest_test_doctest_blocks = ""  # The examples in docstrings run under pytest.

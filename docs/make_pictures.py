@@ -1,5 +1,8 @@
 """Redraw the manual's pictures, with the extra dev and Chromium: python docs/make_pictures.py"""
 
+import asyncio
+import re
+import runpy
 import shutil
 import sqlite3
 import subprocess
@@ -11,13 +14,14 @@ from pathlib import Path
 from matplotlib import pyplot
 from playwright.sync_api import Page, sync_playwright
 
-from pigcore import Bot, HoldAt, KeepPace, PigGame, State
+from pigcore import TWO_DICE_PIG, Bot, HoldAt, KeepPace, PigGame, State
 from pigcore.analysis import review, solve
 from pigcore.arena import tournament
 from pigcore.plots import plot_policy, plot_review, plot_standings, plot_turn
 
 PICTURES = Path(__file__).with_name("pictures")
 APP = Path(__file__).parent.parent / "examples" / "web" / "app.py"
+TERMINAL_GAME = APP.parent.with_name("textual_game.py")
 PORT = 8765
 
 
@@ -63,7 +67,7 @@ def photograph_the_web_game() -> None:
             try:
                 next(line for line in server.stderr if "running on" in line)
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                phone = {"width": 360, "height": 810}
+                phone = {"width": 360, "height": 760}
                 page = browser.new_page(
                     viewport=phone, device_scale_factor=2, reduced_motion="reduce"
                 )
@@ -73,6 +77,32 @@ def photograph_the_web_game() -> None:
                 server.terminate()
 
 
+async def screens_of_the_terminal_game(file: Path) -> list[str]:
+    app = runpy.run_path(str(TERMINAL_GAME))["PigApp"](file, "en", pause=0, seed=11)
+    app.form |= {"variant": TWO_DICE_PIG, "kind2": "hard", "consolation": True}
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.pause()
+        settings = app.export_screenshot()
+        for key in ["enter", *"rrhrrhrrhrrhrr?"]:
+            await pilot.press(key)
+            await app.workers.wait_for_complete()
+            await pilot.pause()
+        return [settings, app.export_screenshot()]
+
+
+def photograph_the_terminal_game() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        screens = asyncio.run(screens_of_the_terminal_game(Path(folder, "game.json")))
+    # The SVG asks for a font from the internet. Without that, it takes the machine's own.
+    svg = re.sub(r"@font-face {.*?}", "", "".join(screens), flags=re.DOTALL)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 994, "height": 600})
+        page.set_content(f'<body style="margin: 0">{svg}')
+        page.screenshot(path=PICTURES / "textual.png", full_page=True, omit_background=True)
+
+
 if __name__ == "__main__":
     draw_plots()
     photograph_the_web_game()
+    photograph_the_terminal_game()

@@ -72,9 +72,7 @@ class Table:
     def watch_the_clock(self, game: PigGame, event: Event) -> None:
         if isinstance(event, TurnEnded) and self.clock:
             self.clock.cancel()
-        if isinstance(event, TurnStarted) and isinstance(
-            mover := self.players[event.player], Person
-        ):
+        if isinstance(event, TurnStarted) and isinstance(mover := game.players[event.seat], Person):
             loop = asyncio.get_running_loop()
             self.clock = loop.call_later(self.seconds, self.time_out, game, mover)
 

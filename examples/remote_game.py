@@ -51,7 +51,7 @@ class RemoteGame:
     revision: int
 
     def __init__(self, url: str, seats: list[str]) -> None:
-        self.url, self.seen, self.is_telling = url, 0, False
+        self.url, self.revision, self.is_telling = url, -1, False  # It has seen nothing yet.
         self.tokens = {name: call(f"{url}/seats", {"name": name})["token"] for name in seats}
         self.listeners: dict[object, Callable[[Event], object]] = {}
         self.untold = deque[Event]()
@@ -87,12 +87,12 @@ class RemoteGame:
 
     def refresh(self) -> None:
         """Catch up with the server. Call it now and then while another client is up."""
-        table = call(f"{self.url}?seen={self.seen}")
+        table = call(f"{self.url}?since={self.revision}")
         self.names, rules = tuple(table["names"]), Rules.from_dict(table["rules"])
         for data in table["events"]:
             del data["text"]  # The server adds this for its page.
             self.untold.append(event := event_from_dict(data, rules))
-            self.state, self.revision, self.seen = event.state, event.revision, self.seen + 1
+            self.state, self.revision = event.state, event.revision
         if not self.is_telling:  # If a listener moves, those events wait for the earlier ones.
             self.tell()
 

@@ -1,6 +1,7 @@
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -28,6 +29,12 @@ def pytest_configure(config):
         suppress_health_check=[HealthCheck.too_slow],
     )
     settings.load_profile("seeded")
+    # Newer Hypothesis mixes in the constants of whichever modules earlier tests have imported, and
+    # has no setting against that. A test's examples would then depend on the order of the tests.
+    with suppress(ImportError):
+        from hypothesis.internal.conjecture import providers
+
+        providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_collection_modifyitems(config, items):
@@ -50,9 +57,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def coverage_only_of_rules_and_play(request):
-    """Those two folders must reach every branch by themselves. Tracing slows the solver down."""
-    if request.path.parent.name in ("rules", "play"):
+def coverage_only_of_the_core(request):
+    """These folders must reach every branch by themselves. Tracing slows the solver down."""
+    if request.path.parent.name in ("rules", "game", "loading", "testing"):
         yield
         return
     tracers = sys.gettrace(), threading.gettrace()

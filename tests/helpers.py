@@ -42,9 +42,21 @@ def needs(module, extra):
         pytest.skip(f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True)
 
 
+def displayed(value):
+    """Return the text and the HTML that IPython shows for a value."""
+    shown, _ = needs("IPython.core.formatters", "dev").DisplayFormatter().format(value)
+    return shown["text/plain"], shown["text/html"]
+
+
 def examples(most, **more):
     """Settings for a property test. Without --everything, it gets a quarter of its examples."""
     return settings(max_examples=most * settings.default.max_examples // 100, **more)
+
+
+def slow_but(quick, cases):
+    """Cases for `parametrize`, of which only one runs without --everything."""
+    assert quick in cases
+    return [pytest.param(case, marks=() if case == quick else pytest.mark.slow) for case in cases]
 
 
 def python(*arguments, typed="", cwd=None, **env):

@@ -1,12 +1,17 @@
 """Pig as a person with a pencil referees it: by counting turns. It shares no code with pigcore."""
 
+import math
 from collections import Counter
 from types import SimpleNamespace
 
 
 class Referee:
-    def __init__(self, players, starter, target, ending, ties):
+    def __init__(self, players, starter, target, ending, ties, rounds=None):
         self.target, self.ending, self.ties = target, ending, ties
+        self.rounds, self.is_alone = rounds, players == 1
+        if rounds:
+            self.target, self.ending = math.inf, None
+        self.completed = 0  # The rounds that all have played, and after which a tie was looked for.
         self.scores = [0] * players
         self.playing = list(range(players))
         self.turns = [0] * players
@@ -16,7 +21,7 @@ class Referee:
 
     @property
     def best(self):
-        return max(self.scores[seat] for seat in self.playing)
+        return max([self.scores[seat] for seat in self.playing], default=0)
 
     @property
     def leaders(self):
@@ -24,8 +29,10 @@ class Referee:
 
     @property
     def is_over(self):
-        if len(self.playing) == 1:
+        if len(self.playing) == (0 if self.is_alone else 1):
             return True
+        if self.rounds:
+            return self.completed >= self.rounds
         if self.best < self.target:
             return False
         if self.ending == "first-to-target":
@@ -35,8 +42,17 @@ class Referee:
         return self.ties == "shared" or len(self.leaders) == 1
 
     @property
+    def is_final_round(self):
+        if self.is_over or self.is_alone:
+            return False
+        return self.completed == self.rounds - 1 if self.rounds else self.best >= self.target
+
+    @property
     def needed(self):
         others = [self.scores[seat] for seat in self.playing if seat != self.up]
+        if self.rounds and not self.is_over:
+            goal = max(others) + 1 if self.is_final_round else 100_000
+            return max(0, goal - self.scores[self.up] - self.pending)
         more = 0
         while not self.is_over:
             score = self.scores[self.up] + self.pending + more
@@ -102,4 +118,10 @@ class Referee:
         self.turns[self.up] += 1
         self.counted[self.up] += 1
         self.pending, self.must_roll, self.thrown = 0, True, []
+        if not self.playing:
+            return
         self.up = min([seat for seat in self.playing if seat > self.up] or self.playing)
+        if self.rounds and self.turns[self.up] > self.completed:
+            self.completed += 1
+            if self.completed == self.rounds and self.ties == "play-on" and len(self.leaders) > 1:
+                self.rounds += 1

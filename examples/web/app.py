@@ -12,25 +12,39 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import uvicorn
-from fastapi import FastAPI, Header, HTTPException, Query, Request
+from fastapi import FastAPI, Header, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from pigcore import VARIANTS, Bot, HoldAt, IllegalMoveError, KeepPace, PigError, PigGame, Record
+from pigcore import (
+    HOUSE_RULES,
+    VARIANTS,
+    Bot,
+    Ending,
+    HoldAt,
+    IllegalMoveError,
+    KeepPace,
+    PigError,
+    PigGame,
+    Record,
+    Rules,
+)
 from pigcore.analysis import LEVELS, Expert
-from pigcore.languages import LANGUAGES, Language, describe, find_language
+from pigcore.languages import LANGUAGES, Language, describe, find_language, title
 
 BOTS = {**LEVELS, "cautious": HoldAt(15), "steady": KeepPace(), "expert": Expert()}
 STAND_IN = "stand-in"  # The bot that plays for a person, until somebody sits down in that seat.
 POLICIES = {**BOTS, STAND_IN: LEVELS["medium"]}
 PATIENCE = 60  # After this many seconds without a move, the mover's seat is stuck.
+BLANKS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"  # Printable, yet they show nothing.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS games (id TEXT PRIMARY KEY, record TEXT, seed TEXT, bots TEXT);
 CREATE TABLE IF NOT EXISTS seats (game TEXT, name TEXT, token TEXT, PRIMARY KEY (game, name));
@@ -38,8 +52,6 @@ CREATE TABLE IF NOT EXISTS clocks (game TEXT PRIMARY KEY, changed REAL);
 """
 
 Token = Annotated[str, Header(alias="X-Seat")]
-Variant = Literal[tuple(VARIANTS)]
-Target = Annotated[int, Field(ge=1, le=500)]
 
 
 class Seat(BaseModel):
@@ -47,10 +59,32 @@ class Seat(BaseModel):
     bot: Literal[tuple(BOTS)] | None = None
 
 
-class NewGame(BaseModel):
+class Settings(BaseModel):
+    variant: Literal[tuple(VARIANTS)] = "pig"
+    target: Annotated[int, Field(ge=1, le=500)] = 100
+    rounds: Annotated[int | None, Field(ge=1, le=50)] = None
+    ending: Ending | None = None  # By default, the variant's own.
+    house_rules: list[Literal[tuple(HOUSE_RULES)]] = []
+
+    def rules(self) -> Rules:
+        chosen = [rule for name, rule in HOUSE_RULES.items() if name in self.house_rules]
+        usual = VARIANTS[self.variant]
+        ending = self.ending or usual.ending
+        return usual.replace(
+            target=self.target, rounds=self.rounds, ending=ending, house_rules=chosen
+        )
+
+    def misfit(self, house_rule: str, language: Language) -> str:
+        """Why this house rule cannot be played with the other settings, if it cannot."""
+        try:
+            self.model_copy(update={"house_rules": [house_rule]}).rules()
+        except PigError as error:
+            return describe(error, language)
+        return ""
+
+
+class NewGame(Settings):
     seats: list[Seat]
-    variant: Variant = "pig"
-    target: Target = 100
 
 
 class Move(BaseModel):
@@ -117,6 +151,12 @@ class Table:
         return [] if state.is_over else [n for n in people if n not in self.tokens or n == stuck]
 
 
+def as_seen(name: str) -> str:
+    """A name without what is invisible, and with one spelling for each accent."""
+    seen = [char for char in name if unicodedata.category(char) != "Cf" and char not in BLANKS]
+    return " ".join(unicodedata.normalize("NFKC", "".join(seen)).split())
+
+
 def language_of(request: Request) -> Language:
     wanted = request.headers.get("Accept-Language", "").split(",")
     return next(filter(None, map(find_language, wanted)), LANGUAGES["en"])
@@ -129,22 +169,42 @@ def make_app(database: Path) -> FastAPI:
     with transaction(database, write=True) as db:  # Nobody could move while the server was down.
         db.execute("REPLACE INTO clocks SELECT id, ? FROM games", [time.time()])
 
+    @app.middleware("http")
+    async def never_cache(request: Request, answer: Callable[..., Awaitable[Response]]) -> Response:
+        response = await answer(request)
+        response.headers["Cache-Control"] = "no-store"  # Or a restored tab would get old answers.
+        return response
+
     @app.exception_handler(PigError)
     def refuse(request: Request, error: PigError) -> JSONResponse:
         answer = {"detail": describe(error, language_of(request)), "error": error.to_dict()}
         return JSONResponse(answer, 409 if isinstance(error, IllegalMoveError) else 422)
 
+    @app.get("/api/choices")
+    def offer(request: Request, settings: Annotated[Settings, Query()]) -> dict[str, Any]:
+        language = language_of(request)
+        return {
+            "variants": {name: title(rules, language) for name, rules in VARIANTS.items()},
+            "usual": {name: rules.to_dict() for name, rules in VARIANTS.items()},
+            "endings": {ending: title(ending, language) for ending in Ending},
+            "house_rules": {name: title(rule, language) for name, rule in HOUSE_RULES.items()},
+            "misfits": {name: settings.misfit(name, language) for name in HOUSE_RULES},
+        }
+
     @app.get("/api/rules")
-    def explain(request: Request, variant: Variant, target: Target) -> dict[str, str]:
-        rules = VARIANTS[variant].replace(target=target)
-        return {"how_to_play": describe(rules, language_of(request))}
+    def explain(request: Request, settings: Annotated[Settings, Query()]) -> dict[str, str]:
+        return {"how_to_play": describe(settings.rules(), language_of(request))}
 
     @app.post("/api/games")
     def create(new: NewGame) -> dict[str, str]:
         # A small seed could be worked out from a dozen throws. This one never leaves the server.
         seed, game_id = secrets.randbits(128), secrets.token_urlsafe(12)
+        # Names that look alike get one spelling, so the game refuses them as the same, or as blank.
+        spellings = {"": ""}
+        for seat in new.seats:
+            seat.name = spellings.setdefault(as_seen(seat.name), seat.name)
         players = [Bot(seat.name, BOTS[seat.bot]) if seat.bot else seat.name for seat in new.seats]
-        game = PigGame(players, VARIANTS[new.variant].replace(target=new.target), seed=seed)
+        game = PigGame(players, new.rules(), seed=seed)
         game.play()
         bots = json.dumps({seat.name: seat.bot for seat in new.seats if seat.bot})
         with transaction(database, write=True) as db:
@@ -154,21 +214,30 @@ def make_app(database: Path) -> FastAPI:
 
     @app.get("/api/games/{game_id}")
     def look(
-        request: Request, game_id: str, token: Token = "", seen: Annotated[int, Query(ge=0)] = 0
+        request: Request,
+        game_id: str,
+        token: Token = "",
+        since: int = -1,
+        seen: Annotated[int, Query(ge=0)] = 0,
     ) -> dict[str, Any]:
         table, language = Table(database, game_id), language_of(request)
         game = table.game
+        variant = next(name for name in VARIANTS if VARIANTS[name].dice == game.rules.dice)
+        events = game.events_since(since)[seen:]
         return {
             "names": game.names,
-            "variant": next(name for name in VARIANTS if VARIANTS[name].dice == game.rules.dice),
+            "variant": variant,
+            "title": title(VARIANTS[variant], language),
             "target": game.rules.target,
             "rules": game.rules.to_dict(),
             "how_to_play": describe(game.rules, language),
             "words": dict(language.words),
             "free_seats": table.free_seats(),
+            "taken_seats": list(table.tokens),
+            "stand_ins": [name for name, bot in table.bots.items() if bot == STAND_IN],
             "stuck_seat": table.stuck_seat(),
             "you": table.name_of(token),
-            "events": [{**e.to_dict(), "text": describe(e, language)} for e in game.history[seen:]],
+            "events": [{**e.to_dict(), "text": describe(e, language)} for e in events],
         }
 
     @app.post("/api/games/{game_id}/seats")

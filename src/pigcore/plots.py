@@ -3,22 +3,16 @@
 Each function draws on ``ax``, or on a new figure, and returns the ``Axes``.
 """
 
-from __future__ import annotations
-
 import math
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import tee
 
-from ._extras import needs_extra
-from ._play.bot import to_action
-from ._play.protocols import Policy
+from ._game.bot import check_callable, view_of
+from ._game.protocols import Policy
 from ._rules import checks
-from ._rules.dice import Throw
-from ._rules.enums import HOLD
-from ._rules.rules import PIG, Rules
-from ._rules.state import State, after_throw, with_points
+from ._rules.rules import PIG, Rules, refuse_rounds_or_solitaire
+from ._rules.state import State
+from ._support import needs_extra
 from .analysis import Review, Solution, turn_distribution
+from .analysis._tracer import FirstHolds
 from .arena import Standings
 
 with needs_extra("plots", __name__):
@@ -28,8 +22,6 @@ with needs_extra("plots", __name__):
 __all__ = ["plot_policy", "plot_review", "plot_standings", "plot_turn"]
 
 _MOST_CELLS = 100
-_MOST_TOTALS = 15_000  # Only a house rule that takes all risk away lets a turn run this long.
-_NEVER = 1e-24
 
 
 def plot_policy(
@@ -41,18 +33,19 @@ def plot_policy(
     never holds, the picture is blank. Past a target of 100, it shows evenly spaced scores.
     """
     seat = checks.whole("seat", seat, 0, 1)
-    if isinstance(policy, Solution) and rules is PIG:
-        rules = policy.rules
-    opening = State((0, 0), current=seat, rules=rules)
-    turn_distribution(policy, opening)  # This refuses a policy that is no function of the state.
+    view = view_of(check_callable(policy))
+    if isinstance(view.policy, Solution) and rules is PIG:
+        rules = view.policy.rules
+    refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "plot_policy cannot show")
+    holds = FirstHolds(policy, rules)
     scores = range(0, rules.target, math.ceil(rules.target / _MOST_CELLS))
-    columns = []
-    for mine in scores:
-        pairs = [(theirs, mine) if seat else (mine, theirs) for theirs in scores]
-        starts = [State(pair, current=seat, rules=rules) for pair in pairs]
-        # What can be thrown depends on the own score alone, so one column's turns share it.
-        turns = tee(_choices(starts[0]), len(starts))
-        columns.append([_lowest_hold(policy, *turn) for turn in zip(starts, turns, strict=True)])
+
+    def cell(mine: int, theirs: int) -> float:
+        start = State((theirs, mine) if seat else (mine, theirs), current=seat, rules=rules)
+        return holds.lowest(start) or math.nan
+
+    columns = [[cell(mine, theirs) for theirs in scores] for mine in scores]
+    holds.confirm()
     cells = [*zip(*columns, strict=True)]
     ax = _axes(ax)
     edges = (-scores.step / 2, scores[-1] + scores.step / 2)
@@ -108,33 +101,6 @@ def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="share of the wins", ylim=(len(rows) - 0.5, -0.5))
     return ax
-
-
-def _choices(start: State) -> Iterator[tuple[int, Throw | None]]:
-    """Yield each turn total and last throw at which a player who rolls on could hold, rising."""
-    chances = start.rules.dice.chances
-    reaches: defaultdict[int, defaultdict[State, float]] = defaultdict(lambda: defaultdict(float))
-    reaches[0][start] = 1.0
-    for _ in range(_MOST_TOTALS):
-        if not reaches:
-            return
-        for state, reach in reaches.pop(min(reaches)).items():
-            if state.can_hold:
-                yield state.turn_total, state.last_throw
-            for throw, chance in chances if reach > _NEVER else ():
-                if (after := after_throw(state, throw)).turn_total:
-                    reaches[after.turn_total][after] += reach * chance
-
-
-def _lowest_hold(
-    policy: Policy, start: State, choices: Iterator[tuple[int, Throw | None]]
-) -> float:
-    chance_to_hold = getattr(policy, "chance_to_hold", None)
-    for total, last_throw in choices:
-        state = with_points(start, total, False, last_throw)
-        if chance_to_hold(state) if chance_to_hold else to_action(policy(state)) is HOLD:
-            return total
-    return math.nan
 
 
 def _axes(ax: Axes | None, height: float = 4.4) -> Axes:

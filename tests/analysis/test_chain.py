@@ -51,6 +51,7 @@ def wavers(state):
     return min(1, (state.turn_total + state.scores[1] % 3) / 7)
 
 
+@pytest.mark.slow
 @examples(60)
 @given(two_seats(SHARED_TIES | HOUSE_RULES))
 def test_a_position_is_worth_the_mean_of_what_the_next_move_leads_to(start):
@@ -75,6 +76,7 @@ def test_perfect_players_get_the_solution_s_chances_from_any_start(start):
     assert evaluate(Optimal(), Optimal(), start=start) == pytest.approx(chances, abs=1e-9)
 
 
+@pytest.mark.slow
 @examples(60)
 @given(two_seats(SHARED_TIES | HOUSE_RULES | st.just(PIGLET)))
 def test_turns_read_from_a_solution_are_those_that_it_plays(start):

@@ -2,7 +2,7 @@ import pickle
 import random
 
 import pytest
-from helpers import examples, never_holds, quirky, small_rules, unlucky_13
+from helpers import FIRST_TO_100, displayed, examples, never_holds, quirky, small_rules, unlucky_13
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +13,7 @@ from pigcore import (
     Dice,
     ExactTarget,
     HoldAt,
+    KeepPace,
     MinimumHold,
     MixedPolicy,
     PolicyError,
@@ -21,9 +22,12 @@ from pigcore import (
     SetupError,
     State,
     Throw,
+    TurnEnded,
     TwiceInARow,
+    adapt,
 )
-from pigcore.analysis import Optimal, critique, solve, strength
+from pigcore.analysis import LEVELS, Optimal, critique, solve, strength
+from pigcore.analysis._critique import Sample, analyse
 
 SHORT = PIG.replace(target=20)
 
@@ -58,6 +62,7 @@ def assert_adds_up(policy, rules):
     assert pickle.loads(pickle.dumps(result)) == result
 
 
+@pytest.mark.slow
 @examples(40)
 @given(small_rules(), POLICIES)
 def test_the_costs_add_up_to_what_the_policy_falls_short(rules, policy):
@@ -68,16 +73,20 @@ def test_the_costs_add_up_to_what_the_policy_falls_short(rules, policy):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"house_rules": [TwiceInARow(6)]},
-        {"house_rules": [MinimumHold(8), Consolation(2)], "ending": "one-more-turn"},
+        pytest.param({"house_rules": [TwiceInARow(6)]}, marks=pytest.mark.slow),
+        pytest.param(
+            {"house_rules": [MinimumHold(8), Consolation(2)], "ending": "one-more-turn"},
+            marks=pytest.mark.slow,
+        ),
         {"house_rules": [ExactTarget()], "ending": "first-to-target"},
-        {"house_rules": [unlucky_13]},
+        pytest.param({"house_rules": [unlucky_13]}, marks=pytest.mark.slow),
     ],
 )
 def test_they_add_up_under_house_rules(changes, policy):
     assert_adds_up(policy, PIG.replace(target=12, **changes))
 
 
+@pytest.mark.slow
 @examples(60)
 @given(small_rules())
 def test_perfect_play_makes_no_mistake(rules):
@@ -170,12 +179,297 @@ def test_a_critique_reads_like_a_coach_and_gives_rows():
     }
 
 
-@pytest.mark.parametrize("analyse", [strength, critique])
-def test_bad_input_is_refused_by_name(analyse):
+@pytest.mark.parametrize("measure", [strength, critique])
+def test_bad_input_is_refused_by_name(measure):
     rng = random.Random(1)
     with pytest.raises(PolicyError, match="arena"):
-        analyse(lambda state: rng.choice(["roll", "hold"]), SHORT)
+        measure(lambda state: rng.choice(["roll", "hold"]), SHORT)
     with pytest.raises(SetupError, match="500"):
-        analyse(HoldAt(20), PIG.replace(target=501))
+        measure(HoldAt(20), PIG.replace(target=501))
     with pytest.raises(SetupError, match="rules"):
-        analyse(HoldAt(20), HoldAt(25))
+        measure(HoldAt(20), HoldAt(25))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rolls", "share"),
+    [
+        (lambda total, mine, theirs: total < 20 and mine + total < 100, 0.460079753),
+        (lambda total, mine, theirs: total < 20, 0.431246118),
+        (lambda total, mine, theirs: True, 0),
+        (lambda total, mine, theirs: theirs >= 80 or total < 20, 0.422725038),
+        (lambda total, mine, theirs: mine < theirs or total < 20, 0.150636199),
+    ],
+    ids=["to the target", "to 20", "always", "when threatened", "when behind"],
+)
+def test_a_bot_that_rolls_past_the_target_is_still_exact(rolls, share):
+    policy = adapt(rolls, "turn_total", "score", "best_opponent_score", true_means="roll")
+    result = critique(policy, FIRST_TO_100)
+    assert result.strength == pytest.approx(share, abs=1e-9)
+    assert sum(habit.cost for habit in result.habits) == pytest.approx(
+        0.5 - result.strength, abs=1e-9
+    )
+
+
+def test_an_analysis_that_has_neglected_too_much_is_done_again():
+    def greedy(state):
+        return "hold" if state.turn_total >= 12 else "roll"
+
+    hasty, _ = analyse(greedy, PIGLET, least_chance=0.01)
+    assert hasty.strength == pytest.approx(strength(greedy, PIGLET), abs=1e-12)
+    assert hasty.strength > 1e-3
+
+
+@pytest.mark.parametrize("house_rules", [[], [TwiceInARow(6)]], ids=["plain", "two sixes"])
+def test_rolling_for_ever_adds_up(house_rules):
+    assert_adds_up(never_holds, Rules(target=4, house_rules=house_rules, ending="first-to-target"))
+
+
+@pytest.mark.slow
+def test_the_advice_names_the_first_total_at_which_perfect_play_holds():
+    sentences = [habit.sentence for habit in critique(HoldAt(20), FIRST_TO_100).habits]
+    advice = "with 0 against 0 it holds at 20, where perfect play rolls on to 21."
+    assert f"It holds too early in a close game: {advice}" in sentences
+
+
+def test_the_advice_names_only_a_total_that_the_dice_can_make():
+    coin = Dice([Throw([0], effect="bust"), Throw([1], 10)])
+    (habit, *_) = critique(HoldAt(10), Rules(target=30, dice=coin)).habits
+    assert habit.sentence.endswith("it holds at 10, where perfect play rolls on to 20.")
+
+
+def test_an_exact_share_is_its_own_interval():
+    result = critique(HoldAt(1), PIGLET)
+    assert (result.is_exact, result.games, result.interval) == (True, 0, (result.strength,) * 2)
+
+
+@pytest.mark.slow
+def test_a_notebook_shows_a_critique_whole():
+    result = critique(HoldAt(1), PIGLET)
+    assert displayed(result) == (str(result), f"<pre>{result}</pre>")
+
+
+# Samples.
+
+
+class Timid:
+    """Holds at 1 once it has gone bust, and plays perfectly until then."""
+
+    def reset(self, rng, seat):
+        self.seat, self.has_bust = seat, False
+
+    def observe(self, event):
+        if isinstance(event, TurnEnded) and event.seat == self.seat and not event.banked:
+            self.has_bust = True
+
+    def __call__(self, state):
+        assert state.current == self.seat
+        return "hold" if self.has_bust else Optimal()(state)
+
+
+def test_a_sample_takes_a_policy_with_hooks_and_a_memory():
+    result = critique(Timid(), PIGLET, games=200, seed=1)
+    assert (result.is_exact, result.games) == (False, 200)
+    assert strength(HoldAt(1), PIGLET) < result.interval[1] < 0.5
+    assert {mistake.best for mistake in result.mistakes} == {"roll"}
+    assert sum(habit.cost for habit in result.habits) == pytest.approx(0.5 - result.strength)
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_a_sample_says_that_it_is_one():
+    result = critique(HoldAt(1), PIGLET, games=50, seed=1)
+    (low, high), lines = result.interval, str(result).splitlines()
+    assert lines[0].startswith(f"It takes about {result.strength:.2%} against perfect play")
+    assert (
+        lines[1] == f"That is sampled from 50 games: the 95% interval is {low:.2%} to {high:.2%}."
+    )
+    assert max(map(len, lines)) < 80
+
+
+def test_a_seed_repeats_the_dice_and_the_policys_draws():
+    first, again, other, *unseeded = (
+        critique(RandomPolicy(0.3), SHORT, games=20, seed=seed) for seed in (1, 1, 2, None, None)
+    )
+    assert first == again != other
+    assert unseeded[0] != unseeded[1]
+
+
+def test_a_sample_is_played_from_each_seat_in_turn():
+    class Seated(Timid):
+        def reset(self, rng, seat):
+            super().reset(rng, seat)
+            seats.append(seat)
+
+    openings = set()
+    for seed in range(8):
+        seats = []
+        critique(Seated(), PIGLET, games=3, seed=seed)
+        openings.add(tuple(seats))
+    assert openings == {(0, 1, 0), (1, 0, 1)}  # So an odd number of games favours neither.
+
+
+def test_no_mistake_in_a_sample_leaves_room_for_a_rare_one():
+    result = critique(Optimal(), PIGLET, games=100, seed=1)
+    assert (result.strength, result.habits, result.interval[1]) == (0.5, (), 0.5)
+    assert 0.47 < result.interval[0] < 0.48
+    assert str(result).startswith("It takes about 50.00% against perfect play, and made no mistake")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"ending": "one-more-turn", "ties": "play-on"},
+        pytest.param({"house_rules": [TwiceInARow(6)]}, marks=pytest.mark.slow),
+        {"house_rules": [ExactTarget()], "ending": "first-to-target"},
+    ],
+)
+def test_a_sample_finds_what_the_exact_critique_does(changes):
+    rules = PIG.replace(target=12, **changes)
+    exact, sampled = critique(HoldAt(4), rules), critique(HoldAt(4), rules, games=300, seed=1)
+    assert sampled.interval[0] < exact.strength < sampled.interval[1]
+    assert sampled.habits[0].kind == exact.habits[0].kind
+    worst = exact.mistakes[0]
+    (seen,) = [mistake for mistake in sampled.mistakes if mistake.state == worst.state]
+    assert (seen.best, seen.state.needed) == (worst.best, worst.state.needed)
+    assert (seen.visits, seen.cost) == pytest.approx((worst.visits, worst.cost), rel=0.4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ties", ["shared", "play-on"])
+@pytest.mark.parametrize(
+    "policy", [HoldAt(2), never_holds, RandomPolicy(0.3)], ids=["2", "never", "random"]
+)
+def test_over_fixed_rounds_both_critiques_agree_and_speak_of_no_target(policy, ties):
+    rules = PIGLET.replace(rounds=3, ties=ties)
+    assert_adds_up(policy, rules)
+    (exact, told), sampled = analyse(policy, rules), critique(policy, rules, games=400, seed=1)
+    low, high = sampled.interval  # One in twenty misses, so this allows twice its margin.
+    assert sampled.strength == pytest.approx(exact.strength, abs=high - low)
+    for habit in exact.habits + sampled.habits:
+        assert "target" not in habit.kind + habit.sentence
+        assert " left it " in habit.sentence
+    sample = Sample(rules, 1, told)
+    for _ in range(50):
+        sample.play(policy)
+    assert sample.difference is None
+
+
+class RecordedSample(Sample):
+    def add(self, skill, share):
+        vars(self).setdefault("played", []).append((skill, share))
+        super().add(skill, share)
+
+
+def redrawn(games, size, rng):
+    sample = Sample(PIG, 0)
+    for game in rng.choices(games, k=size):
+        sample.add(*game)
+    return sample
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "share", "habit"),
+    [
+        (lambda state: "hold" if state.turn_total >= 20 else "roll", 0.4346, "banks-a-loss"),
+        (HoldAt(20), 0.4776, "early-when-threatened"),
+        (KeepPace(), 0.4883, "late-when-threatened"),
+        (LEVELS["hard"], 0.4962, "late-near-target"),
+        (RandomPolicy(0.3), 0.1887, "early-when-close"),
+        (HoldAt(2), 0.0402, "early-when-close"),
+        (never_holds, 0, "late-when-behind"),
+    ],
+    ids=["always 20", "HoldAt(20)", "KeepPace", "hard", "random", "HoldAt(2)", "never holds"],
+)
+def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(policy, share, habit):
+    games, rng = [], random.Random(1)
+    for seed in range(6):
+        sample = RecordedSample(PIG, seed)
+        for _ in range(400):
+            sample.play(policy)
+        assert sample.critique().habits[0].kind == habit
+        games += sample.played
+    for size in (2, 40, 400):
+        intervals = [redrawn(games, size, rng).critique().interval for _ in range(200)]
+        assert sum(low <= share <= high for low, high in intervals) >= 180
+    if share > 0.477:  # For one point either way, it takes a thirtieth of what counting wins does.
+        by_wins = round(1.96**2 * share * (1 - share) / 0.01**2)
+        margins = [redrawn(games, by_wins // 30, rng).margin for _ in range(100)]
+        assert sum(margins) / 100 <= 0.01
+
+
+@pytest.mark.slow
+def test_an_interval_allows_for_a_bot_that_now_and_then_throws_a_game_away():
+    rng = random.Random(1)
+    for size in (2, 40, 400):
+        for times in (1, 2, 3, 5):  # How often a sample of this size sees it, on average.
+            chance, covered = min(1, times / size), 0
+            for _ in range(50):
+                sample = Sample(PIGLET, 0)
+                for _ in range(size):
+                    sample.add(*(0, 0) if rng.random() < chance else (0.5, rng.random() < 0.5))
+                covered += abs(sample.share - 0.5 * (1 - chance)) <= sample.margin
+            assert covered >= 45
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"games": 1}, "games must be a whole number of at least 2, not 1"),
+        ({"games": 2.5}, "games"),
+        ({"games": 2, "seed": "x"}, "seed must be"),
+        ({"seed": 1}, "give games too"),
+        ({"games": 2, "rules": "pig"}, "rules"),
+        ({"games": 2, "policy": HoldAt}, "pass an instance"),
+    ],
+)
+def test_a_bad_sample_is_refused_by_name(arguments, message):
+    with pytest.raises(SetupError, match=message):
+        critique(**{"policy": HoldAt(2), "rules": PIGLET, **arguments})
+
+
+def test_a_sample_names_a_policy_that_gives_no_action():
+    def shrugs(state):
+        return None
+
+    with pytest.raises(PolicyError, match="shrugs answered None"):
+        critique(shrugs, SHORT, games=20, seed=1)
+
+
+def test_a_game_that_is_cut_short_leaves_the_sample_as_it_was():
+    def tires(state):
+        if state.score > 2:
+            raise TimeoutError
+        return "hold"
+
+    sample = Sample(PIGLET, 1)
+    with pytest.raises(TimeoutError):
+        sample.play(tires)
+    for _ in range(10):
+        sample.play(HoldAt(2))
+    assert sample.critique() == critique(HoldAt(2), PIGLET, games=10, seed=1)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"ending": "one-more-turn", "ties": "play-on"},
+        {"ending": "first-to-target", "house_rules": [TwiceInARow(6), lambda turn, throw: throw]},
+    ],
+    ids=["plain", "rules that do not pickle"],
+)
+def test_play_shows_whether_a_policy_does_what_it_told_the_analysis(changes):
+    rules = Rules(target=12, **changes)
+
+    def difference(analysed, played):
+        sample = Sample(rules, 1, pickle.loads(pickle.dumps(analyse(analysed, rules)[1])))
+        for _ in range(30):
+            sample.play(played)
+        return sample.difference
+
+    for policy in (quirky, MixedPolicy(wavers)):
+        assert difference(policy, policy) is None
+    assert difference(HoldAt(5), HoldAt(6)).startswith("in play it rolls at State(")
+    assert "it holds at" in difference(HoldAt(6), HoldAt(5))
+    assert "turn_total=5" in difference(HoldAt(6), HoldAt(5))

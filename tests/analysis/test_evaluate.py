@@ -39,8 +39,8 @@ HOLD_20, SHORT = HoldAt(20), PIG.replace(target=20)
     ("first", "second", "first_to_target", "finish_round"),
     [
         (HOLD_20, HOLD_20, 0.534698326165, 0.432122820811),
-        (Optimal(), HOLD_20, 0.571498430277, 0.465989290593),
-        (KeepPace(), Optimal(), 0.525833333130, 0.452108464889),
+        pytest.param(Optimal(), HOLD_20, 0.571498430277, 0.465989290593, marks=pytest.mark.slow),
+        pytest.param(KeepPace(), Optimal(), 0.525833333130, 0.452108464889, marks=pytest.mark.slow),
     ],
     ids=repr,
 )
@@ -87,6 +87,7 @@ def test_a_turn_distribution_has_wipes_forced_throws_and_the_turn_so_far():
         turn_distribution(HOLD_20, State((100, 0)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [

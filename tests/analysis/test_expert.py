@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from helpers import FIRST_TO_100, exact_share, examples
+from helpers import FIRST_TO_100, exact_share, examples, slow_but
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -86,7 +86,7 @@ def test_with_two_active_players_it_is_optimal(state):
     assert Expert().win_chances(state) == pytest.approx(Optimal().win_chances(state))
 
 
-@pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.parametrize("name", slow_but("piglet", VARIANTS))
 def test_it_conforms_in_every_variant(name):
     check_policy(Expert(), VARIANTS[name].replace(target=20))
 

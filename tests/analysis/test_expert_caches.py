@@ -8,20 +8,13 @@ import pytest
 
 from pigcore import PIG, Dice, HoldAt, Rules, SetupError, State, Throw, TwiceInARow
 from pigcore.analysis import LEVELS, Expert, critique, solve
-from pigcore.analysis._solver import cache
 
 
-@pytest.fixture
-def solved(monkeypatch):
-    """The rules that the solver has been run on during the test."""
-    seen, fill = [], cache.fill
-
-    def watched(table, *arguments):
-        seen.append(table.rules)
-        return fill(table, *arguments)
-
-    monkeypatch.setattr(cache, "fill", watched)
-    return seen
+def is_solved(rules):
+    """Whether `solve` has nothing to do. Afterwards it is so."""
+    calls = []
+    solve(rules, progress=lambda *call: calls.append(call))
+    return not calls
 
 
 def own_dice(name):
@@ -34,30 +27,38 @@ def ask_everything(policy, state):
     return policy(state), policy.action_values(state), policy.win_chances(state)
 
 
-def test_rules_in_rotation_are_solved_once_each(solved):
+def test_rules_in_rotation_are_solved_once_each():
     dice = own_dice("rotation")
     rotation = [
         Rules(target=target, dice=dice, max_players=most)
         for target in range(5, 15)
         for most in range(3, 12)
     ]
+    solutions = []
     for rules in rotation * 2:
         for scores in ((0, 3), (0, 3, 4)):
             Expert()(State(scores, turn_total=2, rules=rules))
-    assert [rules.target for rules in solved] == [*range(5, 15)]
+        assert is_solved(rules.replace(max_players=2))
+        solutions.append(solve(rules))
+    assert solutions[: len(rotation)] == solutions[len(rotation) :]  # They are the same objects.
 
 
-def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules(solved):
+def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():
     rules = Rules(target=20, dice=own_dice("instant"))
+    others = rules.replace(target=101), rules.replace(house_rules=[TwiceInARow(5)])
     for scores in ((0, 3), (0, 3, 4)):
         ask_everything(Expert(instant=True), State(scores, turn_total=2, rules=rules))
         for level in LEVELS.values():
             level(State(scores, turn_total=2, rules=rules))
-        for other in (rules.replace(target=101), rules.replace(house_rules=[TwiceInARow(5)])):
+        for other in others:
             ask_everything(Expert(), State(scores, rules=other).roll(rules.dice.find(2)))
-    assert solved == []
-    solve(rules)
-    assert solved == [rules]
+
+    def stop(done, total):
+        raise InterruptedError
+
+    for unsolved in (rules, *others):
+        with pytest.raises(InterruptedError):
+            solve(unsolved, progress=stop)
 
 
 def test_instant_is_part_of_its_value():
@@ -78,6 +79,7 @@ def questions(dice):
     return asked
 
 
+@pytest.mark.slow
 def test_threads_that_hammer_it_get_the_single_threaded_answers():
     def answers(dice):
         habits = critique(HoldAt(3), Rules(target=10, dice=dice)).habits

@@ -44,6 +44,7 @@ def test_a_rule_that_changes_nothing_leaves_its_play_and_chances_alone(scores, e
             assert expert.win_chances(states[1]) == pytest.approx(chances, abs=0.015)
 
 
+@pytest.mark.slow
 @examples(32)
 @given(strategies.states(any_rules().filter(lambda rules: rules.house_rules)))
 def test_chances_values_and_choice_are_consistent_under_any_house_rules(state):
@@ -80,8 +81,11 @@ def test_near_an_exact_target_it_banks_what_it_would_risk_in_plain_pig():
     "rules",
     [
         TWO_SIXES.replace(target=15),
-        EXACT.replace(target=15),
-        PIG.replace(target=15, house_rules=[unlucky_13, MinimumHold(12), Consolation(2)]),
+        pytest.param(EXACT.replace(target=15), marks=pytest.mark.slow),
+        pytest.param(
+            PIG.replace(target=15, house_rules=[unlucky_13, MinimumHold(12), Consolation(2)]),
+            marks=pytest.mark.slow,
+        ),
         pytest.param(
             TWO_DICE_PIG.replace(target=15, ties="play-on", house_rules=[TwiceInARow(6, 6)]),
             marks=pytest.mark.slow,
@@ -95,7 +99,11 @@ def test_every_level_conforms(rules, name):
 
 @pytest.mark.parametrize(
     ("sides", "rule", "low", "high"),
-    [(6, TwiceInARow(6), 16, 25), (100, unlucky_13, 4000, 6000), (6, MinimumHold(5000), 25, 5000)],
+    [
+        (6, TwiceInARow(6), 16, 25),
+        pytest.param(100, unlucky_13, 4000, 6000, marks=pytest.mark.slow),
+        (6, MinimumHold(5000), 25, 5000),
+    ],
 )
 def test_it_holds_near_the_break_even_point_of_a_long_game(sides, rule, low, high):
     rules = Rules(target=100_000, dice=Dice.single(sides), house_rules=[rule])
@@ -108,6 +116,7 @@ def test_under_two_sixes_it_nearly_matches_perfect_play():
     assert strength(Expert(), TWO_SIXES) > 0.49
 
 
+@pytest.mark.slow
 def test_it_nearly_matches_perfect_play_for_an_exact_target():
     assert strength(Expert(), EXACT.replace(target=50)) > 0.49
 

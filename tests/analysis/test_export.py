@@ -39,9 +39,9 @@ def positions(rules, step):
     ("rules", "step"),
     [
         pytest.param(PIG, 33, marks=pytest.mark.slow),
-        (PIGLET, 2),
-        (PIGLET.replace(ending="finish-round"), 2),
-        (Rules(target=20, ties="play-on"), 7),
+        pytest.param(PIGLET, 2, marks=pytest.mark.slow),
+        pytest.param(PIGLET.replace(ending="finish-round"), 2, marks=pytest.mark.slow),
+        pytest.param(Rules(target=20, ties="play-on"), 7, marks=pytest.mark.slow),
         (Rules(target=8, dice=EVERY_EFFECT, ending="one-more-turn", ties="play-on"), 3),
     ],
 )

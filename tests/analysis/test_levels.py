@@ -2,7 +2,7 @@ import pickle
 from itertools import pairwise
 
 import pytest
-from helpers import examples
+from helpers import examples, slow_but
 from hypothesis import given
 
 from pigcore import VARIANTS, HoldAt
@@ -18,7 +18,7 @@ def test_a_level_is_a_value(name):
 
 
 @each_level
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", slow_but("pig", VARIANTS))
 def test_a_level_conforms_in_every_variant(name, variant):
     check_policy(LEVELS[name], VARIANTS[variant].replace(target=20))
 

@@ -1,12 +1,25 @@
+import html
 import json
 
 import pytest
-from helpers import examples, small_rules
+from helpers import displayed, examples, small_rules
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pigcore import PIG, Bot, PigGame, RandomPolicy, SetupError, State
+from pigcore import (
+    PIG,
+    Bot,
+    Dice,
+    ExactTarget,
+    PigGame,
+    RandomPolicy,
+    Rules,
+    SetupError,
+    State,
+    Throw,
+)
 from pigcore.analysis import Optimal, review, solve
+from pigcore.cli import main
 
 
 def test_a_mistake_is_found_and_priced_whatever_the_dice_then_did():
@@ -77,3 +90,40 @@ def test_a_review_has_a_row_of_plain_data_for_each_move():
         "chance_after": hold.chance_after,
     }
     assert hold.cost > 0
+
+
+def test_a_game_that_nobody_can_finish_any_more_is_reviewed_until_then(tmp_path, capsys):
+    dice = Dice([Throw([1], effect="bust"), Throw([2], 2), Throw([5], 5)])
+    rules = Rules(dice=dice, target=10, ending="first-to-target", house_rules=[ExactTarget()])
+    game = PigGame(["Ann", "Bo"], rules, first="Ann")
+    for face in (2, 5, None, 2, 5):  # No throws add up to the 3 that Ann then lacks.
+        game.roll(face) if face else game.hold()
+    until_then = review(game.record)
+    game.hold()
+    game.roll(1)
+    result = review(game.record)
+    assert (len(result.moves), result.moves) == (5, until_then.moves)
+    assert (result.result, result.luck, until_then.notes) == (
+        until_then.result,
+        until_then.luck,
+        (),
+    )
+    (note,) = result.notes
+    assert note.startswith("The review stops before move 6:")
+    assert "(7, 7) may never end" in note
+    assert "stopped early" in repr(result)
+    game.record.save(tmp_path / "game.json")
+    assert main(["review", str(tmp_path / "game.json")]) == 0
+    assert note in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_notebook_shows_a_review_whole_with_names_as_text():
+    rules = Rules(target=10, ending="first-to-target")
+    game = PigGame.from_state(State((0, 0), turn_total=10, rules=rules), ["<b>Ann</b>", "Bo & Co"])
+    game.roll(1)
+    text, page = displayed(review(game.record))
+    assert "move 1: <b>Ann</b>, on 0 + 10 against 0, chose roll over hold" in text
+    assert text.endswith("Bo & Co")
+    assert "<b>" not in page
+    assert html.unescape(page) == f"<pre>{text}</pre>"

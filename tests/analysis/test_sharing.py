@@ -13,23 +13,24 @@ import pytest
 from helpers import EVERY_EFFECT, quirky
 
 from pigcore import PIG, PIGLET, Dice, MinimumHold, Rules, SetupError, State, TwiceInARow
-from pigcore.analysis import Optimal, _memo, best_response, evaluate, solve
-from pigcore.analysis._solver import cache, solution
+from pigcore.analysis import Optimal, best_response, evaluate, solve
 
 THREADS = 4
+NUMBERS = itertools.count()
+slow = pytest.mark.slow
+
+
+def unsolved(rules):
+    """Return rules that play as these do, and that nothing has been worked out for yet."""
+    first, *others = rules.dice.throws
+    return rules.replace(dice=Dice([first.replace(name=f"number {next(NUMBERS)}"), *others]))
 
 
 @pytest.fixture
-def forget(monkeypatch):
-    """Start from an empty cache, and give a function that empties it again."""
-
-    def forget():
-        monkeypatch.setattr(cache, "_entries", {})
-        monkeypatch.setattr(solution, "_in_use", type(solution._in_use)())
-        monkeypatch.setattr(solution, "_latest", None)
-
-    forget()
-    return forget
+def limit_cache(monkeypatch):
+    """Give a function that sets the cache's bytes, since filling the real ones takes minutes."""
+    monkeypatch.setattr("pigcore.analysis._solution._entries", {})  # Spare other tests' solutions.
+    return lambda size: monkeypatch.setattr("pigcore.analysis._solution._MAX_BYTES", size)
 
 
 @pytest.fixture
@@ -68,14 +69,14 @@ def positions(rules):
     "rules",
     [
         Rules(target=10),
-        Rules(target=10, dice=EVERY_EFFECT, ties="play-on"),
-        Rules(target=10, house_rules=[TwiceInARow(6, effect="bust")]),
+        pytest.param(Rules(target=10, dice=EVERY_EFFECT, ties="play-on"), marks=slow),
+        pytest.param(Rules(target=10, house_rules=[TwiceInARow(6, effect="bust")]), marks=slow),
     ],
     ids=["plain", "tie-breaks", "house rules"],
 )
-@pytest.mark.parametrize("memo_bytes", [_memo._MAX_BYTES, 20_000])
+@pytest.mark.parametrize("memo_bytes", [None, pytest.param(20_000, marks=slow)])
 def test_threads_that_share_a_solution_get_the_single_threaded_values(
-    rules, memo_bytes, forget, hammer, monkeypatch
+    rules, memo_bytes, hammer, monkeypatch
 ):
     def values(_=None):
         return [value for state in states for value in Optimal().action_values(state).values()]
@@ -83,14 +84,16 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
     states = positions(rules)
     expected = pytest.approx(values(), abs=1e-12)
     for _ in range(1 if rules.house_rules else 6):
-        forget()
-        solve(rules)
+        states = positions(fresh := unsolved(rules))
+        solve(fresh)
         with monkeypatch.context() as patch:
-            patch.setattr(_memo, "_MAX_BYTES", memo_bytes)
+            if memo_bytes:  # So little that what a solution keeps is dropped all the time.
+                patch.setattr("pigcore.analysis._turn._MAX_BYTES", memo_bytes)
             assert hammer(values) == [expected] * THREADS
         assert values() == expected
 
 
+@slow
 def test_threads_that_share_a_best_response_get_the_single_threaded_actions(hammer):
     rules = Rules(target=10)
     alone, shared = best_response(quirky, rules), best_response(quirky, rules)
@@ -98,19 +101,18 @@ def test_threads_that_share_a_best_response_get_the_single_threaded_actions(hamm
     assert hammer(lambda _: [*map(shared, positions(rules))]) == [expected] * THREADS
 
 
-def test_threads_that_ask_at_once_wait_for_one_solve(forget, hammer):
-    rules, solvers = PIG.replace(target=25), set()
+def test_threads_that_ask_at_once_wait_for_one_solve(hammer):
+    rules, solvers = unsolved(PIG.replace(target=25)), set()
     solutions = hammer(lambda n: solve(rules.replace(), progress=lambda *_: solvers.add(n)))
     assert (len(solvers), len(set(solutions))) == (1, 1)
 
 
-def test_threads_get_the_right_solutions_from_a_cache_that_keeps_overflowing(
-    forget, hammer, monkeypatch
-):
+@slow
+def test_threads_get_the_right_solutions_from_a_cache_that_keeps_overflowing(limit_cache, hammer):
     games = [PIGLET.replace(target=n, max_players=m) for n in range(2, 8) for m in (2, 3)]
     expected = {rules: evaluate(Optimal(), Optimal(), rules)[0] for rules in games}
-    monkeypatch.setattr(cache, "MAX_BYTES", 250_000)
-    forget()
+    limit_cache(250_000)
+    solve(unsolved(PIGLET))
 
     def job(seed):
         for rules in Random(seed).choices(games, k=150):
@@ -119,26 +121,29 @@ def test_threads_get_the_right_solutions_from_a_cache_that_keeps_overflowing(
             assert share == pytest.approx(expected[rules], abs=1e-12)
 
     hammer(job)
-    assert len(cache._entries) <= 2 + THREADS
+    limit_cache(10**9)
+    assert sum(not has_to_solve(rules) for rules in games[::2]) <= THREADS
 
 
-def test_many_small_games_in_rotation_are_solved_once_each(forget):
-    games = [PIGLET.replace(target=target) for target in range(1, 21)]
+def test_many_small_games_in_rotation_are_solved_once_each():
+    games = [unsolved(PIGLET.replace(target=target)) for target in range(1, 21)]
     assert [has_to_solve(rules) for rules in games * 2] == [True] * 20 + [False] * 20
 
 
-def test_the_cache_drops_what_was_used_longest_ago_and_always_keeps_the_newest(forget, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_BYTES", 250_000)  # Room for two tiny games.
-    a, b, c = (PIGLET.replace(target=target) for target in (1, 2, 3))
+def test_the_cache_drops_what_was_used_longest_ago_and_always_keeps_the_newest(limit_cache):
+    limit_cache(250_000)  # Room for two tiny games.
+    a, b, c = (unsolved(PIGLET.replace(target=target)) for target in (1, 2, 3))
     assert [has_to_solve(rules) for rules in (a, b, a, c, a, b)] == [1, 1, 0, 1, 0, 1]
-    monkeypatch.setattr(cache, "MAX_BYTES", 0)
+    limit_cache(0)
     assert [has_to_solve(rules) for rules in (c, c.replace(max_players=2), b)] == [1, 0, 1]
 
 
+@slow
 @pytest.mark.parametrize(
     "rules", [Rules(target=30), Rules(target=12, house_rules=[TwiceInARow(6, effect="bust")])]
 )
-def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, forget):
+def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, limit_cache):
+    rules, tiny = unsolved(rules), PIGLET.replace(target=1)
     tracemalloc.start()
     try:
         for scores in itertools.product(range(0, rules.target, 3), repeat=2):
@@ -147,12 +152,16 @@ def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, forget):
         taken = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert taken / 2 < cache.solved_table(rules).size < taken * 2
+    for room, is_dropped in ((taken * 2, False), (taken / 2, True)):
+        limit_cache(room + 200_000)  # Each of the two solutions counts 100 kB for its rules.
+        solve(unsolved(tiny))
+        assert has_to_solve(rules) == is_dropped
 
 
 CHANGES = {
+    "rounds": 1,
     "target": 5,
-    "dice": Dice.single(4),
+    "dice": unsolved(Rules(dice=Dice.single(4))).dice,
     "ending": "one-more-turn",
     "ties": "play-on",
     "max_players": 3,
@@ -161,26 +170,28 @@ CHANGES = {
 
 
 def test_the_key_of_the_cache_has_been_told_about_every_field():
-    """For a new field, see to `key_of`, `head_to_head` and the keys of the table's memos first."""
+    """For a new field, see first to the cache's key, `head_to_head` and the table's memos."""
     assert {field.name for field in attrs.fields(Rules) if field.init} == CHANGES.keys()
     assert {field.name for field in attrs.fields(State) if field.init} == {
-        *("scores", "current", "turn_total", "first", "forced", "resigned", "rules", "last_throw")
+        *("scores", "current", "turn_total", "first", "forced", "resigned", "rules", "last_throw"),
+        "rounds_left",
     }
 
 
 @pytest.mark.parametrize("field", CHANGES)
-def test_rules_share_a_solution_only_if_they_differ_in_nothing_that_matters(field, forget):
-    rules = Rules(target=4)
+def test_rules_share_a_solution_only_if_they_differ_in_nothing_that_matters(field):
+    rules = unsolved(Rules(target=4))
     changed = rules.replace(**{field: CHANGES[field]})
     assert (has_to_solve(rules), has_to_solve(changed)) == (True, field != "max_players")
     assert (solve(rules).rules, solve(changed).rules) == (rules, changed)
 
 
-def test_ties_do_not_matter_when_the_first_to_the_target_wins(forget):
-    assert [has_to_solve(PIGLET.replace(ties=ties)) for ties in ("shared", "play-on")] == [1, 0]
+def test_ties_do_not_matter_when_the_first_to_the_target_wins():
+    rules = unsolved(PIGLET)
+    assert [has_to_solve(rules.replace(ties=ties)) for ties in ("shared", "play-on")] == [1, 0]
 
 
-def test_house_rules_are_told_apart_by_equality_and_may_read_any_rule(forget):
+def test_house_rules_are_told_apart_by_equality_and_may_read_any_rule():
     def busts_on(points):
         return lambda turn, throw: throw.replace(effect="bust") if throw.points == points else throw
 
@@ -194,8 +205,8 @@ def test_house_rules_are_told_apart_by_equality_and_may_read_any_rule(forget):
     assert shares[0] != shares[1]
 
 
-def test_rules_that_the_gate_does_not_know_are_refused(forget, monkeypatch):
-    monkeypatch.setattr("pigcore._rules.gate.RESTATED_RULES", {"target", "dice", "ending", "ties"})
+def test_rules_that_the_gate_does_not_know_are_refused(monkeypatch):
+    monkeypatch.setattr("pigcore._rules.rules.RESTATED_RULES", {"target", "dice", "ending", "ties"})
     for analyse in (solve, lambda rules: evaluate(quirky, quirky, rules)):
         with pytest.raises(SetupError, match="does not know"):
-            analyse(Rules(target=4, max_players=3))
+            analyse(unsolved(Rules(target=4, max_players=3)))

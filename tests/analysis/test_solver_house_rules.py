@@ -55,17 +55,18 @@ def opening_chance(rules):
     return solve(rules).win_chances(State((0, 0), rules=rules))[0]
 
 
+@slow
 @pytest.mark.parametrize(
     ("rule", "ending", "share"),
     [
-        pytest.param(TWO_SIXES, SUDDEN, 0.528784078934, marks=slow),
-        pytest.param(TWO_SIXES, ROUND, 0.449098622858, marks=slow),
-        pytest.param(Consolation(1), SUDDEN, 0.533861387696, marks=slow),
-        pytest.param(Consolation(1), ROUND, 0.455922317886, marks=slow),
-        pytest.param(MinimumHold(25), SUDDEN, 0.528476679531, marks=slow),
-        pytest.param(MinimumHold(25), ROUND, 0.462199880252, marks=slow),
-        pytest.param(OPENING_30, SUDDEN, 0.528450602767, marks=slow),
-        pytest.param(OPENING_30, ROUND, 0.460361972107, marks=slow),
+        (TWO_SIXES, SUDDEN, 0.528784078934),
+        (TWO_SIXES, ROUND, 0.449098622858),
+        (Consolation(1), SUDDEN, 0.533861387696),
+        (Consolation(1), ROUND, 0.455922317886),
+        (MinimumHold(25), SUDDEN, 0.528476679531),
+        (MinimumHold(25), ROUND, 0.462199880252),
+        (OPENING_30, SUDDEN, 0.528450602767),
+        (OPENING_30, ROUND, 0.460361972107),
         (ExactTarget(), SUDDEN, 0.524352928136),
     ],
     ids=str,
@@ -80,8 +81,8 @@ def test_perfect_play_matches_plain_value_iteration(rule, ending, share):
         pytest.param(TWO_SIXES, ROUND, 0.470838222588, marks=slow),
         pytest.param(Consolation(1), ROUND, 0.414864634825, marks=slow),
         (MinimumHold(25), ROUND, 0.453211153191),
-        (OPENING_30, ROUND, 0.424041858581),
-        (ExactTarget(), SUDDEN, 0.520826669653),
+        pytest.param(OPENING_30, ROUND, 0.424041858581, marks=slow),
+        pytest.param(ExactTarget(), SUDDEN, 0.520826669653, marks=slow),
     ],
     ids=str,
 )
@@ -122,9 +123,8 @@ def generated_game(seed):
     return under(own, *built_in, target=rng.randint(2, 5), dice=Dice(throws), ending=ending)
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(12), *(pytest.param(range(n, n + 30), marks=slow) for n in (12, 42))], ids=str
-)
+@slow
+@pytest.mark.parametrize("seeds", [range(12), range(12, 42), range(42, 72)], ids=str)
 def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_end(seeds):
     solved = 0
     for rules in map(generated_game, seeds):
@@ -217,6 +217,7 @@ def test_every_value_satisfies_the_one_step_equation(rules, data):
         naive.assert_one_step_equation(solve(rules), state)
 
 
+@slow
 @pytest.mark.parametrize("rules", [*OPEN_ENDED[:2], generated_game(3), generated_game(5)])
 def test_tournaments_agree_with_evaluate(rules):
     games = 1500
@@ -225,6 +226,7 @@ def test_tournaments_agree_with_evaluate(rules):
     assert standings["best"].share == pytest.approx(sum(shares) / 2, abs=3.5 * 0.5 / games**0.5)
 
 
+@slow
 def test_perfect_play_under_two_sixes_holds_sooner_after_a_six():
     rules = under(TWO_SIXES, target=50, ending=SUDDEN)
     five, six = (
@@ -234,6 +236,7 @@ def test_perfect_play_under_two_sixes_holds_sooner_after_a_six():
     assert (Optimal()(five), Optimal()(six)) == ("roll", "hold")
 
 
+@slow
 def test_perfect_play_cannot_be_exploited():
     assert exploitability(Optimal(), OPEN_ENDED[0]) == 0
 

@@ -9,7 +9,11 @@ SHORT = PIG.replace(target=20, ending="first-to-target")
 SOUND = {"a": HoldAt(8), "b": KeepPace(), "c": HoldAt(12), "d": MixedPolicy(entrants.rising)}
 
 
-@pytest.mark.parametrize("options", [{}, {"table_size": 3}, {"exact": True}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [{}, pytest.param({"table_size": 3}, marks=pytest.mark.slow), {"exact": True}],
+    ids=str,
+)
 def test_the_others_get_the_results_of_a_tournament_without_the_faulty(options):
     options = {"games": 3000, "seed": 1, **options}
     field = {
@@ -42,6 +46,7 @@ def test_exact_results_leave_out_the_impure_and_two_whose_games_never_end():
     standings = tournament(field, SHORT, exact=True, on_error="disqualify")
     assert standings.to_rows()[:4] == tournament(SOUND, SHORT, exact=True).to_rows()
     assert "never end" in standings["y"].first_error
+    assert str(standings).count("never end") == 1
     assert "pure function" in standings["learner"].first_error
     with pytest.raises(TurnLimitError):
         tournament(stalling, SHORT, exact=True)

@@ -1,5 +1,6 @@
 """The same standings on real thread pools, process pools and Dask clusters."""
 
+import concurrent.futures
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 import entrants
 import pytest
 from executors import dask_cluster, spawn_pool
-from helpers import python
+from helpers import needs, python
 
 from pigcore import (
     PIG,
@@ -31,7 +32,7 @@ RULES = PIG.replace(target=20)
     [
         pytest.param(ThreadPoolExecutor, 1, marks=pytest.mark.slow),
         (ThreadPoolExecutor, 5),
-        (spawn_pool, 1),
+        pytest.param(spawn_pool, 1, marks=pytest.mark.slow),
         pytest.param(spawn_pool, 3, marks=pytest.mark.slow),
         pytest.param(dask_cluster, 1, marks=pytest.mark.slow),
         pytest.param(dask_cluster, 2, marks=pytest.mark.slow),
@@ -110,17 +111,103 @@ def test_dask_runs_a_tournament_again_straight_after_its_fault(capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
-def test_a_policy_that_a_process_cannot_get_is_named(monkeypatch):
-    def from_a_notebook(state):
+NOTEBOOK = """
+import concurrent.futures, multiprocessing, sys
+if sys.argv[1:]:
+    sys.modules["cloudpickle"] = None
+from pigcore import PIG, HoldAt, SetupError
+from pigcore.arena import grade, tournament
+
+def careful(state):
+    return HoldAt(4)(state)
+
+def doubled(turn, throw):
+    return throw.replace(points=2 * throw.points)
+
+cases = [
+    (careful, []),
+    (lambda state: careful(state), []),
+    (HoldAt(4), [doubled]),
+    (HoldAt(4), [lambda turn, throw: doubled(turn, throw)]),
+]
+
+def results(policy, house_rules, **options):
+    field, rules = {"mine": policy, "a": HoldAt()}, PIG.replace(target=6, house_rules=house_rules)
+    played = tournament(field, rules, games=20, seed=1, on_error="disqualify", **options)
+    return played, grade({"mine": policy}, rules, **options).to_rows()
+
+with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    for options in ({"executor": pool}, {"time_limit": 60}, {"executor": pool, "time_limit": 60}):
+        for case in cases:
+            try:
+                print(results(*case, **options) == results(*case))
+            except SetupError as error:
+                print(error)
+"""
+
+
+@pytest.mark.slow
+def test_cloudpickle_sends_a_notebooks_bots_and_rules_to_other_processes():
+    needs("cloudpickle", "dev")
+    result = python("-c", NOTEBOOK)
+    assert (result.stdout.split(), result.stderr) == (["True"] * 12, "")
+
+
+@pytest.mark.slow
+def test_without_cloudpickle_a_notebooks_bot_or_rule_is_named():
+    result = python("-c", NOTEBOOK, "without")
+    names = ["'mine'", "'mine'", "'doubled'", "the house rule '<lambda>'"] * 3
+    for name, line in zip(names, result.stdout.splitlines(), strict=True):
+        assert name in line
+        assert "install cloudpickle" in line
+    assert result.stderr == ""
+
+
+PREPARED = """
+import concurrent.futures, multiprocessing, pigcore.arena
+
+def prepare():
+    global model
+    model = pigcore.HoldAt()
+
+def bot(state):
+    return model(state)
+
+if __name__ == "__main__":
+    def only_here(state):
         return "hold"
 
-    from_a_notebook.__module__, from_a_notebook.__qualname__ = "__main__", "from_a_notebook"
-    monkeypatch.setattr(sys.modules["__main__"], "from_a_notebook", from_a_notebook, raising=False)
-    with spawn_pool(1) as pool:
-        for policy in (lambda state: "hold", from_a_notebook):
-            for options in ({"executor": pool}, {"time_limit": 60, "on_error": "disqualify"}):
-                with pytest.raises(SetupError, match=r"'mine' cannot be (un)?pickled.*load_policy"):
-                    tournament({"a": HoldAt(), "mine": policy}, **options)
+    spawn = multiprocessing.get_context("spawn")
+    with concurrent.futures.ProcessPoolExecutor(1, spawn, prepare) as pool:
+        field = {"a": bot, "b": only_here}
+        print(*pigcore.arena.tournament(field, games=40, seed=1, executor=pool))
+"""
+
+
+@pytest.mark.slow
+def test_a_pool_uses_its_own_copy_of_what_the_script_defines_if_it_has_one(tmp_path):
+    needs("cloudpickle", "dev")
+    (tmp_path / "script.py").write_text(PREPARED)
+    assert python(tmp_path / "script.py").stdout == "a b\n"
+
+
+def test_a_lambda_plays_under_a_time_limit_or_is_named(monkeypatch):
+    needs("cloudpickle", "dev")
+    play = partial(tournament, {"a": HoldAt(), "mine": lambda state: "hold"}, games=2, seed=1)
+    assert play(time_limit=60) == play()
+    monkeypatch.setitem(sys.modules, "cloudpickle", None)
+    with pytest.raises(SetupError, match=r"'mine' cannot be pickled.*cloudpickle.*load_policy"):
+        play(time_limit=60)
+
+
+if sys.version_info >= (3, 14):  # Before that, there is nothing to refuse.
+
+    def test_a_pool_of_interpreters_is_refused():
+        with (
+            concurrent.futures.InterpreterPoolExecutor(1) as pool,
+            pytest.raises(SetupError, match="pass a ProcessPoolExecutor"),
+        ):
+            tournament({"a": HoldAt(), "b": HoldAt()}, executor=pool)
 
 
 def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():

@@ -42,7 +42,7 @@ def test_a_classmates_file_hides_no_installed_module_but_can_be_imported(tmp_pat
         ({"a.py": plays(6).replace("bot", "f"), "bot.py": plays(7)}, "f"),
         ({"__init__.py": plays("a.LIMIT", "from . import a"), "a.py": "LIMIT = 6"}, None),
         ({"__init__.py": "", "a.py": plays(6).replace("bot", "f")}, None),
-        ({"x/y/a.py": plays(6), "x/y/z/b.py": plays(7)}, None),
+        ({"x/y/bot.py": plays(6), "x/y/z/bot.py": plays(7)}, None),
     ],
 )
 def test_the_file_with_the_policy_is_found_in_a_students_folder(tmp_path, files, name):
@@ -60,7 +60,7 @@ def test_any_file_gets_a_name_of_its_own_and_what_cannot_be_used_gets_an_error(t
         submissions(tmp_path), PIG.replace(target=9), games=4, on_error="disqualify"
     )
     assert set(standings) == {"amy", "amy #2", "a ?b", "?", "? #2", "x" * 90, "link"}
-    assert "any of 'one.py', 'two.py' may have the policy" in standings["amy"].first_error
+    assert "any of 'amy/one.py', 'amy/two.py' may have the policy" in standings["amy"].first_error
     assert "No such file" in standings["link"].first_error
     assert sum(row.disqualified for row in standings.values()) == 2
 
@@ -78,6 +78,9 @@ def test_all_are_adapted_alike(tmp_path):
         ("missing", {}, "cannot read the folder 'missing'"),
         ("missing.py", {}, "cannot read 'missing.py'"),
         (".", {}, "no .py file"),
+        ("missing.zip", {}, r"cannot unpack 'missing.zip' \(No such file"),
+        (".", {"file": "bot"}, "file must name a .py file"),
+        (".", {"on_skip": []}, "on_skip must be a function"),
         (7, {}, "must be a path"),
         (".", {"name": "my bot"}, "name must be"),
         (".", {"arguments": "score"}, "a list or a tuple"),

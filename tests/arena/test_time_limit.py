@@ -4,7 +4,8 @@ import os
 import random
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 
 import classroom
@@ -103,6 +104,20 @@ def test_a_bot_that_hangs_in_c_is_stopped_too(tmp_path):
         tournament(field, time_limit=1)
 
 
+@pytest.mark.slow
+def test_a_child_that_has_ended_while_idle_is_replaced():
+    class Dawdling(Executor):
+        def submit(self, function, *arguments):
+            future = Future()
+            future.set_result(function(*arguments))
+            time.sleep(1.3)
+            return future
+
+    field = {"a": entrants.Learner(), "b": HoldAt()}
+    timed = tournament(field, games=40, seed=1, time_limit=LONG, executor=Dawdling())
+    assert timed == tournament(field, games=40, seed=1)
+
+
 def test_a_bot_may_raise_the_recursion_limit(tmp_path):
     before = "import sys; sys.setrecursionlimit(3000); _deep = lambda n: n and _deep(n - 1)"
     field = with_a_rival(tmp_path, plays(9, before, "_deep(1500)"))
@@ -120,7 +135,7 @@ with open(__file__ + '.pids', 'a') as _file: print(os.getpid(), _other.pid, file
     "make",
     [
         nullcontext,
-        lambda: ThreadPoolExecutor(2),
+        pytest.param(lambda: ThreadPoolExecutor(2), marks=pytest.mark.slow),
         pytest.param(lambda: spawn_pool(1), marks=pytest.mark.slow),
     ],
 )
@@ -134,7 +149,7 @@ def test_no_process_is_left_behind(tmp_path, make):
 def rank_and_grade(students, executor):
     options = {"rules": SHORT, "seed": 1, "time_limit": 2, "executor": executor}
     standings = tournament(students, games=1000, on_error="disqualify", **options)
-    return standings, grade(students, **options)
+    return standings, grade(students, games=4, **options)
 
 
 @pytest.fixture(scope="module")
@@ -153,9 +168,31 @@ def test_a_whole_class_is_ranked_and_graded_and_the_right_ones_are_blamed(
     with make() as executor:
         standings, grades = rank_and_grade(submissions(classroom.whole_class(tmp_path)), executor)
     for results, alone in zip((standings, grades), of_the_sound_alone, strict=True):
-        assert results.to_rows()[: len(sound)] == alone.to_rows()
+        assert [row for name, row in results.items() if name in sound] == [*alone.values()]
     assert {name for name in sound if not grades[name].is_exact} == {"gambler", "own dice"}
     for name, (_, says) in classroom.BROKEN.items():
-        for error in (standings[name].first_error, grades[name].error):
-            assert re.match(f"'{name}' failed while .*{says}", error)
+        assert re.match(f"'{name}' failed while .*{says}", standings[name].first_error)
+        if name != "dozes":  # It is only slow, and so it is graded.
+            assert re.match(f"'{name}' failed while .*{says}", grades[name].error)
+    assert grades["dozes"].games == 4
     assert not re.search("noise|State|żółć", "".join(capfd.readouterr()))
+
+
+CRASHES_EVER_SOONER = """\
+import os
+with open(__file__ + '.runs', 'a') as _file: _file.write('.')
+_calls = iter(range(100 - os.path.getsize(__file__ + '.runs')))"""
+
+
+@pytest.mark.slow
+def test_a_bot_that_crashes_somewhere_else_in_each_run_costs_only_a_few_runs(tmp_path):
+    source = plays(9, CRASHES_EVER_SOONER, "if next(_calls, None) is None: os._exit(3)")
+    with pytest.raises(PolicyError, match=r"^'odd' failed while deciding.*status 3"):
+        tournament(with_a_rival(tmp_path, source), seed=1, time_limit=LONG)
+    assert len((tmp_path / "odd.py.runs").read_text()) == 5
+
+
+def test_a_bot_that_crashes_the_interpreter_is_shown_with_its_line(tmp_path):
+    field = with_a_rival(tmp_path, plays(9, "import os", "os.abort()"))
+    with pytest.raises(PolicyError, match=r"^'odd' failed .* its process.*odd.py, line 3"):
+        tournament(field, time_limit=LONG)

@@ -6,10 +6,11 @@ import threading
 from collections import Counter
 from random import Random
 
+import attrs
 import entrants
 import pytest
 from helpers import examples, needs, never_holds, quirky, small_rules
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pigcore import (
@@ -17,6 +18,7 @@ from pigcore import (
     PIGLET,
     VARIANTS,
     Bot,
+    Dice,
     GameEnded,
     HoldAt,
     KeepPace,
@@ -24,15 +26,18 @@ from pigcore import (
     PigGame,
     PolicyError,
     RandomPolicy,
+    Rules,
     SetupError,
     State,
+    Throw,
 )
 from pigcore.analysis import evaluate
 from pigcore.arena import tournament
+from pigcore.arena._jobs import Schedule
 from pigcore.arena._loop import integer_loop, state_loop
-from pigcore.arena._schedule import Schedule
 
 SHORT = PIG.replace(target=20)
+LOCK = threading.Lock()
 PAIR = {"a": HoldAt(8), "b": HoldAt(20)}
 PRESETS = st.builds(
     lambda rules, ending, target: rules.replace(ending=ending, target=target),
@@ -40,30 +45,36 @@ PRESETS = st.builds(
     st.sampled_from(["finish-round", "first-to-target", "one-more-turn"]),
     st.integers(1, 120),
 )
+MOSTLY_FAILS = Dice([Throw([0], 0, "bust", 2), Throw([1], 0, "wipe", 2), Throw([2], 1)])
 
 
 @pytest.mark.parametrize("loop", [integer_loop, state_loop])
 @examples(300)
+@example(Rules(target=6, dice=MOSTLY_FAILS), [HoldAt(6)] * 2, 0)
 @given(
     small_rules() | PRESETS,
     st.lists(st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]), min_size=2, max_size=6),
     st.integers(0, 2**60),
 )
 def test_each_loop_plays_the_same_game_as_state(loop, rules, kinds, seed):
+    def fields(state):
+        return type(state), attrs.asdict(state, recurse=False) | {"last_throw": None}
+
     asked, expected = [], []
     policies = [
-        (lambda s: asked.append(s.to_dict()) or quirky(s)) if k == "own" else k for k in kinds
+        (lambda s: asked.append(fields(s)) or quirky(s)) if k == "own" else k for k in kinds
     ]
-    winners = loop(rules, policies, dice := Random(), None)(seed)
+    winners = loop(rules, policies, dice := Random(), None, lambda scores: False)(seed)
 
-    state, rng = State([0] * len(kinds), rules=rules), Random(seed)
-    while not state.is_over:
+    state, rng, turns = State([0] * len(kinds), rules=rules), Random(seed), 0
+    while not state.is_over and turns < 10_000:  # There a game is given up.
         policy = kinds[state.current]
         if state.can_hold and policy == "own":
-            expected.append(state.to_dict())
+            expected.append(fields(state))
         holds = state.can_hold and (quirky if policy == "own" else policy)(state) == "hold"
         state = state.hold() if holds else state.roll(rules.dice.draw(rng))
-    assert (winners, asked) == (state.winners, expected)
+        turns += not state.turn_total
+    assert (winners, asked) == (state.winners or None, expected)
     assert dice.random() == rng.random()  # So both made just as many throws.
 
 
@@ -291,7 +302,7 @@ class Watching:
         return "roll"
 
 
-@pytest.mark.parametrize("policy", [never_holds, Watching()])
+@pytest.mark.parametrize("policy", [never_holds, pytest.param(Watching(), marks=pytest.mark.slow)])
 def test_nobody_wins_a_game_that_reaches_the_turn_limit(policy):
     for row in tournament(dict.fromkeys("ab", policy), PIGLET, games=2).values():
         assert (row.share, row.stalled) == (0, 2)
@@ -318,6 +329,7 @@ def test_ctrl_c_says_who_was_deciding(options):
         (PAIR | {"c": HoldAt}, {}, "'c' cannot enter"),
         (PAIR | {"\n": HoldAt()}, {}, "control"),
         (PAIR | {"c": Faulty(threading.Lock())}, {}, "'c' cannot be copied"),
+        (PAIR, {"rules": PIG.replace(max_players=1)}, "a game with one seat"),
         (PAIR, {"games": 0}, "games"),
         (PAIR, {"table_size": 7}, "table_size"),
         (PAIR, {"on_error": "ignore"}, "ignore"),
@@ -329,7 +341,7 @@ def test_ctrl_c_says_who_was_deciding(options):
             (PAIR, {"time_limit": bad}, "time_limit")
             for bad in (0, -1, math.nan, True, "5", 10**400)
         ],
-        (PAIR | {"c": lambda state: "hold"}, {"time_limit": 5}, "'c' cannot be pickled"),
+        (PAIR | {"c": lambda state, lock=LOCK: "hold"}, {"time_limit": 5}, "'c' cannot be pickled"),
         (PAIR | {"c": HoldAt()}, {"exact": True, "table_size": 3}, "tables of 2"),
     ],
 )

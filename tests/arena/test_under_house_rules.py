@@ -20,7 +20,10 @@ SHORT = PIG.replace(target=20, ending="first-to-target")
 RULES = [TwiceInARow(6), MinimumHold(12), ExactTarget(), Consolation(3), entrants.unlucky_7]
 
 
-@pytest.mark.parametrize("house_rules", [*([rule] for rule in RULES), RULES[:2] + RULES[3:]])
+@pytest.mark.parametrize(
+    "house_rules",
+    [*(pytest.param([rule], marks=pytest.mark.slow) for rule in RULES), RULES[:2] + RULES[3:]],
+)
 def test_games_under_house_rules_agree_with_evaluate(house_rules):
     rules, a, b = SHORT.replace(house_rules=house_rules), HoldAt(3), KeepPace()
     exact = evaluate(a, b, rules)[0], evaluate(b, a, rules)[1]
@@ -48,7 +51,7 @@ def test_a_house_rules_error_comes_back_from_a_child_process():
 
 
 def test_a_house_rule_that_a_child_process_cannot_get_is_refused(monkeypatch):
-    monkeypatch.delitem(sys.modules, "cloudpickle", raising=False)
+    monkeypatch.setitem(sys.modules, "cloudpickle", None)
     rules = SHORT.replace(house_rules=[lambda turn, throw: throw])
-    with pytest.raises(SetupError, match="load_house_rule"):
+    with pytest.raises(SetupError, match=r"house rule '<lambda>'.*load_house_rule"):
         tournament(dict.fromkeys("ab", HoldAt()), rules, time_limit=60)

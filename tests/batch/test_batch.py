@@ -24,14 +24,15 @@ from pigcore import (
     Ties,
     TurnLimitError,
     TwiceInARow,
+    load_policy,
 )
 from pigcore.analysis import Optimal, evaluate, solve
 from pigcore.testing import strategies
 
 np = needs("numpy", "numpy")
 Batch = needs("pigcore.batch", "numpy").Batch
-BulkDice = needs("pigcore.batch._dice", "numpy").BulkDice
-CodedDice = needs("pigcore.batch._turnwise", "numpy").CodedDice
+BulkDice = needs("pigcore.batch._games", "numpy").BulkDice
+CodedDice = needs("pigcore.batch._batch", "numpy")._CodedDice
 
 
 def shortened(rules):
@@ -200,13 +201,29 @@ def test_the_turnwise_loop_gives_the_same_games_as_state(rules, policies, seed):
 
 @pytest.mark.parametrize(
     "rules",
-    [PIG, *(r.replace(target=20) for r in VARIANTS.values()), Rules(target=9, dice=EVERY_EFFECT)],
+    [
+        pytest.param(PIG, marks=pytest.mark.slow),
+        *(
+            pytest.param(rules.replace(target=20), marks=[pytest.mark.slow] * (rules is PIGLET))
+            for rules in VARIANTS.values()
+        ),
+        Rules(target=9, dice=EVERY_EFFECT),
+    ],
 )
 def test_shares_agree_with_evaluate(rules):
     games = 150_000
     shares = Batch(games, rules=rules, seed=1).play(HoldAt(12), HoldAt(4))
     exact = evaluate(HoldAt(12), HoldAt(4), rules)
     assert tuple(shares.mean(axis=0)) == pytest.approx(exact, abs=3.5 * 0.5 / games**0.5)
+
+
+def test_a_built_in_policy_from_a_file_plays_as_it_does_bare(tmp_path):
+    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', HoldAt(8))")
+    loaded, bare = (
+        Batch(200, seed=1).play(policy, KeepPace())
+        for policy in (load_policy(str(tmp_path / "bot.py")), HoldAt(8))
+    )
+    assert loaded.tolist() == bare.tolist()
 
 
 def test_a_function_of_the_batch_is_a_policy_and_play_goes_on_from_steps():

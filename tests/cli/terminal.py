@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -46,12 +47,19 @@ def running(*arguments, **options):
             process.kill()
 
 
-def read_until(stream, text):
-    seen = b""
-    while text.encode() not in seen:
-        more = os.read(stream.fileno(), 4096)
-        assert more, f"the output ended without {text!r}: {seen!r}"
-        seen += more
+def read_until(stream, text, seconds=60):
+    """Return a live process's output, once it has this text. Fail if it ends or falls silent."""
+    seen = bytearray()
+
+    def read():
+        with suppress(OSError):  # This is how Linux says that a terminal's other end has closed.
+            while text.encode() not in seen and (more := os.read(stream.fileno(), 4096)):
+                seen.extend(more)
+
+    # A thread, since Windows cannot wait on a pipe with a time limit. It ends with the process.
+    (reader := threading.Thread(target=read, daemon=True)).start()
+    reader.join(seconds)
+    assert text.encode() in seen, f"no {text!r} in the output: {bytes(seen)!r}"
     return seen.decode()
 
 

@@ -5,32 +5,46 @@ import signal
 from pathlib import Path
 
 import pytest
-from helpers import pigcore
-from terminal import assert_refused, on_a_terminal, posix, read_until, running
+from helpers import needs, pigcore
+from terminal import assert_refused, in_process, on_a_terminal, posix, read_until, running
 
-from pigcore import BIG_PIG, HoldAt, KeepPace
+from pigcore import BIG_PIG, Bot, HoldAt, KeepPace, adapt
 from pigcore.analysis import Expert
-from pigcore.arena import tournament
+from pigcore.arena import compare, tournament
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
-def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs():
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs(jobs):
     Path("=my.py").write_text("import pigcore\ncareful = lambda s: pigcore.HoldAt(9)(s)")
     field = {"hold:20": HoldAt(), "pace": KeepPace(), "expert": Expert()}
     field["=my.py:careful"] = HoldAt(9)
     expected = tournament(field, BIG_PIG.replace(target=30), games=90, table_size=3, seed=4)
     flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --csv a --json b"
-    for jobs in (1, 2):
-        result = pigcore("arena", *field, *flags.split(), "--jobs", jobs)
-        assert (result.stderr, result.stdout.partition("\n\n")[2]) == ("", f"{expected}\n")
-        assert json.loads(Path("b").read_bytes()) == {"seed": 4, "standings": expected.to_rows()}
+    result = pigcore("arena", *field, *flags.split(), "--jobs", jobs)
+    assert (result.stderr, result.stdout.partition("\n\n")[2]) == ("", f"{expected}\n")
+    assert json.loads(Path("b").read_bytes()) == {"seed": 4, "standings": expected.to_rows()}
     rows = {row["name"]: row for row in csv.DictReader(Path("a").read_text().splitlines())}
     assert float(rows["'=my.py:careful"]["share"]) == expected["=my.py:careful"].share
 
 
+@pytest.mark.slow
+def test_a_seed_repeats_a_bot_of_global_chance_under_the_time_limit_that_the_help_asks_for():
+    needs("numpy", "numpy")
+    Path("odd.py").write_text(
+        "import numpy\nORDER = [*{str(number) for number in range(2, 40)}]\n"
+        "def bot(s): return 'hold' if s.turn_total > int(numpy.random.choice(ORDER)) else 'roll'"
+    )
+    flags = ("arena", "odd.py", "pace", "--games", 100, "--seed", 1, "--time-limit", 600)
+    one, other = (pigcore(*flags, "--jobs", n, PYTHONHASHSEED=str(n)).stdout for n in (1, 2))
+    assert "odd.py" in one
+    assert one == other
+    assert "takes --time-limit if" in " ".join(pigcore("arena", "-h", COLUMNS="200").stdout.split())
+
+
 def test_exact_standings_and_twins():
-    output = pigcore("arena", "hold:8", "HOLD:8", "--exact", "--target", 20).stdout
+    output = in_process("arena", "hold:8", "HOLD:8", "--exact", "--target", 20).stdout
     assert (output.count("50.00%"), output.count("hold:8 #2"), output.count("Exact.")) == (2, 1, 1)
 
 
@@ -64,7 +78,10 @@ def test_a_bot_that_crashes_the_interpreter_is_shown_with_its_line(jobs):
 
 
 @posix
-@pytest.mark.parametrize(("jobs", "says"), [("1", "'odd.py:bot' was deciding"), ("2", "stopped")])
+@pytest.mark.parametrize(
+    ("jobs", "says"),
+    [("1", "'odd.py:bot' was deciding"), pytest.param("2", "stopped", marks=pytest.mark.slow)],
+)
 def test_ctrl_c_stops_a_bot_that_hangs(jobs, says):
     Path("odd.py").write_text("def bot(state):\n print('stuck', flush=True)\n while True: pass")
     with running("arena", "pace", "odd.py:bot", "--jobs", jobs, start_new_session=True) as process:
@@ -94,9 +111,21 @@ def test_a_terminal_gets_a_progress_bar():
     ],
 )
 def test_a_bad_option_gives_one_line_and_status_2(flags, says):
-    assert_refused(pigcore(*flags.split()), says)
+    assert_refused(in_process(*flags.split()), says)
 
 
 def test_help_and_version():
     assert "rank bots" in pigcore().stdout
     assert pigcore("--version").stdout.startswith("pigcore 0.")
+
+
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs):
+    Path("new.py").write_text("def bot(total): return total < 9")
+    new = Bot("new.py", adapt(lambda total: total < 9, "turn_total", true_means="roll"))
+    options = {"against": Bot("hold:5", HoldAt(5)), "table_size": 3, "games": 90, "seed": 4}
+    expected = compare(Bot("hold:5", HoldAt(5)), new, BIG_PIG.replace(target=30), **options)
+    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --against hold:5"
+    flags += f" --arguments turn_total --true-means roll --jobs {jobs}"
+    result = pigcore("compare", "hold:5", "new.py", *flags.split())
+    assert (result.stderr, result.stdout.partition(" Seed: 4.\n\n")[2]) == ("", f"{expected}\n")

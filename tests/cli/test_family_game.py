@@ -191,3 +191,22 @@ def test_on_a_real_terminal_an_enter_during_the_bots_turn_does_not_roll():
         terminal.write(b"q\n")
         assert "Ann throws" not in read_until(terminal, "Saved.")
         assert process.wait(30) == 0
+
+
+@pytest.mark.parametrize(
+    ("other", "says"),
+    [
+        ("Zoe\u0308", "two players are called 'Zoë'"),
+        ("Zo\u200bë", "two players are called 'Zoë'"),
+        ("Zoë\u3164", "two players are called 'Zoë'"),
+        ("\u3164", "blank"),
+    ],
+)
+def test_names_that_look_alike_are_not_seated_together_but_their_records_go_on(other, says):
+    assert_refused(in_process("play", "--human", "Zoë", "--human", other), says)
+    PigGame(["Zoë", other]).record.save("game.json")
+    assert played("play", "--resume", "game.json", typed="r;")[1].names == ("Zoë", other)
+
+
+def test_names_that_differ_by_an_accent_are_two_people():
+    assert played("play", "--human", "Zoë", "--human", "Zoe", typed="r;")[1].names == ("Zoë", "Zoe")

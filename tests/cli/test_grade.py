@@ -31,6 +31,7 @@ def test_a_lone_bot_gets_its_critique_and_a_broken_one_status_1():
     assert bad.stdout.endswith("bad.py, line 2).\n")
 
 
+@pytest.mark.slow
 def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
     choice = "def choice(total, mine, theirs): return total < {}\ndef add(a, b, c): ..."
     files = {"=Zoë.py": choice.format(9), "pace.py": choice.format(3), "Pace/a.py": "("}
@@ -38,8 +39,10 @@ def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
     flags = "--name choice --arguments turn_total,score,best_opponent_score --true-means roll "
     flags += "--csv a.csv --json a.json --feedback out/notes --seed 1 --jobs 2"
     result = in_process("grade", "class/", "pace", "hold:1", *flags.split(), *QUICK)
-    assert (result.returncode, result.stderr) == (0, "")
     rows = json.loads(Path("a.json").read_bytes())["grades"]
+    log = dict(line.split(" ", 2)[:0:-1] for line in result.stderr.splitlines())
+    assert (result.returncode, [*log.values()]) == (0, ["1/5", "2/5", "3/5", "4/5", "5/5"])
+    assert {"Pace: broken", f"=Zoë: {rows[2]['share']:.2%}"} < log.keys()
     assert [row["name"] for row in rows] == ["pace #2", "hold:1", "=Zoë", "pace", "Pace"]
     assert all(f"{row['share']:.2%}" in result.stdout for row in rows[:-1])
     sheet = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
@@ -48,6 +51,42 @@ def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
     assert len({name.casefold() for name in notes}) == 5
     assert rows[1]["habit"][:30] in notes["hold_1.txt"]
     assert "SyntaxError" in notes["Pace.txt"]
+
+
+@pytest.mark.slow
+def test_the_file_the_id_and_the_notes_are_in_every_output_and_what_was_passed_over_is_listed():
+    gambler = plays("random.randint(4, 9)", "import random")
+    write(Path("class"), {"lakeana_41_907_bot.py": gambler, "slides.pdf": "%PDF"})
+    flags = ["--games", 20, "--csv", "a.csv", "--json", "a.json", "--feedback", "out"]
+    output = in_process("grade", "class", *flags, *QUICK).stdout
+    data = json.loads(Path("a.json").read_bytes())
+    ((row,), (sheet,)) = data["grades"], csv.DictReader(Path("a.csv").read_text().splitlines())
+    assert (row["id"], row["file"], row["games"]) == ("41", "lakeana_41_907_bot.py", 20)
+    assert row["notes"].startswith("It is sampled, as ")
+    assert all(sheet[key] == str(row[key]) for key in ("id", "file", "games", "notes"))
+    for text in (output, Path("out/lakeana.txt").read_text()):
+        assert all(part in text for part in (" 41", row["file"], row["notes"], str(data["seed"])))
+    ((path, reason),) = map(dict.values, data["passed_over"])
+    assert (path, f"{path}: {reason}" in output, data["missing"]) == ("slides.pdf", True, [])
+
+
+@posix
+@pytest.mark.slow
+@pytest.mark.parametrize(("ending", "jobs"), [(signal.SIGTERM, "2"), (signal.SIGINT, "3")])
+def test_a_run_that_is_stopped_writes_the_finished_rows_and_names_the_missing(ending, jobs):
+    write(Path("class"), {"a.py": "import time; time.sleep(600)", "b.py": "(", "c.py": plays(9)})
+    flags = ["--jobs", jobs, "--csv", "a.csv", "--json", "a.json", "--feedback", "out"]
+    with running("grade", "class", *flags, *QUICK) as process:
+        assert [process.stderr.readline().split()[1] for _ in range(2)] == [b"1/3", b"2/3"]
+        process.send_signal(ending)
+        output, error = process.communicate(timeout=60)
+    assert process.returncode == 128 + ending
+    assert error == b"pigcore: stopped: 1 of 3 grades are missing\n"
+    assert output.endswith(b"Missing, as the run was stopped: a\n")
+    data = json.loads(Path("a.json").read_bytes())
+    assert ([row["name"] for row in data["grades"]], data["missing"]) == (["c", "b"], ["a"])
+    assert len(Path("a.csv").read_text().splitlines()) == 3
+    assert sorted(os.listdir("out")) == ["b.txt", "c.txt"]
 
 
 def test_the_arena_disqualifies_and_silences_a_folders_bots_by_default():
@@ -74,7 +113,9 @@ HANGS = plays(9, "import os", "open(f'{os.getpid()}.pid', 'w').close(); sum(iter
     ("flags", "ending"),
     [
         ("grade class --time-limit 600", signal.SIGINT),
-        ("grade class --time-limit 600 --jobs 2", signal.SIGTERM),
+        pytest.param(
+            "grade class --time-limit 600 --jobs 2", signal.SIGTERM, marks=pytest.mark.slow
+        ),
         pytest.param(
             "arena class --time-limit 600 --jobs 2", signal.SIGINT, marks=pytest.mark.slow
         ),
@@ -108,7 +149,13 @@ def test_no_process_outlives_a_command_that_is_killed(flags):
 
 
 @posix
-@pytest.mark.parametrize("flags", ["arena pace hold:5 --games 9 --csv", "grade pace --json"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "arena pace hold:5 --games 9 --csv",
+        pytest.param("grade pace --json", marks=pytest.mark.slow),
+    ],
+)
 def test_on_a_full_disk_the_old_file_stays_and_the_results_are_still_shown(flags):
     import resource
 
@@ -134,8 +181,10 @@ def test_the_arena_needs_no_standard_error(more):
 
 
 @posix
+@pytest.mark.slow
 def test_a_terminal_sees_the_progress():
-    assert f"Grading [{'#' * 30}] 100%" in on_a_terminal("grade", "pace", "hold:5", *QUICK)
+    screen = on_a_terminal("grade", "pace", "hold:5", *QUICK)
+    assert all(part in screen for part in ("  0% pace", " 50% hold:5", f"[{'#' * 30}] 100%"))
 
 
 @pytest.mark.parametrize(
@@ -146,6 +195,7 @@ def test_a_terminal_sees_the_progress():
         (".", "no .py file"),
         ("pace --time-limit 0", "time_limit"),
         ("pace --jobs 0", "--jobs"),
+        ("pace --games 1", "games"),
         ("pace --target 501", "500"),
         ("pace --csv no/folder.csv", "folder that exists"),
         (f"pace --feedback {os.devnull}/notes", "cannot make the folder"),

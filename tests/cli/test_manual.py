@@ -7,7 +7,7 @@ from textwrap import dedent
 from helpers import ROOT
 from terminal import in_process
 
-from pigcore.cli._main import parser
+from pigcore.cli import parser
 
 PAGE = (ROOT / "docs" / "command.rst").read_text("utf-8")
 

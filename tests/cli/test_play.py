@@ -5,7 +5,7 @@ import shlex
 import signal
 
 import pytest
-from helpers import pigcore
+from helpers import needs, pigcore
 from terminal import PEOPLE, assert_refused, in_process, on_a_terminal, posix, read_until, running
 
 from pigcore import PIG, VARIANTS, Bot, HoldAt, KeepPace, PigGame, Record, State
@@ -43,14 +43,14 @@ def test_a_person_plays_a_whole_game_in_any_letter_case():
 
 
 def test_with_no_players_it_is_you_against_expert():
-    result = pigcore("play", "--target", 10, "--seed", 1, typed="r\nr\nh\n" * 50)
+    result = in_process("play", "--target", 10, "--seed", 1, typed="r\nr\nh\n" * 50)
     assert re.search(
         r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\Z", result.stdout, re.M
     )
 
 
 def test_anything_else_is_asked_again_and_q_quits():
-    result = pigcore(*PEOPLE, "--seed", 1, typed="r r\nrol\n4\nx\n\x1b[2J\nh\nQ\nr\n")
+    result = in_process(*PEOPLE, "--seed", 1, typed="r r\nrol\n4\nx\n\x1b[2J\nh\nQ\nr\n")
     assert result.stdout.count("Press Enter to roll") == 1 + 5
     assert result.stdout.count("Roll first") == 1
     assert "\x1b" not in result.stdout
@@ -97,7 +97,7 @@ def test_a_users_bot_loads_from_a_file_or_a_module(tmp_path):
 @pytest.mark.parametrize(
     ("body", "says"),
     [
-        ("1 / 0", "mybot.py, line 1: ZeroDivisionError"),
+        ("1 / 0", r"ZeroDivisionError: .*mybot.py, line 1\)"),
         ("None", "answered None"),
         ("exit(0)", "SystemExit"),
         pytest.param("'roll'", "no end after 10,000 turns", marks=pytest.mark.slow),
@@ -105,9 +105,18 @@ def test_a_users_bot_loads_from_a_file_or_a_module(tmp_path):
 )
 def test_a_faulty_bot_ends_the_game_with_one_line(tmp_path, body, says):
     (tmp_path / "mybot.py").write_text(f"def odd(state): return {body}")
-    result = pigcore("play", *["--bot", "mybot.py:odd"] * 2, "--variant", "piglet")
+    result = in_process("play", *["--bot", "mybot.py:odd"] * 2, "--variant", "piglet")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert says in result.stderr
+    assert re.search(says, result.stderr)
+
+
+def test_a_bot_that_fails_inside_a_library_is_told_its_own_line(tmp_path):
+    needs("numpy", "numpy")
+    source = "import numpy\ndef odd(state):\n    return numpy.linalg.inv([[0]])"
+    (tmp_path / "mybot.py").write_text(source)
+    result = in_process("play", *["--bot", "mybot.py"] * 2)
+    assert result.returncode == 1
+    assert result.stderr.endswith(f"Singular matrix ({tmp_path / 'mybot.py'}, line 3)\n")
 
 
 @pytest.mark.parametrize("dice", ["--seed=1", "--real-dice"])
@@ -185,7 +194,7 @@ def test_a_bad_option_gives_one_line_and_status_2(flags, says):
     assert_refused(in_process("play", *flags.split()), says)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp437"])
+@pytest.mark.parametrize("encoding", ["ascii", pytest.param("cp437", marks=pytest.mark.slow)])
 def test_it_works_on_a_terminal_that_is_not_utf_8(encoding):
     flags = ["--human", "小猪", "--bot", "pace", "--seed", 1]
     result = pigcore("play", *flags, typed="żż\nr\nq\n", PYTHONIOENCODING=encoding)
@@ -215,7 +224,15 @@ def test_a_closed_pipe_ends_it_without_a_traceback():
 
 
 @posix
+@pytest.mark.slow
 def test_solving_shows_progress_on_a_terminal_only():
     flags = ("play", "--bot", "optimal", "--bot", "expert", "--target", "20")
     assert "Solving [###" in on_a_terminal(*flags)
     assert pigcore(*flags).stderr == ""
+
+
+def test_a_module_called_hold_is_loaded_where_a_flag_says_that_it_is_code(tmp_path):
+    (tmp_path / "hold.py").write_text("def choice(state):\n    return state.turn_total > 5\n")
+    flags = ("play", "--bot", "hold:choice", "--bot", "pace", "--target", 10)
+    assert "needs a number" in pigcore(*flags).stderr
+    assert "hold:choice throws" in pigcore(*flags, "--true-means", "hold").stdout

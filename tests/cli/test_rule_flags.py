@@ -93,6 +93,7 @@ def test_a_game_with_a_rule_of_ones_own_opens_only_with_that_rule():
             assert_refused(result, f"leave out --house-rule {extra}")
 
 
+@pytest.mark.slow
 def test_solve_takes_house_rules():
     rules = PIG.replace(target=12, house_rules=[TwiceInARow(6), load_house_rule(OWN)])
     chance = solve(rules).win_chances(State((0, 0), rules=rules))[0]

@@ -3,6 +3,7 @@
 import os
 import shlex
 import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,10 @@ pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 BOTS = ("play", "--bot", "hold:20", "--bot", "pace", "--seed", "1")
 
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
-@pytest.mark.parametrize("flags", [("play", "--resume"), (*PEOPLE, "--overwrite", "--save")])
+
+@pytest.mark.parametrize("flags", [("play", "--resume"), slow((*PEOPLE, "--overwrite", "--save"))])
 def test_the_second_of_two_terminals_on_one_file_is_refused_and_keeps_its_game(flags):
     PigGame(["Ann", "Bo"]).record.save("game.json")
     Path("game-2.json").write_text("taken")
@@ -40,11 +43,11 @@ def test_looking_at_a_game_does_not_disturb_the_terminal_that_plays_it():
 
 
 @pytest.mark.parametrize(
-    ("flags", "typed"), [(BOTS, ""), (PEOPLE, "r\n" * 2000)], ids=["bots", "script"]
+    ("flags", "typed"), [slow(BOTS, ""), (PEOPLE, "r\n" * 2000)], ids=["bots", "script"]
 )
 def test_saving_a_long_game_writes_in_proportion_to_its_moves(monkeypatch, flags, typed):
     written, write = [], _files.write
-    monkeypatch.setattr("pigcore.cli._saving._SHORT_GAME", 10)
+    monkeypatch.setattr("pigcore.cli._files._SHORT_GAME", 10)
     monkeypatch.setattr(_files, "write", lambda *a: written.append(len(a[1])) or write(*a))
     in_process(*flags, "--target", 3000, "--save", "game.json", typed=typed)
     record = Record.load("game.json")
@@ -66,7 +69,7 @@ def test_a_read_only_file_is_refused():
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGTERM", slow("SIGHUP")])
 def test_a_signal_during_a_save_waits_for_it_and_leaves_no_draft(name):
     program = f"""if True:
         import os, signal, pigcore
@@ -78,7 +81,7 @@ def test_a_signal_during_a_save_waits_for_it_and_leaves_no_draft(name):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", slow("SIGTERM"), slow("SIGHUP")])
 def test_a_game_of_bots_that_is_stopped_is_saved_to_its_last_move(name):
     Path("odd.py").write_text(
         "import os, signal, time\n"

@@ -50,12 +50,14 @@ def test_an_error_with_nowhere_to_go_keeps_its_status_and_stays_out_of_the_outpu
 
 
 @posix
+@pytest.mark.slow
 def test_output_that_cannot_be_written_is_one_line_and_input_that_cannot_be_read_has_ended():
     assert_refused(in_a_shell(["solve", "--target", 5], "1</dev/null"), os.strerror(errno.EBADF))
     assert in_a_shell(PEOPLE, "0>/dev/null").stdout.endswith("Bye.\n")
 
 
 @posix
+@pytest.mark.slow
 def test_a_name_with_an_accent_plays_in_an_ascii_locale():
     flags = ("play", "--bot", "pace", "--save", "game.json", "--human")
     assert_refused(pigcore(*flags, os.fsdecode(b"Zo\xeb"), **ASCII), "locale")

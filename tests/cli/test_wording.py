@@ -11,13 +11,14 @@ from terminal import PEOPLE, assert_refused, in_process
 
 import pigcore.cli
 from pigcore import VARIANTS, PigGame, Record
+from pigcore._support.text import folded
 from pigcore.cli import _english, _polish
-from pigcore.cli._wording import MODULES, Wording, folded
-from pigcore.languages import LANGUAGES, describe
+from pigcore.cli._wording import MODULES, Wording
+from pigcore.languages import LANGUAGES, describe, parse_throw
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-ALSO_POLISH = {"bot", "do", "enter", "go", "same", "start", "ten", "to"}
+ALSO_POLISH = {"bot", "do", "enter", "go", "minimum", "same", "start", "ten", "to"}
 
 
 def words_in(*texts):
@@ -104,6 +105,7 @@ def test_a_game_with_real_pigs_in_polish_shows_no_english():
         "--human Ann --head-start Ann=100",
         "--human Ann --head-start Bo=1",
         "--bot easy " * 7,
+        "--house-rule exact-target",
         "--save game.json",
         "--save Bo/game.json",
         "--resume Bo.json",
@@ -126,7 +128,7 @@ def test_every_throw_can_be_typed_as_it_is_told_with_or_without_accents(variant)
     for throw in dice.throws:
         for call in describe(throw, "pl").rstrip(")").split(" ("):
             for typed in (call, folded(call).upper()):
-                found = polish.throw(typed, dice)
+                found = parse_throw(dice, typed, polish.language)
                 assert (found.points, found.effect) == (throw.points, throw.effect)
 
 

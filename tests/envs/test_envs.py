@@ -4,7 +4,7 @@ import warnings
 from functools import partial
 
 import pytest
-from helpers import DATA, FORCING, exact_share, needs, never_holds, throw
+from helpers import DATA, FORCING, exact_share, needs, never_holds, pigcore, throw
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -22,8 +22,10 @@ from pigcore import (
     SetupError,
     State,
     TwiceInARow,
+    adapt,
+    load_policy,
 )
-from pigcore.analysis import evaluate
+from pigcore.analysis import LEVELS, Expert, Optimal, evaluate
 from pigcore.arena import tournament
 from pigcore.testing import check_policy, strategies
 
@@ -105,6 +107,7 @@ def test_gymnasiums_own_check_passes(version, rules):
 
 
 @BOTH_VERSIONS
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
 def test_pettingzoo_makes_them_by_name(version):
     env = pettingzoo.make("aec", f"pigcore/Pig-{version}", players=3)
     assert (env.metadata["name"], len(env.possible_agents)) == (f"pig_{version}", 3)
@@ -168,6 +171,122 @@ def test_an_episode_is_the_same_whether_or_not_it_is_rendered(version, rules):
     np.testing.assert_equal(episodes(None), episodes("ansi"))
 
 
+def test_a_picture_is_the_same_whether_or_not_an_opponent_listens():
+    def pictures(opponent):
+        env = learner("v1", opponents=[opponent], render_mode="rgb_array")
+        env.reset(seed=1)
+        return [env.render() for step in range(12) if env.step(step % 3 == 2)]
+
+    listener = partial(HoldAt(20))
+    listener.observe = lambda event: None
+    quiet = pictures(HoldAt(20))
+    assert len({picture.tobytes() for picture in quiet}) > 5
+    np.testing.assert_equal(quiet, pictures(listener))
+
+
+def episode(env, seed=1):
+    seen = [env.reset(seed=seed), env.step(0)]
+    while not seen[-1][2]:
+        seen.append(env.step(len(seen) % 3 == 0))
+    return seen
+
+
+@BOTH_VERSIONS
+def test_an_environment_that_was_made_from_data_is_made_again_from_its_json(version):
+    env = learner(version, rules={"target": 20}, opponents=["hold:25", "random:0.3"])
+    twin = gymnasium.make(gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json()))
+    same = learner(version, rules=PIG.replace(target=20), opponents=[HoldAt(25), RandomPolicy(0.3)])
+    np.testing.assert_equal(episode(env), episode(same))
+    np.testing.assert_equal(episode(twin), episode(same))
+
+
+@BOTH_VERSIONS
+def test_pettingzoo_takes_rules_as_data_too(version):
+    env = table(version, {"variant": "piglet", "target": 3})
+    env.reset(
+        options={"state": State((0, 0), turn_total=3, first=1, rules=PIGLET.replace(target=3))}
+    )
+    env.step(1)
+    assert env.rewards == {"player_0": 1, "player_1": 0}
+
+
+WORDS = {
+    **LEVELS,
+    "expert": Expert(),
+    "optimal": Optimal(),
+    "PACE": KeepPace(),
+    "hold": HoldAt(20),
+    " Hold: 7 ": HoldAt(7),
+    "random": RandomPolicy(0.5),
+    "random:.25": RandomPolicy(0.25),
+}
+
+
+@pytest.mark.parametrize(("word", "policy"), WORDS.items(), ids=WORDS)
+def test_an_opponent_may_be_a_word_for_a_built_in_bot(word, policy):
+    env, same = (learner("v1", opponents=[one], rules={"target": 35}) for one in (word, policy))
+    for seed in range(8):
+        np.testing.assert_equal(episode(env, seed), episode(same, seed))
+
+
+def test_every_word_that_the_command_offers_for_a_built_in_bot_is_an_opponent():
+    offered = pigcore("grade", "nobody").stderr.partition("choose from ")[2]
+    words = offered.partition(", FILE")[0].replace(":N", ":9").replace("CHANCE", "0.1").split(", ")
+    assert len(words) >= 8
+    for word in words:
+        assert learner("v1", opponents=[word]).spec.kwargs == {"opponents": [word]}
+
+
+@pytest.mark.parametrize(
+    "word", ["bot.py", "bot.py:bot", "bot:bot", "", "hold:", "hold:0", "random:2", "pace:3"]
+)
+def test_any_other_text_is_refused_and_runs_no_file(word, tmp_path, monkeypatch):
+    (tmp_path / "bot.py").write_text("open('ran', 'w').close()\nbot = lambda state: 'hold'")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for make in (gymnasium.make, gymnasium.make_vec):
+        with pytest.raises(SetupError, match=f"no built-in bot '{word}': choose from easy"):
+            make("pigcore/Pig-v1", opponents=[word])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("mode", [None, "ansi"])
+def test_a_wrapped_opponent_plays_as_it_does_bare(mode, tmp_path):
+    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', RandomPolicy(0.3))")
+    bare = episode(learner("v1", opponents=[RandomPolicy(0.3)]))
+    for wrapped in (adapt(RandomPolicy(0.3)), load_policy(str(tmp_path / "bot.py"))):
+        env = learner("v1", opponents=[wrapped], render_mode=mode)
+        np.testing.assert_equal(episode(env), bare)
+        np.testing.assert_equal(episode(pickle.loads(pickle.dumps(env))), bare)
+
+
+def test_an_opponent_with_a_memory_has_one_for_each_seat(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "class Careful:\n"
+        "    def reset(self, rng, seat): self.seat = seat\n"
+        "    def __call__(self, state): return 'hold' if state.current == self.seat else None\n"
+        "bot = Careful()"
+    )
+    env = learner("v1", opponents=[load_policy(str(tmp_path / "bot.py"))] * 2, rules={"target": 20})
+    same = learner("v1", opponents=["hold:1"] * 2, rules={"target": 20})
+    np.testing.assert_equal(episode(env)[:4], episode(same)[:4])
+
+
+@BOTH_VERSIONS
+def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move(version):
+    env = pettingzoo.utils.TerminateIllegalWrapper(table(version), illegal_reward=-1)
+    env.reset(options={"state": State((0, 0), turn_total=5)})
+    env.step(1)
+    assert not any(env.terminations.values())
+    env.step(1)
+    rewards = {}
+    for agent in env.agent_iter():
+        _, rewards[agent], terminated, _, _ = env.last()
+        assert terminated
+        env.step(None)
+    assert rewards == {"player_0": 0, "player_1": -1}
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_of_an_environment_plays_on_alike_and_apart(clone):
     env = learner("v1", opponents=[RandomPolicy(0.2)])
@@ -204,7 +323,8 @@ def test_the_standard_wrappers_tell_v1s_scores_apart():
 
     rescaled = seen(lambda env: wrappers.RescaleObservation(env, np.float32(-1), np.float32(1)))
     assert [row[0] for row in rescaled] == pytest.approx([-0.95, -0.75, -0.55, -0.35, -0.15])
-    assert len(set(seen(lambda env: wrappers.DiscretizeObservation(env, 10)))) == 5
+    if hasattr(wrappers, "DiscretizeObservation"):  # Gymnasium 1.1 does not have it.
+        assert len(set(seen(lambda env: wrappers.DiscretizeObservation(env, 10)))) == 5
 
 
 @BOTH_VERSIONS
@@ -365,10 +485,11 @@ def test_the_mean_reward_in_pettingzoo_matches_evaluate(target, games):
     assert total["player_0"] / games == pytest.approx(exact, abs=3 * 0.5 / games**0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "games"),
     [
-        pytest.param(PIG, 1200, marks=pytest.mark.slow),
+        (PIG, 1200),
         (PIG.replace(target=10), 5000),
         (PIG.replace(target=10, ending="first-to-target"), 5000),
     ],

@@ -20,6 +20,7 @@ from pigcore import (
     State,
     Throw,
     TwiceInARow,
+    load_policy,
 )
 from pigcore.analysis import Optimal, solve, strength
 from pigcore.arena import tournament
@@ -28,6 +29,9 @@ gymnasium = needs("gymnasium", "rl")
 needs("pigcore.envs", "rl")
 np = needs("numpy", "rl")
 AutoresetMode, SyncVectorEnv = gymnasium.vector.AutoresetMode, gymnasium.vector.SyncVectorEnv
+EnvSpec = gymnasium.envs.registration.EnvSpec
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*pigcore/Pig-v0 is out of date")
 
 EVERY_MODE = pytest.mark.parametrize("mode", AutoresetMode)
 # With these dice nothing is left to chance, so two environments can be compared step by step.
@@ -42,6 +46,14 @@ def holds_at_a_fifth(observations):
     """An agent for any table, which takes one observation or many."""
     scores, turn_total, needed = observations[..., :-5], *observations.T[-5:-3]
     return (needed == 0) | ((turn_total >= 0.2) & (scores.max(axis=-1) < 1))
+
+
+def decode(observation, rules):
+    """The position that an observation shows, leaving out the points that it says are needed."""
+    *scores, total, _ = (observation[:-3] * rules.target).round().astype(int)
+    current, first = (observation[-2:] * (len(scores) - 1)).round().astype(int)
+    forced = bool(observation[-3])
+    return State(scores, current=current, turn_total=total, first=first, forced=forced, rules=rules)
 
 
 def mean_reward(env, agent, episodes):
@@ -79,7 +91,7 @@ def assert_same(ours, theirs):
         *(pytest.param(rules, id=name, marks=pytest.mark.slow) for name, rules in VARIANTS.items()),
         PIG.replace(target=4, ending="first-to-target"),
         PIG.replace(target=8, ending="one-more-turn", ties="play-on"),
-        FORCING.replace(target=15),
+        pytest.param(FORCING.replace(target=15), marks=pytest.mark.slow),
     ],
 )
 def test_the_mean_reward_against_perfect_play_is_the_exact_strength(rules):
@@ -99,6 +111,7 @@ def test_the_mean_reward_is_right_against_each_kind_of_opponent(opponent, mode):
     assert mean_reward(env, holds_at_a_fifth, 2) == within_error(exact, 20_000)
 
 
+@pytest.mark.slow
 def test_at_a_larger_table_the_mean_reward_is_the_share_in_a_tournament():
     rules, opponents = PIG.replace(target=20), [HoldAt(12), HoldAt(12)]
     entrants = {"learner": HoldAt(4), "a": opponents[0], "b": opponents[1]}
@@ -115,15 +128,20 @@ def test_an_observation_is_the_single_environments_for_the_same_position(rules, 
     single = gymnasium.make("pigcore/Pig-v1", opponents=opponents, rules=rules)
     assert env.single_observation_space == single.observation_space
     env.reset(seed=1)
+    compared = 0
     for step in range(60):
         observations, _, terminated, _, info = env.step(np.arange(8) % (step + 1) == 1)
         assert observations in env.observation_space
-        for row in range(8):
-            if not (state := env._games.state(row)).is_over:
+        is_readable = observations.max(axis=1) < 2  # More than twice the target shows as 2.
+        for row in is_readable.nonzero()[0]:
+            state = decode(observations[row], rules)
+            assert state.is_over or not terminated[row]
+            if not state.is_over:
                 expected, single_info = single.reset(options={"state": state})
-                assert not terminated[row]
                 assert_same(observations[row], expected)
                 assert_same(info["action_mask"][row], single_info["action_mask"])
+                compared += 1
+    assert compared > 100
 
 
 @EVERY_MODE
@@ -201,13 +219,75 @@ def test_what_a_step_returns_is_the_callers_to_keep_or_to_change():
 def test_gymnasiums_vector_wrappers_work(mode):
     env = make(64, rules=PIG.replace(target=10), autoreset_mode=mode)
     env = gymnasium.wrappers.vector.RecordEpisodeStatistics(env, buffer_length=10_000)
-    env = gymnasium.wrappers.vector.DictInfoToList(env)
+    # Gymnasium 1.1 cannot stack these two wrappers, on any environment.
+    twin = make(64, rules=PIG.replace(target=10), autoreset_mode=mode)
+    twin = gymnasium.wrappers.vector.DictInfoToList(twin)
     observations, total = env.reset(seed=1)[0], 0
+    twin.reset(seed=1)
     for _ in range(40):
-        observations, rewards, _, _, infos = env.step(holds_at_a_fifth(observations))
+        actions = holds_at_a_fifth(observations)
+        observations, rewards, terminated, _, info = env.step(actions)
         total += rewards.sum()
-        assert [info["episode"]["r"] if "episode" in info else 0 for info in infos] == [*rewards]
-    assert sum(env.env.return_queue) == total > 0
+        if terminated.any():
+            assert_same(info["episode"]["r"], rewards)
+        assert_same([one["action_mask"] for one in twin.step(actions)[4]], [*info["action_mask"]])
+    assert sum(env.return_queue) == total > 0
+
+
+EVERY_KIND = pytest.mark.parametrize(
+    "kind",
+    [{}, {"opponents": ["random"]}, {"vectorization_mode": "sync"}],
+    ids=["arrays", "not-for-arrays", "sync"],
+)
+
+
+def make_in_mode(mode, **kind):
+    how = {"autoreset_mode": mode}
+    return make(2, **kind, **({"vector_kwargs": how} if "vectorization_mode" in kind else how))
+
+
+@EVERY_KIND
+def test_each_vector_environment_reports_its_own_autoreset_mode(kind):
+    made = {mode: make_in_mode(mode, **kind) for mode in AutoresetMode}
+    assert [env.metadata["autoreset_mode"] for env in made.values()] == [*made]
+    for version in ("v0", "v1"):
+        assert "autoreset_mode" not in gymnasium.make(f"pigcore/Pig-{version}").metadata
+
+
+@EVERY_KIND
+def test_calling_action_masks_gives_the_masks_of_the_info(kind):
+    env, seen = make(5, **kind), set()
+    with pytest.raises(IllegalMoveError, match="reset"):
+        env.call("action_masks")
+    env.reset(seed=1)
+    for _ in range(10):
+        masks = env.step([0] * 5)[4]["action_mask"].astype(bool)
+        assert type(env.call("action_masks")) is tuple
+        assert_same(env.call("action_masks"), tuple(masks))
+        assert_same(env.get_attr("action_masks"), tuple(masks))
+        seen |= {*masks[:, 1]}
+    assert seen == {False, True}
+
+
+@EVERY_KIND
+def test_a_vector_environment_that_was_made_from_data_is_made_again_from_its_json(kind):
+    env = make_in_mode("SameStep", **{"rules": {"target": 9}, "opponents": ["hold:3"], **kind})
+    twin = gymnasium.make_vec(EnvSpec.from_json(env.spec.to_json()))
+    assert isinstance(twin, SyncVectorEnv) == bool(kind)
+    assert_same(env.reset(seed=1), twin.reset(seed=1))
+    steps = [(env.step([n % 2] * 2), twin.step([n % 2] * 2)) for n in range(30)]
+    assert_same(*zip(*steps, strict=True))
+    assert any("final_obs" in step[4] for step, _ in steps)
+
+
+def test_a_built_in_opponent_from_a_file_runs_as_arrays(tmp_path):
+    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', HoldAt(8))")
+    env, twin = (
+        make(9, opponents=[load_policy(str(tmp_path / "bot.py"))]),
+        make(9, opponents=["hold:8"]),
+    )
+    assert not isinstance(env, SyncVectorEnv)
+    assert_same(env.reset(seed=1), twin.reset(seed=1))
 
 
 class Timid(HoldAt):
@@ -270,7 +350,13 @@ def started(**options):
         (lambda: make(3, opponents=[HoldAt]), SetupError, "instance"),
         (lambda: make(3, opponents=[solve(PIGLET)]), SetupError, "same rules"),
         (lambda: make(3, opponents=[Optimal()] * 2, rules=PIGLET), SetupError, "two active"),
-        (lambda: make(3, autoreset_mode="never"), SetupError, "'Disabled', not 'never'"),
+        (lambda: make(3, autoreset_mode="never"), SetupError, "'never' is no .*Disabled"),
+        (
+            lambda: make(3, autoreset_mode="SameStep", vectorization_mode="sync"),
+            SetupError,
+            "vector_kwargs=.*SameStep",
+        ),
+        (lambda: started().call("render"), AttributeError, "not 'render'.*sync"),
         (lambda: make(3, max_episode_steps=0), SetupError, "max_episode_steps"),
         (lambda: make(3).step([0, 0, 0]), IllegalMoveError, "reset"),
         (lambda: make(3).reset(seed=[1, 2, 3]), SetupError, "sync"),

@@ -14,13 +14,25 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, needs
 
-from pigcore import BIG_PIG, PIGLET, VARIANTS, PigGame, State
-from pigcore.languages import describe
+from pigcore import (
+    BIG_PIG,
+    HOUSE_RULES,
+    PIGLET,
+    VARIANTS,
+    Ending,
+    PigGame,
+    Rules,
+    SetupError,
+    State,
+)
+from pigcore.languages import describe, title
 
 pytestmark = pytest.mark.slow
 
 WEB = ROOT / "examples" / "web"
 PHONE = {"width": 360, "height": 640}
+SMALL_PHONE = {"width": 320, "height": 568}
+HURRY = "{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 4); }"
 MARKUP = "<img src=x onerror=alert(1)>'); -- {name} $&"
 
 
@@ -41,14 +53,26 @@ def browser(api):
 
 @pytest.fixture
 def visit(browser, server):
-    """Open a page as a new person, on a phone. A dialog or a script error fails the test."""
+    """Open a page as a new person, on a phone. A script error, or a dialog that the test does not
+    expect, fails it. Unless the test is about the pace, the page's pauses are cut short.
+    """
     contexts, troubles = [], []
 
-    def visit(path, motion="reduce", locale="en-GB", url=server.url):
-        contexts.append(browser.new_context(viewport=PHONE, reduced_motion=motion, locale=locale))
+    def answer(page, dialog):
+        if page.answers:
+            dialog.accept() if page.answers.pop(0) else dialog.dismiss()
+        else:
+            troubles.append(dialog.message)
+            dialog.dismiss()
+
+    def visit(path, hurry=True, url=server.url, **options):
+        contexts.append(browser.new_context(**{"viewport": PHONE, "locale": "en-GB"} | options))
         page = contexts[-1].new_page()
+        page.answers = []  # To the questions that the page is expected to ask.
+        if hurry:
+            page.add_init_script(HURRY)
         page.on("pageerror", lambda error: troubles.append(error))
-        page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+        page.on("dialog", lambda dialog: answer(page, dialog))
         page.goto(url + path)
         return page
 
@@ -66,7 +90,18 @@ def sit_down(page, name):
 
 
 def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def watch(page, element):
+    """Keep each text that an element gets in `shown`, and the time at which it did in `times`."""
+    page.evaluate(
+        """id => { window.shown = []; window.times = [];
+        const element = document.getElementById(id);
+        const note = () => { shown.push(element.textContent); times.push(performance.now()); };
+        new MutationObserver(note).observe(element, {childList: true}); }""",
+        element,
+    )
 
 
 def test_clicks_at_once_move_once_and_nobody_moves_for_another_seat(server):
@@ -91,6 +126,9 @@ def test_clicks_at_once_move_once_and_nobody_moves_for_another_seat(server):
         {"seats": [{"name": "Ann"}, {"name": " "}]},
         {"seats": [{"name": "Ann"}, {"name": "Ann"}]},
         {"seats": [{"name": "Ann"}, {"name": "Bo", "bot": "os:system"}]},
+        {"seats": [{"name": "Ann"}, {"name": "Bo"}], "rounds": 10**9},
+        {"seats": [{"name": "Ann"}, {"name": "Bo"}], "house_rules": ["os:system"]},
+        {"seats": [{"name": "Ann"}, {"name": "Bo"}], "house_rules": ["exact-target"]},
         {"seats": [{"name": "Ann"}, {"name": "Bo"}], "variant": "hog"},
         {"seats": [{"name": "Ann"}, {"name": "Bo"}], "target": 10**9},
     ],
@@ -148,18 +186,94 @@ def test_two_people_see_dice_hint_and_final_round_with_names_as_text(server, vis
 
 def test_throws_are_shown_one_by_one_and_cleared_for_the_next_player(server, visit, api):
     game = server.table(["Ann", "Bo"], State((0, 0)))
-    token, page = server.sit(game, "Ann").json()["token"], visit(f"/?game={game}", "no-preference")
+    token, page = server.sit(game, "Ann").json()["token"], visit(f"/?game={game}")
     page.get_by_text("Ann starts.").wait_for()
-    page.evaluate(
-        """() => { window.shown = []; const dice = document.getElementById("dice");
-        const note = () => shown.push(dice.textContent);
-        new MutationObserver(note).observe(dice, {childList: true}); }"""
-    )
+    watch(page, "dice")
     for at in range(3):
         server.move(game, token, "roll", at)
     page.locator("#log").get_by_text("Ann busts, losing 12.").wait_for()
     api.expect(page.locator("#turn")).to_have_text("Round 1: Bo is up.")
     assert page.evaluate("shown") == ["6", "6", "1", ""]  # The next player starts with no die.
+
+
+def test_with_reduced_motion_your_own_bust_stays_long_enough_to_be_seen(server, visit, api):
+    game = server.table(["Ann", "Bo"], State((0, 0)), Bo="easy")
+    page = sit_down(visit(f"/?game={game}", hurry=False, reduced_motion="reduce"), "Ann")
+    watch(page, "dice")
+    for _ in range(3):
+        page.click("#roll")
+    api.expect(page.locator("#log")).to_contain_text("Bo is up.")
+    shown, times = page.evaluate("[shown, times]")
+    assert shown[:3] == ["6", "6", "1"]
+    assert times[3] - times[2] > 1000
+
+
+def play_on(server, game, tokens, moves):
+    for _ in range(moves):
+        record = server.record(game)
+        server.move(game, tokens[record.state.current], "roll", record.revision)
+    return PigGame.resume(server.record(game)).history
+
+
+def test_a_restored_tab_shows_the_game_as_it_is_now(server, visit, api):
+    game = server.table(["Ann", "Bo"], State((0, 0)))
+    ann = server.sit(game, "Ann").json()["token"]
+    page = sit_down(visit(f"/?game={game}"), "Bo")
+    page.reload()
+    page.get_by_text("Bo (you)").wait_for()
+    page.goto(f"{server.url}/style.css")
+    history = play_on(server, game, [ann], 3)
+    with page.expect_response(re.compile("since=-1")) as answer:
+        page.go_back()  # Like restoring a tab, this takes what it can from the cache.
+    assert len(answer.value.json()["events"]) == len(history)
+    api.expect(page.locator("#log li")).to_have_text([str(event) for event in history])
+    api.expect(page.locator("#roll")).to_have_attribute("aria-disabled", "false")
+
+
+def test_the_pauses_of_a_long_backlog_add_up_to_a_few_seconds(server, visit, api):
+    game = server.table(["Ann", "Bo"], State((0, 0)))
+    tokens = [server.sit(game, name).json()["token"] for name in ("Ann", "Bo")]
+    page = visit(f"/?game={game}")
+    page.get_by_text("Ann starts.").wait_for()
+    page.context.set_offline(True)
+    api.expect(page.locator("#offline")).to_be_visible()
+    history = play_on(server, game, tokens, 70)
+    page.evaluate(
+        """() => { window.paused = []; const wait = setTimeout;
+        window.setTimeout = (then, ms) => { paused.push(ms); return wait(then, ms); }; }"""
+    )
+    page.context.set_offline(False)
+    api.expect(page.locator("#log li")).to_have_text([str(event) for event in history])
+    between_events = [ms for ms in page.evaluate("paused") if ms < 700]  # The rest are for polls.
+    assert len(between_events) >= 70
+    assert sum(between_events) < 6100
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "pl-PL"])
+def test_with_six_on_a_small_phone_the_buttons_stay_put_and_the_hint_is_in_sight(
+    server, visit, api, locale
+):
+    names = ["Ann", "Bo", "Very " * 15 + "Long", "Di", "Ed", "Flo"]
+    game = server.table(names, State((90, 95, 0, 0, 0, 0), current=1, turn_total=5, first=1))
+    tokens = [None, *(server.sit(game, name).json()["token"] for name in names[1:])]
+    page = visit(f"/?game={game}", viewport=SMALL_PHONE, locale=locale)
+    page.click("#seats button")
+    page.locator("#resign[aria-disabled=false]").wait_for()
+    page.evaluate(
+        """() => { window.tops = new Set(); const roll = document.getElementById("roll");
+        const note = () => tops.add(roll.getBoundingClientRect().top + scrollY);
+        new MutationObserver(note).observe(document.body, {childList: true, subtree: true});
+        note(); }"""
+    )
+    server.move(game, tokens[1], "hold", 0)  # That begins the final round.
+    while server.record(game).state.current:
+        play_on(server, game, tokens, 1)
+    page.click("#hint")
+    api.expect(page.locator("#notice")).to_contain_text("%")
+    page.evaluate("scrollTo(0, 0)")
+    for element in ("#scores", "#roll", "#notice", "#banner"):
+        api.expect(page.locator(element)).to_be_in_viewport(ratio=1)
+    assert (page.evaluate("tops.size"), fits_the_screen(page)) == (1, True)
 
 
 def test_a_double_click_and_a_second_tab_move_once(server, visit, api):
@@ -168,7 +282,7 @@ def test_a_double_click_and_a_second_tab_move_once(server, visit, api):
     tab = page.context.new_page()
     tab.goto(page.url)
     tab.get_by_text("Ann (you)").wait_for()
-    tab.route(re.compile("seen="), lambda route: route.abort())  # It falls behind.
+    tab.route(re.compile("since="), lambda route: route.abort())  # It falls behind.
     api.expect(tab.locator("#offline")).to_be_visible()
     page.dblclick("#roll", delay=100)
     api.expect(page.locator("#dice")).to_have_text("6")
@@ -216,11 +330,48 @@ def test_a_browser_that_has_lost_its_token_gets_its_seat_back_once_it_is_stuck(s
     lost = page.evaluate("game => localStorage.getItem(game)", game)
     page.evaluate("localStorage.clear()")
     api.expect(page.locator("#controls")).to_be_hidden()
+    api.expect(page.locator("#seats")).to_contain_text("Lost your seat? Take it back here, once")
     assert server.sit(game, "Ann").status_code == 409
     server.let_minutes_pass(game)
-    sit_down(page, "Ann").click("#roll")
+    page.answers = [True]
+    page.get_by_role("button", name="I am Ann").click()
+    page.click("#roll")
     api.expect(page.locator("#dice")).to_have_text("6")
     assert server.move(game, lost, "roll", 1).status_code == 403
+
+
+def test_a_late_friend_is_offered_the_free_seat_and_takes_the_hosts_only_on_purpose(
+    server, visit, api
+):
+    game = server.table(["Ann", "Bo"], State((0, 0)))
+    host = sit_down(visit(f"/?game={game}"), "Ann")
+    server.let_minutes_pass(game)
+    friend = visit(f"/?game={game}")
+    buttons = friend.locator("#seats button")
+    api.expect(buttons).to_have_text(["Sit down as Bo", "I am Ann: take my seat back"])
+    tokens, friend.answers = server.sql("SELECT token FROM seats WHERE game = ?", game), [False]
+    buttons.last.click()
+    assert not friend.answers
+    assert server.sql("SELECT token FROM seats WHERE game = ?", game) == tokens
+    friend.answers = [True]
+    buttons.last.click()
+    for _ in range(2):  # The host is told, also after a reload.
+        api.expect(host.locator("#seats")).to_contain_text("Your seat, Ann, was taken")
+        api.expect(host.locator("#seats")).to_contain_text("Take it back here")
+        host.reload()
+
+
+def test_all_are_told_that_a_bot_has_taken_over_and_its_owner_can_return(server, visit, api):
+    game = server.table(["Ann", "Bo"], State((0, 0)))
+    ann, bo = (sit_down(visit(f"/?game={game}"), name) for name in ("Ann", "Bo"))
+    server.let_minutes_pass(game)
+    bo.get_by_role("button", name="Let a bot play for Ann").click()
+    for page in (ann, bo):
+        api.expect(page.locator("#seats")).to_contain_text("A bot plays for Ann.")
+        api.expect(page.locator("#scores")).to_contain_text("Ann (bot)")
+    sit_down(ann, "Ann")
+    api.expect(bo.locator("#scores span")).to_have_text(["Ann", "Bo (you)"])
+    api.expect(bo.locator("#seats")).to_be_empty()
 
 
 def test_only_a_player_hands_a_seat_to_a_bot_and_only_a_stuck_one(server):
@@ -266,7 +417,7 @@ def test_a_finished_game_offers_no_seat_and_shows_no_die(server, visit, api):
     game = server.table(["Ann", "Bo"], State((0, 0)))
     page, ann = visit(f"/?game={game}"), server.sit(game, "Ann").json()["token"]
     server.move(game, ann, "roll", 0)
-    api.expect(page.locator("#seats")).to_have_text("Sit down as Bo")
+    api.expect(page.locator("#seats button")).to_have_text(["Sit down as Bo"])
     api.expect(page.locator("#dice")).to_have_text("6")
     server.move(game, ann, "resign", 1)
     api.expect(page.locator("#banner")).to_have_text("Bo wins with 0.")
@@ -307,6 +458,88 @@ def test_players_can_be_added_and_removed_and_the_bots_are_the_levels(server, vi
     assert bots == '{"Cy": "easy", "Di": "medium", "Ed": "hard"}'
 
 
+def test_a_double_tap_removes_one_player(visit, api):
+    page = visit("/")
+    for _ in range(3):
+        page.click("#add")
+    page.get_by_label("Remove this player").first.dblclick()
+    names = page.get_by_label("Player's name").evaluate_all("all => all.map(input => input.value)")
+    assert names == ["Cy", "Di", "Ed"]
+
+
+def test_names_that_look_alike_are_not_seated_together(visit, api):
+    page = visit("/")
+    page.fill("#name", "Zoë")
+    for other in ("Zoe\u0308", "\u3164", "Zo\u200bë", "\u200b", "Zoë\u3164"):
+        with pytest.raises(SetupError) as refusal:
+            PigGame(["Zoë", "Zoë" if "Z" in other else ""])
+        page.get_by_label("Player's name").fill(other)
+        page.click("#start")
+        api.expect(page.locator("#notice")).to_have_text(describe(refusal.value))
+    page.get_by_label("Player's name").fill("Zoe")
+    page.click("#start")
+    api.expect(page.locator("#scores span")).to_have_text(["Zoë (you)", "Zoe"])
+
+
+def test_house_rules_are_the_librarys_and_one_that_does_not_fit_says_why(server, visit, api):
+    def reason(rules, *names):
+        with pytest.raises(SetupError) as misfit:
+            rules.replace(house_rules=[HOUSE_RULES[name] for name in names])
+        return describe(misfit.value)
+
+    page, race = visit("/"), Rules(ending="first-to-target")
+    page.get_by_text("House rules").click()
+    labels = page.locator("#house-rules label")
+    api.expect(labels).to_contain_text([title(rule) for rule in HOUSE_RULES.values()])
+    box = {name: page.locator(f"[value={name}]") for name in HOUSE_RULES}
+    api.expect(box["exact-target"]).to_be_disabled()
+    api.expect(page.locator("#house-rules")).to_contain_text(reason(Rules(), "exact-target"))
+    page.select_option("#ending", label=title(Ending.FIRST_TO_TARGET))
+    for name in ("two-sixes", "exact-target", "consolation"):
+        box[name].check()
+    told = page.locator("#how-to-play")
+    api.expect(told).to_have_text(reason(race, "exact-target", "consolation"))
+    box["consolation"].uncheck()
+    page.select_option("#variant", "two-dice")  # Two dice cannot throw a single six.
+    rules = VARIANTS["two-dice"].replace(
+        ending=race.ending, house_rules=[HOUSE_RULES["exact-target"]]
+    )
+    api.expect(told).to_have_text(describe(rules))
+    api.expect(box["two-sixes"]).not_to_be_checked()
+    assert fits_the_screen(page)
+    page.click("#start")
+    page.click("#hint")
+    api.expect(page.locator("#notice")).to_contain_text("Hint: roll")
+    assert server.record(page.url.partition("game=")[2]).rules == rules
+
+
+def test_a_game_of_rounds_is_played_to_its_end_with_no_word_of_a_target(server, visit, api):
+    def mentions_no_target():
+        return not re.search(r"target|\b100\b(?!%)", page.inner_text("body"), re.I)
+
+    page, rules = visit("/"), Rules(rounds=2, house_rules=[HOUSE_RULES["opening"]])
+    page.get_by_text("House rules").click()
+    page.check("[value=opening]")
+    page.fill("#target", "")
+    page.fill("#rounds", "2")
+    api.expect(page.locator("#how-to-play")).to_have_text(describe(rules))
+    api.expect(page.locator("[value=exact-target]")).to_be_hidden()
+    assert mentions_no_target()
+    page.click("#start")
+    api.expect(page.locator("#banner")).to_have_text("Round 1 of 2.")
+    page.click("#title")
+    page.click("#hint")
+    api.expect(page.locator("#notice")).to_contain_text("Hint: roll")
+    game = page.url.partition("game=")[2]
+    while not (record := server.record(game)).state.is_over:
+        api.expect(page.locator("#log li")).to_have_count(len(PigGame.resume(record).history))
+        assert mentions_no_target()
+        with page.expect_response("**/moves"):
+            page.click("#hold" if record.state.can_hold else "#roll")
+    api.expect(page.locator("#banner")).to_have_text(str(PigGame.resume(record).history[-1]))
+    assert (record.rules, mentions_no_target()) == (rules, True)
+
+
 # A bad connection
 
 
@@ -339,13 +572,29 @@ def test_start_and_a_hold_are_sent_again_and_happen_once(server, visit, api, fau
     api.expect(page.locator("#resign")).to_be_enabled()
     assert server.record(game).revision == 1
     assert not re.search("JSON|Gateway|revision|does not answer", page.inner_text("body"))
+    assert page.text_content("#notice") == ""
+
+
+def test_a_stand_in_and_a_resignation_whose_answers_were_lost_are_not_called_refused(
+    server, visit, api
+):
+    game = server.table(["Ann", "Bo"], State((0, 0), current=1, first=1))
+    page = sit_down(visit(f"/?game={game}"), "Ann")
+    page.answers = [True]
+    for path, button in (("stand-ins", "Let a bot play for Bo"), ("moves", "Resign")):
+        page.route(f"**/{path}", lose_the_answer, times=1)
+        with page.expect_response(lambda answer: answer.status == 409):
+            page.get_by_role("button", name=button).click()
+        api.expect(page.locator("#resign")).to_have_attribute("aria-disabled", "false")
+        assert page.text_content("#notice") == ""
+    api.expect(page.locator("#banner")).to_contain_text("Bo wins")
 
 
 def test_requests_that_hang_do_not_freeze_the_page(server, visit, api):
     game = server.table(["Ann", "Bo"], State((0, 0)))
     page, hung = sit_down(visit(f"/?game={game}"), "Ann"), []
-    with page.expect_request(re.compile("seen=")):
-        for path in (re.compile("seen="), "**/moves"):
+    with page.expect_request(re.compile("since=")):
+        for path in (re.compile("since="), "**/moves"):
             page.route(path, lambda route: hung.append(route), times=1)
     page.click("#roll")
     api.expect(page.locator("#turn")).to_have_text("Ann throws 6, for a turn total of 6.")
@@ -400,7 +649,13 @@ def test_a_polish_browser_sees_no_english(server, visit, api):
         """[...document.querySelectorAll("*")].flatMap(element => [element.ariaLabel,
         ...[...element.childNodes].map(node => node.nodeType === Node.TEXT_NODE && node.data)])"""
     )
-    assert set(filter(None, texts)) - set(polish.values()) == {"✕", describe(PIGLET, "pl")}
+    from_the_server = server.client.get(
+        "/choices?variant=piglet&target=10", headers={"Accept-Language": "pl"}
+    ).json()
+    things = [*VARIANTS.values(), *HOUSE_RULES.values(), *Ending]
+    known = {*polish.values(), *(title(thing, "pl") for thing in things)}
+    known |= {*from_the_server["misfits"].values()}
+    assert set(filter(None, texts)) - known == {"✕", describe(PIGLET, "pl")}
     page.fill("#name", "Bo")
     page.click("#start")
     api.expect(page.locator("#notice")).to_contain_text("imię Bo")
@@ -421,7 +676,7 @@ def test_a_polish_browser_sees_no_english(server, visit, api):
 
 def test_every_text_of_the_scripts_and_of_the_server_has_its_polish():
     code = "".join(path.read_text("utf-8") for path in [*WEB.glob("static/*.js"), WEB / "app.py"])
-    texts = re.findall(r'(?:say\(|translate\(|offer\(|HTTPException\(\d+, )"(.+?)"', code)
+    texts = re.findall(r'(?:say\(|translate\(|offer\(|tell\(|HTTPException\(\d+, )"(.+?)"', code)
     assert len(texts) > 10
     assert [text for text in texts if f'    "{text}": "' not in code] == []
 
@@ -446,6 +701,8 @@ def test_a_database_of_the_first_release_opens_and_its_routes_work(server, tmp_p
         table = old.client.get(f"/games/{game}", headers={"X-Seat": token}).json()
         last = table["events"][-1]
         assert (table["names"], table["you"]) == (["Ann", "Bo", "Cy", "Di"], "Ann")
+        later = old.client.get(f"/games/{game}?seen=5").json()
+        assert later["events"] == table["events"][5:] != []
         assert old.sit(game, "Ann").status_code == 409
         hint = old.client.get(f"/games/{game}/hint").json()
         assert (hint["best"], list(hint["chances"])) == ("roll", ["roll", "hold"])

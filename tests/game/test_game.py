@@ -5,7 +5,7 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from helpers import DATA, FORCING, kinds, needs, never_holds
+from helpers import DATA, FORCING, kinds, needs, never_holds, unlucky_13
 
 from pigcore import (
     PIG,
@@ -13,6 +13,7 @@ from pigcore import (
     VARIANTS,
     Action,
     Bot,
+    Consolation,
     Dice,
     FinalRoundStarted,
     Game,
@@ -32,6 +33,7 @@ from pigcore import (
     State,
     TurnEnded,
     TurnLimitError,
+    TwiceInARow,
 )
 from pigcore.testing import ScriptedRng
 
@@ -187,7 +189,7 @@ def test_a_double_click_is_refused_even_across_an_undo():
     game.roll(2, at=0)
     with pytest.raises(StaleMoveError, match="revision 0, as the game is at 1"):
         game.roll(2, at=0)
-    assert [str(event) for event in game.undo(at=1)] == ["The last move is taken back."]
+    assert [str(event) for event in game.undo(at=1)] == ["Ann's move is taken back."]
     for stale in (0, 1, "2", 2.0):
         with pytest.raises(StaleMoveError):
             game.act("roll", at=stale)
@@ -259,16 +261,23 @@ def test_two_bots_that_never_hold_reach_the_turn_limit(make):
     with pytest.raises(TurnLimitError, match="50 turns"):
         game.play(max_turns=50)
     assert sum(isinstance(event, TurnEnded) for event in game.history) == 50
+
+
+@pytest.mark.slow
+def test_the_turn_limit_is_ten_thousand_unless_one_is_given(make):
+    game = make([Bot("Ann", never_holds), Bot("Bo", never_holds)], seed=1)
     with pytest.raises(TurnLimitError, match="10,000 turns"):
         game.play()
 
 
+@pytest.mark.slow
 def test_a_turn_that_never_ends_is_no_hang_either(make):
     sixes = SimpleNamespace(random=lambda: 0.99)
     with pytest.raises(TurnLimitError, match="one turn"):
         make([Bot("Ann", never_holds), "Bo"], first="Ann", rng=sixes).play()
 
 
+@pytest.mark.slow
 def test_long_turns_that_bank_nothing_are_stopped_before_memory_runs_out():
     bots = [Bot("Ann", never_holds), Bot("Bo", never_holds)]
     game = PigGame(bots, Rules(dice=Dice.single(10_000)), seed=1)
@@ -413,3 +422,21 @@ def test_names_may_be_in_any_script():
 def test_from_state_needs_a_player_for_each_seat():
     with pytest.raises(SetupError, match="takes 3 players, not 2"):
         PigGame.from_state(State((0, 0, 0)), ["Ann", "Bo"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "faces", "says"),
+    [
+        (lambda turn, throw: throw.replace(points=6), [3], "throws 3 (6 points by a house rule),"),
+        (unlucky_13, [5, 5, 3], "throws 3 (house rule)."),
+        (TwiceInARow(6), [6, 6], "throws 6 (twice in a row)."),
+        (Consolation(1), [1], "Ann busts. By a house rule, Ann still banks 1 and has 1."),
+    ],
+)
+def test_an_event_says_what_a_house_rule_changed(rule, faces, says):
+    game = PigGame(["Ann", "Bo"], Rules(house_rules=[rule]), first="Ann")
+    assert says in " ".join(str(event) for face in faces for event in game.roll(face))
+
+
+def test_a_resignation_is_said_with_the_name():
+    assert str(PigGame(["Ann", "Bo", "Cy"], first="Ann").resign("Bo")[0]) == "Bo resigns."

@@ -65,8 +65,13 @@ def is_interrupted(move, game, line):
 
 # Python drops an exception that strikes as it closes an unfinished generator, and warns of that.
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize("listeners", [0, 2])
-@pytest.mark.parametrize("kind", MOVES)
+@pytest.mark.parametrize(
+    ("kind", "listeners"),
+    [
+        pytest.param(kind, n, marks=[] if kind in ("score", "hold to win") else pytest.mark.slow)
+        for kind, n in itertools.product(MOVES, [0, 2])
+    ],
+)
 def test_a_move_is_whole_or_absent_wherever_it_is_interrupted(kind, listeners):
     prepare, move = MOVES[kind]
     bots = [Bot(name, HoldAt(3)) for name in ("Ann", "Bo", "Cy")]

@@ -83,6 +83,7 @@ def read_or_refuse(read, data):
     assert 10 < len(reason) < 1000
 
 
+@pytest.mark.slow
 @examples(300)
 @given(games(), st.data())
 def test_mutated_data_is_read_or_raises_setup_error(game, data):
@@ -207,7 +208,7 @@ MISTAKES = {
     "house-rule-misfit": lambda: Rules(house_rules=[ExactTarget()]),
     "house-rule-failed": lambda: two(Rules(house_rules=[one_named("mute")])).roll(),
     "missing-house-rule": lambda: Record.from_json(two(OWN).record.to_json()),
-    "newer-record": lambda: Record.from_json('{"format": "pigcore.game", "version": 3}'),
+    "newer-record": lambda: Record.from_json('{"format": "pigcore.game", "version": 99}'),
     "must-roll-again": lambda: after(("roll", 2), rules=Rules(house_rules=[MinimumHold(9)])).hold(),
     "unknown-throw": lambda: two().roll(10**30, float("nan")),
     "ambiguous-throw": lambda: Rules.from_dict(
@@ -261,3 +262,13 @@ def test_a_users_subclass_is_sent_as_the_class_that_pigcore_knows(kind):
         def __init__(self): ...
 
     assert type(error_from_dict(sent(Mine()))) is kind
+
+
+def test_a_users_subclass_of_a_built_in_rule_is_stored_as_a_rule_of_their_own():
+    class Kinder(TwiceInARow):
+        pass
+
+    rules = Rules(house_rules=[kinder := Kinder(6)])
+    assert rules.to_dict()["house_rules"] == [{"rule": "own", "name": "Kinder"}]
+    assert Rules.from_dict(rules.to_dict(), house_rules=[kinder]) == rules
+    assert type(Rules.from_dict({"house_rules": ["two-sixes"]}).house_rules[0]) is TwiceInARow

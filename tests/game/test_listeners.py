@@ -1,4 +1,4 @@
-import inspect
+import traceback
 from functools import partial
 
 import pytest
@@ -10,11 +10,13 @@ from pigcore import (
     HoldAt,
     PigGame,
     Rolled,
+    Rules,
     SetupError,
     TurnEnded,
     TurnLimitError,
     TurnStarted,
 )
+from pigcore.analysis import solve
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def test_a_listener_may_move_with_order_kept_and_no_growth_of_the_stack(game):
     heard, depths, opening = [], set(), len(game.history)
 
     def skip(event):
-        depths.add(len(inspect.stack(0)))
+        depths.add(len([*traceback.walk_stack(None)]))
         if event.round <= 600:
             game.skip_turn(at=event.revision)
 
@@ -182,3 +184,12 @@ def test_what_is_no_listener_or_no_event_is_refused(game):
         game.subscribe(None)
     with pytest.raises(SetupError, match="event class"):
         game.on("rolled", print)
+
+
+def test_progress_is_a_plain_function_as_a_listener_is():
+    async def waits(done, total): ...
+
+    assert solve(Rules(target=3), progress=None).rules.target == 3
+    for progress in (waits, 5):
+        with pytest.raises(SetupError, match="progress must be a function"):
+            solve(Rules(target=3), progress=progress)

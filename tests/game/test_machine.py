@@ -30,6 +30,7 @@ from pigcore import (
     TurnEnded,
     TurnLimitError,
     TurnStarted,
+    Undone,
 )
 from pigcore.testing import strategies
 
@@ -38,23 +39,45 @@ SEEDS = st.integers(0, 2**32)
 in_progress = precondition(lambda self: not self.referee.is_over)
 
 
+class Client:
+    """A spectator who knows a game only by polling it."""
+
+    def __init__(self):
+        self.history, self.state, self.revision = [], None, -1
+
+    def poll(self, game):
+        for event in game.events_since(self.revision):
+            if isinstance(event, Undone):
+                self.history = [seen for seen in self.history if seen.revision <= event.back_to]
+            else:
+                self.history.append(event)
+            self.state, self.revision = event.state, event.revision
+        assert (self.state, self.revision) == (game.state, game.revision)
+        assert tuple(self.history) == game.history
+
+
 class Machine(RuleBasedStateMachine):
     @initialize(
         rules=any_rules() | st.sampled_from(list(VARIANTS.values())),
         goal=st.none() | st.integers(1, 12),
-        players=st.integers(2, 6),
+        players=st.integers(1, 6),
         seed=SEEDS,
+        rounds=st.none() | st.integers(1, 3),
     )
-    def sit_down(self, rules, goal, players, seed):
+    def sit_down(self, rules, goal, players, seed, rounds=None):
         with contextlib.suppress(SetupError):  # Not every target can be hit exactly.
             rules = rules.replace(target=goal or rules.target)
+        with contextlib.suppress(SetupError):  # Rounds have no target to hit exactly.
+            rules = rules.replace(rounds=rounds)
+        rules = rules.replace(max_players=players)
         self.seed, self.game = seed, PigGame(NAMES[:players], rules, seed=seed)
         self.never_stopped = PigGame(NAMES[:players], rules, seed=seed)
         self.game.start()
         self.never_stopped.start()
         starter = self.game.state.current
-        self.referee = Referee(players, starter, rules.target, rules.ending, rules.ties)
-        self.earlier = []
+        settings = rules.target, rules.ending, rules.ties, rules.rounds
+        self.referee = Referee(players, starter, *settings)
+        self.earlier, self.clients = [], [Client() for _ in range(3)]
 
     def both(self, move, *arguments):
         self.earlier.append(copy.deepcopy(self.referee))
@@ -110,6 +133,29 @@ class Machine(RuleBasedStateMachine):
         assert self.game.undo() == self.never_stopped.undo()
         self.referee = self.earlier.pop()
 
+    @precondition(lambda self: self.earlier)
+    @rule(pick=st.integers(0, 5))
+    def undo_by(self, pick):
+        name = self.game.names[pick % len(self.game.names)]
+        if self.game.can_undo_by(name):  # Among plain names, that is only the very last move.
+            (undone,) = self.game.undo(by=name)
+            assert undone.player == self.never_stopped.undo()[0].player == name
+            self.referee = self.earlier.pop()
+
+    @rule(pick=st.integers(0, 2))
+    def a_client_polls(self, pick):
+        client = self.clients[pick]
+        missed = self.never_stopped.events_since(client.revision)
+        assert self.game.events_since(client.revision) == missed
+        client.poll(self.game)
+
+    @invariant()
+    def every_client_could_catch_up_now(self):
+        for client in self.clients:
+            late = copy.copy(client)
+            late.history = [*client.history]
+            late.poll(self.game)
+
     @rule()
     def save_and_resume(self):
         record = Record.from_json(
@@ -121,7 +167,7 @@ class Machine(RuleBasedStateMachine):
     @rule()
     def a_refused_move_changes_nothing(self):
         game, before = self.game, pickle.dumps(self.game)
-        waiting = NAMES[(game.state.current + 1) % len(game.names)]
+        waiting = NAMES[(game.state.current + 1) % max(2, len(game.names))]
         for move in (
             lambda: game.roll(by=waiting),
             lambda: game.hold(by=waiting),
@@ -142,7 +188,8 @@ class Machine(RuleBasedStateMachine):
         assert (state.current, state.turn_total) == (referee.up, referee.pending)
         assert (state.is_over, state.needed) == (referee.is_over, referee.needed)
         assert list(state.winners) == (referee.leaders if referee.is_over else [])
-        assert state.is_final_round == (referee.best >= referee.target and not referee.is_over)
+        assert state.is_final_round == referee.is_final_round
+        assert state.rounds_left == (referee.rounds and referee.rounds - referee.completed)
         remembered = referee.thrown[-1:] if game.rules.house_rules else []
         assert [state.last_throw] == (remembered or [None])
         assert game.can_undo == bool(self.earlier)
@@ -169,7 +216,7 @@ class Machine(RuleBasedStateMachine):
     def seats_to_follow_get_their_turn_if_the_mover_banks_the_target(self):
         trial, following = copy.deepcopy(self.referee), []
         if not trial.is_over:
-            trial.pending = 10**6
+            trial.pending, trial.rounds = 10**6, trial.rounds and trial.completed + 1
             trial.hold()
         while not trial.is_over:
             following.append(trial.up)
@@ -200,11 +247,17 @@ class Machine(RuleBasedStateMachine):
             elif isinstance(event, FinalRoundStarted):
                 assert event.state.is_final_round
         assert scores == self.referee.scores
+        if rounds := self.game.rules.rounds:
+            history = self.game.history
+            finals = [e.tie_break for e in history if isinstance(e, FinalRoundStarted)]
+            begun = {e.round for e in history if isinstance(e, TurnStarted)}
+            expected = [number > rounds for number in sorted(begun) if number >= rounds]
+            assert finals == ([] if self.referee.is_alone else expected)
         assert (up is None) == self.referee.is_over == ("GameEnded" in kinds(self.game.history))
         json.dumps(self.game.history[-1].to_dict())
 
 
-TestMachine = Machine.TestCase
+TestMachine = pytest.mark.slow(Machine.TestCase)
 TestMachine.settings = examples(200, stateful_step_count=50)
 
 
@@ -215,7 +268,8 @@ def test_long_random_games_with_many_ties_and_resignations_agree_with_the_refere
             ending=rng.choice(["finish-round", "one-more-turn"]), ties="play-on"
         )
         machine = Machine()
-        machine.sit_down(rules, rng.randint(1, 2), rng.randint(3, 6), rng.getrandbits(32))
+        goal, players, rounds = rng.randint(1, 2), rng.randint(3, 6), rng.choice([None, None, 1, 2])
+        machine.sit_down(rules, goal, players, rng.getrandbits(32), rounds)
         while not machine.referee.is_over:
             if rng.random() < 0.08:
                 machine.resign(rng.randrange(6))
@@ -242,7 +296,7 @@ def test_all_had_equally_many_turns_at_the_end_of_a_default_game(players, seed):
 
 
 @examples(300)
-@given(strategies.states(), SEEDS)
+@given(strategies.states() | strategies.states(PIG.replace(rounds=3)), SEEDS)
 def test_a_listener_changes_nothing_in_a_game(state, seed):
     games = [PigGame.from_state(state, bots(len(state.scores)), seed=seed) for _ in range(2)]
     games[1].subscribe(lambda event: None)

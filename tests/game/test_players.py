@@ -1,10 +1,11 @@
 import pickle
 import random
 from fractions import Fraction
+from functools import partial
 from math import floor
 
 import pytest
-from helpers import FORCING
+from helpers import FORCING, never_holds
 from hypothesis import given
 
 from pigcore import (
@@ -211,6 +212,12 @@ def test_streams_differ_by_seat_and_by_revision_but_repeat_with_the_seed():
     assert len({*early, *first_draws(game.record)}) == 4
 
 
+def test_a_game_pickles_though_the_reset_of_its_function_would_not(monkeypatch):
+    monkeypatch.setattr(never_holds, "reset", lambda rng, seat: None, raising=False)
+    game = PigGame([Bot("Ann", never_holds), Bot("Bo", HoldAt())], seed=1)
+    assert pickle.loads(pickle.dumps(game)).play() == game.play()
+
+
 def test_an_object_with_reset_serves_one_seat():
     policy = Attentive()
     with pytest.raises(SetupError, match="Ann and Bo share"):
@@ -226,3 +233,39 @@ def test_a_random_bot_may_sit_in_many_games_at_once():
         one.step()
         other.step()
     assert one.history == other.history == alone.history
+
+
+def test_a_bot_passes_the_hooks_on_from_a_subclass_that_has_its_own():
+    class Counting(Bot):
+        def reset(self, rng, seat):
+            calls.append(seat)
+            super().reset(rng, seat)
+
+        def observe(self, event):
+            calls.append(event)
+            super().observe(event)
+
+    policy, calls = Attentive(), []
+    game = PigGame([Counting("Ann", policy), Counting("Bo", HoldAt())], seed=5)
+    game.play()
+    assert (tuple(policy.seen), len(calls)) == (game.history, 2 + 2 * len(game.history))
+
+
+def test_a_bot_refuses_to_pass_an_event_to_an_async_observe():
+    class Waiting(Attentive):
+        async def observe(self, event): ...
+
+    with pytest.raises(SetupError, match="never be awaited"):
+        Bot("Ann", Waiting()).observe(None)
+
+
+def test_an_async_policy_is_told_to_become_an_async_player():
+    async def waits(state): ...
+
+    with pytest.raises(PolicyError, match="make it an AsyncPlayer"):
+        Bot("Ann", waits).decide(State((0, 0), turn_total=2))
+
+
+def test_a_partial_function_is_a_policy():
+    policy = partial(lambda limit, state: "hold" if state.turn_total >= limit else "roll", 5)
+    assert Bot("Ann", policy).decide(State((0, 0), turn_total=5)) is Action.HOLD

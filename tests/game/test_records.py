@@ -25,9 +25,9 @@ from pigcore.testing import ScriptedRng
 
 STORED = DATA / "records" / "v1"
 ENDS = json.loads((DATA / "records" / "v1-ends.json").read_text("utf-8"))
-STORED_V2 = DATA / "records" / "v2"
 ENDS_V2 = json.loads((DATA / "records" / "v2-ends.json").read_text("utf-8"))
-FILES = {path.stem: path for folder in (STORED, STORED_V2) for path in folder.glob("*.json")}
+ENDS_V3 = json.loads((DATA / "records" / "v3-ends.json").read_text("utf-8"))
+FILES = {path.stem: path for path in (DATA / "records").glob("v*/*.json")}
 
 
 def stored(name="pig"):
@@ -38,9 +38,18 @@ def opened(data):
     return Record.from_json(data, house_rules=[unlucky_13])
 
 
-@pytest.fixture(params=[[], [TwiceInARow(6), MinimumHold(9)]], ids=["version 1", "version 2"])
+BY_VERSION = {
+    "version 1": Rules(),
+    "version 2": Rules(house_rules=[TwiceInARow(6), MinimumHold(9)]),
+    "version 3": Rules(rounds=9),
+    "version 3, alone": Rules(max_players=1),
+}
+
+
+@pytest.fixture(params=BY_VERSION)
 def game(request):
-    game = PigGame(["Żółć", "小猪"], Rules(house_rules=request.param), seed=987654321)
+    rules = BY_VERSION[request.param]
+    game = PigGame(["Żółć", "小猪"][: rules.max_players], rules, seed=987654321)
     for _ in range(9):
         game.roll()
     return game
@@ -55,16 +64,23 @@ def test_records_of_version_1_open_whole(name):
     assert json.loads(game.record.to_json()) == stored(name)
 
 
-@pytest.mark.parametrize("name", ENDS_V2)
-def test_records_of_version_2_open_whole(name):
-    """These files were written by the second release. They must never be changed."""
+@pytest.mark.parametrize("name", ENDS_V2 | ENDS_V3)
+def test_records_of_versions_2_and_3_open_whole(name):
+    """These files were written as their versions were settled. They must never be changed."""
     game = PigGame.resume(Record.load(FILES[name], house_rules=[unlucky_13]))
     turns = [
         [t.reason, t.banked, t.lost, t.score] for row in game.score_sheet for t in row.values()
     ]
-    assert turns == ENDS_V2[name]
+    assert turns == (ENDS_V2 | ENDS_V3)[name]
     assert json.loads(game.record.to_json()) == stored(name)
-    assert stored(name)["version"] == 2
+    assert stored(name)["version"] == (2 if name in ENDS_V2 else 3)
+
+
+@pytest.mark.parametrize("name", ENDS_V3)
+@pytest.mark.parametrize("version", [1, 2])
+def test_rounds_and_one_seat_are_never_read_as_an_older_game(name, version):
+    with pytest.raises(RecordError, match=f"take version 3, but this is {version}"):
+        Record.from_json(json.dumps(stored(name) | {"version": version}))
 
 
 def test_a_record_with_a_users_rule_says_which_to_pass():
@@ -181,7 +197,7 @@ def with_move(**move):
         ('{"format": "chess"}', "not a pigcore game"),
         (b"\x89PNG\r\n", "not Unicode"),
         (None, "text or bytes"),
-        (changed(version=3), "version 3.*upgrade pigcore"),
+        (changed(version=4), "version 4.*upgrade pigcore"),
         (changed(version="1"), "version"),
         ("[" * 200_000, "nested|not JSON"),
         ('{"draws": ' + "9" * 1_000_000 + "}", "huge number"),
@@ -190,7 +206,7 @@ def with_move(**move):
         (changed(draws=1e400), "draws"),
         (changed(revision=1), "revision"),
         (changed(started=False), "there are moves"),
-        (changed(started=1), "true or false"),
+        (changed(started=1), '"started" must be a bool'),
         (changed(names=["Ann", "Ann", "Bo"]), "two players"),
         (changed(names=["Ann", 2, "Bo"]), "a name must be text"),
         (changed(rules={}), '"dice" is missing'),
@@ -206,8 +222,18 @@ def with_move(**move):
         (changed_v2(scores=[1, 2]), r"the moves give the scores .*, not \[1, 2\]"),
         (changed_v2(rules={"house_rules": []}), "count its throw otherwise"),
         (changed_v2(rules={"house_rules": [{"rule": "hog-call"}]}), "'hog-call' is no"),
-        (changed_v2(rules={"rounds": 5}), "'rounds' is no key"),
+        (changed_v2(rules={"teams": 2}), "'teams' is no key"),
+        (changed_v2(rules={"rounds": 5}), "take version 3, but this is 2"),
+        (changed(rules=stored()["rules"] | {"rounds": 5}), "take version 3, but this is 1"),
         (changed_v2(opening={"roll_off": [6, 1], "scores": [0, 100]}), "head start"),
+        (changed_v2(version=3), '"rounds" is missing'),
+        (changed_v2("five-rounds", rules={"rounds": 1001}), "from 1 to 1,000"),
+        (changed_v2("five-rounds", rules={"rounds": 4}), "impossible: the game ended"),
+        (changed_v2("five-rounds", scores=[1, 2]), "the moves give the scores"),
+        (changed_v2("last-rounds", rules={"rounds": None}), "the rules have no rounds"),
+        (changed_v2("last-rounds").replace('left": 2', 'left": null'), "must be a whole number"),
+        (changed_v2("alone", opening={"roll_off": [6], "scores": [0]}), "has no roll-off"),
+        (changed_v2("alone", names=["Ann", "Bo"]), "solitaire takes 1 player"),
         (with_move(move="cheat"), "move 1 is malformed.*'cheat'"),
     ],
     ids=lambda value: str(value)[:20],
@@ -229,6 +255,7 @@ def opens_or_is_refused(data):
     assert 10 < len(reason) < 1000
 
 
+@pytest.mark.slow
 @examples(900)
 @given(st.sampled_from(sorted(FILES)), st.data())
 def test_a_record_with_any_value_changed_opens_or_raises_record_error(name, data):

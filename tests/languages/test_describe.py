@@ -1,17 +1,22 @@
 """What is said, in each built-in language."""
 
 import re
+import sys
+from dataclasses import dataclass
+from functools import partial
 from string import Formatter
 
 import pytest
 from helpers import EVERY_EFFECT, FORCING, python
 
 from pigcore import (
+    HOUSE_RULES,
     PASS_THE_PIGS,
     PIG,
     PIGLET,
     TWO_DICE_PIG,
     VARIANTS,
+    Action,
     Bot,
     Consolation,
     Dice,
@@ -30,10 +35,13 @@ from pigcore import (
     Throw,
     Ties,
     TwiceInARow,
+    UnknownThrowError,
     error_from_dict,
+    load_house_rule,
 )
 from pigcore._rules.errors import CODES, coded
-from pigcore.languages import LANGUAGES, Language, describe, find_language
+from pigcore.analysis import LEVELS
+from pigcore.languages import LANGUAGES, Language, describe, find_language, parse_throw, title
 
 ENGLISH = LANGUAGES["en"]
 NAMES = ["{0}{player}", "100%s}", "Łucja|{"]
@@ -42,7 +50,7 @@ each_translation = pytest.mark.parametrize("language", [*LANGUAGES.values()][1:]
 
 
 def własna(turn, throw):
-    """A user's rule that names no throw: 13 busts, and a turn's first 4 counts double."""
+    # A user's rule that names no throw: 13 busts, and a turn's first 4 counts double.
     if turn.turn_total + throw.points == 13:
         return throw.replace(effect="bust")
     return throw.replace(points=8) if throw.faces == (4,) and not turn.turn_total else throw
@@ -66,16 +74,23 @@ RULES = [
     house(Consolation(2), TwiceInARow(5, effect="bust"), MinimumHold(9, opening_only=True)),
     house(lambda turn, throw: throw),
 ]  # fmt: skip
+NO_RACES = [
+    house(MinimumHold(25), MinimumHold(30, opening_only=True), rounds=2),
+    Rules(max_players=1, rounds=5),
+    Rules(max_players=1, target=22),
+]
 
 
 def events_under(rules):
     for seed in range(3):
-        yield from PigGame([Bot(name, HoldAt(14)) for name in NAMES], rules, seed=seed).play()
+        bots = [Bot(name, HoldAt(14)) for name in NAMES[: rules.max_players]]
+        yield from PigGame(bots, rules, seed=seed).play()
 
 
 def rare_events():
     game = PigGame(NAMES, TWO_DICE_PIG.replace(target=6), seed=1)
     yield from game.start() + game.roll(1, 1) + game.skip_turn() + game.undo()
+    yield from PigGame.resume(game.record).events_since(2)  # A record forgets whose move it was.
     yield from game.roll(2, 2) + game.skip_turn() + game.resign(game.current_player)
     yield from game.roll(2, 2) + game.resign(game.current_player)
     for ties in Ties:
@@ -91,11 +106,32 @@ def error_with(code):
     return coded(PigError("no matter"), code, **{n: samples[t] for n, t in CODES[code].items()})
 
 
+MISFITS = {
+    "no-such-throw": lambda: PIGLET.replace(house_rules=[TwiceInARow(6)]),
+    "throw-ends-turn": lambda: house(TwiceInARow(1)),
+    "ending": lambda: house(ExactTarget()),
+    "consolation": lambda: EXACT.replace(house_rules=[ExactTarget(), Consolation()]),
+    "rounds": lambda: EXACT.replace(rounds=5),
+    "target": lambda: EXACT.replace(target=1),
+}
+CHOICES = [*HOUSE_RULES.values(), *Ending, *Ties, *{rules.dice: 0 for rules in RULES}]
+TITLED = [*HOUSE_RULES.values(), TwiceInARow(6, effect="bust"), lambda turn, throw: throw]
+TITLED += [*VARIANTS.values(), FORCING, Dice.single(8), Dice.single(bust=6)]
+TITLED += [*Ending, *Ties, *Action, *LEVELS]
+
+
+def misfit(reason):
+    with pytest.raises(SetupError) as caught:
+        MISFITS[reason]()
+    return caught.value
+
+
 @pytest.fixture(scope="module")
 def things():
-    events = [*rare_events(), *(event for rules in RULES for event in events_under(rules))]
+    games = RULES + NO_RACES
+    events = [*rare_events(), *(event for rules in games for event in events_under(rules))]
     throws = [throw for rules in VARIANTS.values() for throw in rules.dice.throws]
-    return [*RULES, *events, *throws, *map(error_with, CODES)]
+    return [*games, *events, *throws, *map(error_with, CODES), *map(misfit, MISFITS)]
 
 
 def words_in(text):
@@ -110,7 +146,9 @@ def fields_in(template):
 def test_a_language_has_every_message_and_each_is_used_and_can_be_filled(language, things):
     marked = {key: f"<<{key}>>{template}" for key, template in language.messages.items()}
     spy = Language("spy", marked, plural=language.plural)
-    used = re.findall("<<(.*?)>>", "".join(describe(thing, spy) for thing in things))
+    said = [describe(thing, spy) for thing in things + CHOICES] + [title(t, spy) for t in TITLED]
+    used = re.findall("<<(.*?)>>", "".join(said))
+    assert language.missing == ()
     assert set(used) == set(language.messages) == set(ENGLISH.messages)
 
 
@@ -120,8 +158,8 @@ def test_a_translation_leaves_no_field_out(language):
         assert fields_in(language.messages[key]) == fields_in(template), key
 
 
-@each_translation
-def test_a_translation_has_every_face_and_name_of_a_throw(language, things):
+@each_language
+def test_a_language_has_every_face_and_name_of_a_throw(language, things):
     throws = [thing.throw if isinstance(thing, Rolled) else thing for thing in things]
     words = {word for t in throws if isinstance(t, Throw) for word in (*t.faces, t.name)}
     assert {word for word in words if word and isinstance(word, str)} == set(language.words)
@@ -149,13 +187,13 @@ def test_english_is_what_str_says_of_events_and_throws(things):
             assert describe(thing) == str(thing)
 
 
-def test_the_sentences_load_on_first_use_and_without_the_other_languages():
+def test_the_sentences_load_without_the_other_languages():
     code = """if True:
         import sys, pigcore
         loaded = lambda: [name for name in sys.modules if name.endswith(("english", "languages"))]
         events = pigcore.PigGame(["Ada", "Bo"], first="Ada").start()
-        print(loaded(), str(events[0]), loaded())"""
-    assert python("-c", code).stdout == "[] Ada starts. ['pigcore._play.english']\n"
+        print(str(events[0]), loaded())"""
+    assert python("-c", code).stdout == "Ada starts. ['pigcore._text.english']\n"
 
 
 @pytest.mark.parametrize(
@@ -281,6 +319,169 @@ def test_the_words_for_the_pigs_give_the_tables_points():
     text, find = describe(PASS_THE_PIGS), PASS_THE_PIGS.dice.find
     five, ten, fifteen = (find(face, "dot").points for face in ("trotter", "snouter", "jowler"))
     assert f"trotter scores {five}, a snouter {ten} and a jowler {fifteen}," in text
+
+
+# A settings screen
+
+
+def test_each_usual_house_rule_is_under_the_commands_word_for_it():
+    for word, rule in HOUSE_RULES.items():
+        flag = f"{word}:{rule.points}" if hasattr(rule, "points") else word
+        data = {"ending": "first-to-target", "house_rules": [flag]}
+        assert Rules.from_dict(data).house_rules == (rule,)
+    with pytest.raises(SetupError, match=", ".join(HOUSE_RULES)):  # It lists all that there are.
+        Rules.from_dict({"house_rules": ["?"]})
+
+
+@each_language
+def test_each_choice_has_a_short_title_and_a_description_of_its_own(language):
+    titles = [title(thing, language) for thing in TITLED]
+    assert len(set(titles)) == len(titles)
+    assert max(map(len, titles)) <= 30
+    assert len({describe(choice, language) for choice in CHOICES}) == len(CHOICES)
+
+
+@each_language
+def test_a_choice_is_described_as_the_whole_rules_describe_it(language):
+    for rules in RULES:
+        ties = [] if rules.ending == "first-to-target" else [rules.ties]
+        for part in (rules.dice, *ties, *(r for r in rules.house_rules if r != ExactTarget())):
+            assert describe(part, language) in describe(rules, language)
+
+
+def test_a_level_goes_by_its_name_or_its_policy_and_rules_by_their_dice():
+    assert [title(name) for name in LEVELS] == [title(policy) for policy in LEVELS.values()]
+    assert [title(rules) for rules in RULES] == [title(rules.dice) for rules in RULES]
+    assert (title("hard"), title(EXACT), title(FORCING)) == ("Hard", "Pig", "Pig with other dice")
+
+
+def lucky_seven(turn, throw):
+    """
+    A turn total of 7 is doubled
+
+    More for the programmer.
+    """
+
+
+def oinker(turn, throw):
+    """Pigs may touch."""
+
+
+@dataclass(frozen=True)
+class LuckyNumber:
+    number: int
+
+    def __call__(self, turn, throw):
+        return throw
+
+
+@pytest.mark.parametrize(
+    ("rule", "label", "sentence"),
+    [
+        (lucky_seven, "Lucky seven", "A turn total of 7 is doubled."),
+        (oinker, "Oinker", "Pigs may touch."),
+        (LuckyNumber(7), "Lucky number", "The house rule LuckyNumber applies."),
+        (partial(lucky_seven), "House rule", "The house rule partial applies."),
+        (lambda turn, throw: throw, "House rule", "Another house rule applies."),
+    ],
+)
+def test_a_users_own_rule_is_described_by_what_its_author_wrote(rule, label, sentence):
+    assert (title(rule), describe(rule)) == (label, sentence)
+    assert sentence in describe(house(rule))
+
+
+def test_a_rule_from_a_file_keeps_its_description(tmp_path):
+    (tmp_path / "family.py").write_text('def kind(turn, throw):\n    "Be kind."\n    return throw')
+    assert describe(load_house_rule(f"{tmp_path / 'family.py'}:kind")) == "Be kind."
+
+
+def test_a_rules_annotations_may_name_what_only_a_type_checker_imports():
+    lazy = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    exec(f'{lazy}\ndef kind(turn: NotImported, throw): "Be kind."', scope := {})
+    assert (title(scope["kind"]), describe(scope["kind"])) == ("Kind", "Be kind.")
+
+
+def test_a_languages_words_for_a_users_rule_come_before_its_docstring():
+    german = Language("de", {}, words={"lucky_seven": "Sieben zählt doppelt"})
+    assert title(lucky_seven, german) == "Sieben zählt doppelt"
+    assert " Sieben zählt doppelt. " in describe(house(lucky_seven), german)
+
+
+@pytest.mark.parametrize("thing", ["expert", HoldAt(20), TwiceInARow, None, PIG.dice.find(2)])
+def test_what_has_no_title_is_refused(thing):
+    with pytest.raises(SetupError, match="title takes"):
+        title(thing)
+
+
+@each_language
+def test_a_misfit_keeps_its_code_and_tells_its_reason_also_after_json(language):
+    for reason in MISFITS:
+        error = error_from_dict(misfit(reason).to_dict())
+        assert (error.code, error.details["reason"]) == ("house-rule-misfit", reason)
+        assert describe(error, language) == language.messages[f"misfit.{reason}"]
+
+
+@pytest.mark.parametrize("more", [{}, {"reason": "of-a-later-release"}, {"reason": []}])
+def test_a_misfit_that_another_release_stored_gets_the_general_sentence(more):
+    stored = {"type": "setup-error", "code": "house-rule-misfit", "message": "no matter"}
+    error = error_from_dict(stored | {"details": {"rule": "ExactTarget", **more}})
+    assert describe(error) == "A house rule does not fit the other rules of this game."
+
+
+def test_a_language_without_the_reasons_keeps_its_own_sentence_for_a_misfit():
+    german = Language("de", {"error.house-rule-misfit": "Das passt nicht."})
+    assert describe(misfit("ending"), german) == "Das passt nicht."
+    assert describe(misfit("ending"), Language("de", {})) == describe(misfit("ending"))
+
+
+# Reading a throw
+
+JAPANESE = Language(
+    "ja",
+    {"list": "{others}と{last}", "throw.named": "{name}「{faces}」"},
+    words={"heads": "表", "tails": "裏", "dot": "点", "sider": "横"},
+)
+
+
+@pytest.mark.parametrize("language", [*LANGUAGES.values(), JAPANESE], ids=str)
+@pytest.mark.parametrize("dice", [*(rules.dice for rules in VARIANTS.values()), EVERY_EFFECT])
+def test_every_throw_is_read_as_it_is_described_and_so_is_a_refusals_example(dice, language):
+    for throw in dice.throws:
+        assert parse_throw(dice, describe(throw, language), language) == throw
+    with pytest.raises(UnknownThrowError) as caught:
+        parse_throw(dice, "żaden", language)
+    assert caught.value.details["given"] == "żaden"
+    example = re.fullmatch(r".*(?:such as|przykład:) (.*)\.", describe(caught.value, language))[1]
+    assert [*parse_throw(dice, example, language).faces] == caught.value.details["example"]
+
+
+@pytest.mark.parametrize(
+    ("dice", "call", "faces"),
+    [
+        (TWO_DICE_PIG.dice, " 4  I 1 ", (4, 1)),
+        (TWO_DICE_PIG.dice, "snake eyes", (1, 1)),
+        (PIGLET.dice, "ORZEL", ("heads",)),
+        (PIGLET.dice, "heads", ("heads",)),
+        (PASS_THE_PIGS.dice, "Podwojny ryjek", ("snouter", "snouter")),
+        (PASS_THE_PIGS.dice, "ucho, grzbiet", ("jowler", "razorback")),
+        (PASS_THE_PIGS.dice, "UCHO I UCHO (PODWOJNE UCHO)", ("jowler", "jowler")),
+    ],
+)
+def test_a_throw_is_read_as_it_is_typed_in_a_hurry_and_in_english_too(dice, call, faces):
+    assert parse_throw(dice, call, "pl").faces == faces
+
+
+@pytest.mark.parametrize("call", ["Münze", "munze"])
+def test_one_word_for_two_faces_is_refused_and_not_guessed(call):
+    german = Language("de", {}, words={"heads": "Münze", "tails": "Münze"})
+    with pytest.raises(UnknownThrowError, match="could mean"):
+        parse_throw(PIGLET.dice, call, german)
+
+
+@pytest.mark.parametrize(("dice", "text"), [(PIG, "4"), (PIG.dice, 4)])
+def test_parse_throw_takes_dice_and_text(dice, text):
+    with pytest.raises(SetupError, match="must be"):
+        parse_throw(dice, text)
 
 
 # Errors

@@ -53,6 +53,13 @@ def test_a_faulty_plural_rule_is_refused(plural):
             Language("xx", messages, plural=plural)
 
 
+def test_missing_lists_what_would_be_said_in_english_and_so_shows_a_misspelt_word():
+    messages = {key: text for key, text in POLISH.messages.items() if key != "event.held"}
+    words = {key.replace("heads", "head"): word for key, word in POLISH.words.items()}
+    gappy = Language("pl", messages, plural=POLISH.plural, words=words)
+    assert gappy.missing == ("event.held", "heads")
+
+
 def test_fill_formats_as_python_does_with_plurals_and_lists():
     template = "{who}: {n:>3} {n:gra|gry|gier}, {share:.0%} {{ok}}"
     filled = POLISH.fill(template, who=("{n}", "%s", "Cy"), n=22, share=0.5)

@@ -4,6 +4,7 @@ import pickle
 import pytest
 
 from pigcore import PIG, Action, Bot, PolicyError, SetupError, State, adapt
+from pigcore.arena import grade
 
 STATE = State((10, 70, 30, 90), current=2, turn_total=6, resigned=[3], rules=PIG.replace(target=95))
 
@@ -29,11 +30,19 @@ def test_the_function_gets_what_is_named_in_that_order():
         (None, "hold", "roll"),
         ("hold", "hold", "hold"),
         (Action.ROLL, "roll", "roll"),
+        ("Roll", "roll", "roll"),
+        (" HOLD\n", "hold", "hold"),
     ],
 )
 def test_an_answer_that_is_no_action_counts_by_its_truth(answer, if_true_is_roll, if_true_is_hold):
     actions = [adapt(lambda s: answer, true_means=word)(STATE) for word in ("roll", "hold")]
     assert actions == [if_true_is_roll, if_true_is_hold]
+
+
+@pytest.mark.parametrize("answer", ["again", "stop", "", "False", b"roll"])
+def test_other_text_is_an_error_that_shows_it(answer):
+    with pytest.raises(PolicyError, match=f"answered {answer!r}, which is no action"):
+        adapt(lambda state: answer, true_means="hold")(STATE)
 
 
 def test_what_true_means_is_never_guessed():
@@ -82,3 +91,21 @@ async def waits(state): ...
 def test_a_bad_call_is_refused_with_the_way_out(arguments, options, says):
     with pytest.raises(SetupError, match=says):
         adapt(*arguments, **options)
+
+
+def test_a_function_that_does_not_say_what_it_takes_is_trusted():
+    assert adapt(max, "turn_total", "score", true_means="hold")(STATE) is Action.HOLD
+
+
+@pytest.mark.parametrize(
+    ("answer", "notes"),
+    [
+        (None, ("It answers None at times, which counts as false: roll.",)),
+        ((False,), ("It answers (False,) at times, which counts as true: hold.",)),
+        (1, ()),
+        ("Roll", ()),
+    ],
+)
+def test_an_answer_that_is_neither_a_bool_nor_an_action_gets_a_note(answer, notes):
+    policy = adapt(lambda state: answer, true_means="hold")
+    assert grade({"a": policy}, PIG.replace(target=3))["a"].notes == notes

@@ -1,12 +1,15 @@
 """Each loaded file's helper modules are its own."""
 
+import copy
 import pickle
 import sys
+from types import ModuleType
 
 import pytest
 from helpers import python
 
-from pigcore import SetupError, State, load_policy
+from pigcore import PIG, SetupError, State, load_house_rule, load_policy
+from pigcore.arena import submissions
 
 HOLDS = "'hold' if state.turn_total >= {} else 'roll'"
 
@@ -110,15 +113,6 @@ def test_a_standard_module_is_hidden_neither_by_the_bots_own_name_nor_by_a_folde
     assert threshold(load_policy(f"{tmp_path}/random.py")) == 9
 
 
-def test_a_module_that_the_program_has_imported_is_shared_with_it(tmp_path):
-    write(
-        tmp_path, {"settings.py": "LIMIT = 1", "a.py": bot("import settings", "", "settings.LIMIT")}
-    )
-    code = "import settings, pigcore; settings.LIMIT = 50\n"
-    code += "print(pigcore.load_policy('a.py')(pigcore.State((0, 0), turn_total=9)))"
-    assert python("-c", code, cwd=tmp_path).stdout == "roll\n"
-
-
 def test_a_helper_loads_as_people_save_it_and_its_error_has_its_line(tmp_path):
     write(tmp_path, {"a.py": bot("import helper", "", "helper.LIMIT")})
     (tmp_path / "helper.py").write_text("\nLIMIT = (", "utf-16")
@@ -126,3 +120,83 @@ def test_a_helper_loads_as_people_save_it_and_its_error_has_its_line(tmp_path):
         load_policy(f"{tmp_path}/a.py")
     (tmp_path / "helper.py").write_text("# Żółć\r\nLIMIT = 4", "utf-16")
     assert threshold(load_policy(f"{tmp_path}/a.py")) == 4
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_after_a_helper_is_edited_a_bot_loads_with_the_new_one(way, tmp_path):
+    source, helpers = WAYS[way]
+    write(tmp_path, {"bot.py": source})
+    for limit in (5, 7, 5):
+        write(tmp_path, {name: text.format(limit) for name, text in helpers.items()})
+        assert threshold(load_policy(f"{tmp_path}/bot.py:bot")) == limit
+
+
+def test_a_file_runs_once_while_no_helper_is_edited(tmp_path, capsys):
+    source = bot("import helper\nprint('runs')", "", "helper.LIMIT")
+    write(tmp_path, {"a.py": source, "helper.py": "LIMIT = 5"})
+    load_policy(f"{tmp_path}/a.py")
+    policy = load_policy(f"{tmp_path}/a.py")
+    (tmp_path / "helper.py").unlink()
+    assert threshold(pickle.loads(pickle.dumps(policy))) == 5
+    assert capsys.readouterr().out == "runs\n"
+
+
+def test_a_bot_keeps_its_old_helper_and_is_not_sent_to_run_with_the_new_one(tmp_path):
+    write(tmp_path, {"a.py": WAYS["from"][0], "helper.py": "LIMIT = 5"})
+    old = load_policy(f"{tmp_path}/a.py")
+    write(tmp_path, {"helper.py": "LIMIT = 7"})
+    with pytest.raises(SetupError, match=r"'a\.py' imports was edited: load it again"):
+        pickle.dumps(copy.deepcopy(old))
+    new = pickle.loads(pickle.dumps(copy.deepcopy(load_policy(f"{tmp_path}/a.py"))))
+    assert (threshold(old), threshold(pickle.loads(pickle.dumps(new)))) == (5, 7)
+
+
+def test_a_house_rule_with_an_edited_helper_is_another_rule(tmp_path):
+    source = "from helper import BONUS\ndef rule(turn, throw): return throw.replace(points=BONUS)"
+    write(tmp_path, {"a.py": source, "helper.py": "BONUS = 5"})
+    old = load_house_rule(f"{tmp_path}/a.py")
+    write(tmp_path, {"helper.py": "BONUS = 7"})
+    new = load_house_rule(f"{tmp_path}/a.py")
+    assert [rule(None, PIG.dice.find(2)).points for rule in (old, new)] == [5, 7]
+    assert copy.deepcopy(old) == old != new == pickle.loads(pickle.dumps(new)) != print
+    assert repr(new) == "load_house_rule('a.py:rule')"
+    with pytest.raises(SetupError, match="was edited"):
+        pickle.dumps(old)
+
+
+def test_a_file_may_import_a_sibling_of_its_folder_by_the_path(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    source = bot("import sys\nsys.path.append(__file__[:-5] + '2')\nimport common", "", "1")
+    write(tmp_path, {"amy/a.py": source, "amy2/common.py": ""})
+    load_policy(f"{tmp_path}/amy/a.py")
+    assert sys.modules.pop("common").__file__.startswith(sys.path[-1])
+
+
+def test_a_module_that_the_program_has_imported_is_shared_with_it(tmp_path, monkeypatch):
+    settings = ModuleType("settings")
+    settings.__file__, settings.LIMIT = str(tmp_path / "settings.py"), 50
+    monkeypatch.setitem(sys.modules, "settings", settings)
+    source = bot("import settings", "", "settings.LIMIT")
+    write(tmp_path, {"settings.py": "LIMIT = 1", "a.py": source})
+    assert threshold(load_policy(f"{tmp_path}/a.py")) == 50
+
+
+def test_a_module_two_dots_up_is_not_the_one_beside_the_file(tmp_path):
+    files = {"kit/bots/bot.py": bot("from .. import helper", "", "helper.LIMIT")}
+    write(tmp_path / "amy", files | {"kit/helper.py": "LIMIT = 5", "kit/bots/helper.py": "1 / 0"})
+    assert threshold(submissions(tmp_path)["amy"]) == 5
+
+
+@pytest.mark.parametrize("rest", ["", "from .bot import bot\nassert __file__"])
+def test_a_file_in_a_package_can_import_a_name_that_the_package_defines(tmp_path, rest):
+    main = bot("from . import LIMIT", "", "LIMIT")
+    write(tmp_path / "amy", {"bot.py": main, "__init__.py": f"LIMIT = 5\n{rest}"})
+    assert threshold(load_policy(str(tmp_path / "amy/bot.py"))) == 5
+    assert threshold(submissions(tmp_path)["amy"]) == 5
+
+
+@pytest.mark.parametrize("package", [{}, {"__init__.py": "OTHER = 5"}])
+def test_a_name_that_no_package_defines_is_an_import_error(tmp_path, package):
+    write(tmp_path, {"bot.py": bot("from . import LIMIT", "", "LIMIT"), **package})
+    with pytest.raises(SetupError, match="cannot import name 'LIMIT'"):
+        load_policy(str(tmp_path / "bot.py"))

@@ -1,10 +1,12 @@
 import copy
 import pickle
+import sys
 
 import pytest
 from helpers import python
 
 from pigcore import Bot, PigGame, RandomPolicy, SetupError, State, load_policy
+from pigcore.arena import submissions
 
 BOT_FILE = """\
 # Żółć
@@ -37,6 +39,16 @@ def bot_file(tmp_path):
     (tmp_path / "helper_of_my_bot.py").write_text("LIMIT = 9")
     (tmp_path / "my bot.py").write_text(BOT_FILE, "utf-8")
     return tmp_path / "my bot.py"
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """A folder of installed packages other than this Python's own, such as a user's."""
+    (folder := tmp_path / "site-packages").mkdir()
+    (folder / "library.py").write_text("def fail(): raise ValueError")
+    monkeypatch.syspath_prepend(folder)
+    yield folder
+    sys.modules.pop("library", None)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
@@ -161,3 +173,49 @@ def test_a_players_hooks_and_a_chance_to_hold_are_passed_on(bot_file):
     player = load_policy(f"{bot_file}:Player")
     player.reset(None, 1)
     assert (player(state), hasattr(player, "chance_to_hold")) == ("hold", False)
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports(bot_file):
+    lazy = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    bot_file.write_text(
+        f"{lazy}\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n from pigcore import State\n"
+        f"def mine(state: State): return {NINE}\ndef add(a: State, b: State): ..."
+    )
+    for options in ({}, {"true_means": "roll"}):
+        bot = Bot("Ann", load_policy(str(bot_file), **options))
+        assert bot.decide(State((0, 0), turn_total=9)) == "hold"
+
+
+def test_ctrl_c_while_a_file_runs_is_not_taken_for_its_fault(bot_file):
+    bot_file.write_text("raise KeyboardInterrupt")
+    with pytest.raises(KeyboardInterrupt):
+        load_policy(str(bot_file))
+
+
+def test_a_submission_is_pickled_without_being_run(tmp_path, capsys):
+    (tmp_path / "ann.py").write_text(f"print('runs')\ndef bot(state): return {NINE}")
+    policy = pickle.loads(pickle.dumps(submissions(tmp_path)["ann"]))
+    assert capsys.readouterr().out == ""
+    assert policy(State((0, 0), turn_total=9)) == "hold"
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "import json\njson.loads('{')",
+        "import pigcore\npigcore.HoldAt(0)",
+        "import dataclasses as d\nd.make_dataclass('Box', [], frozen=True)().size = 1",
+        "import library\nlibrary.fail()",
+        "\neval(compile('1 / 0', 'numpy/random/mtrand.pyx', 'eval'))",
+    ],
+)
+def test_an_error_in_a_library_is_put_down_to_the_users_line(bot_file, installed, failure):
+    bot_file.write_text(failure)
+    with pytest.raises(SetupError, match=r"my bot.py, line 2\)$"):
+        load_policy(str(bot_file))
+
+
+def test_an_installed_bots_error_is_put_down_to_its_own_line(installed):
+    (installed / "my_package.py").write_text("import library\nlibrary.fail()")
+    with pytest.raises(SetupError, match=r"my_package.py, line 2\)$"):
+        load_policy("my_package:bot")

@@ -3,103 +3,145 @@
 import ast
 import re
 import sys
+from functools import cache
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
 from helpers import ROOT, python
 
 SOURCE = ROOT / "src"
+FILES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(SOURCE.rglob("*.py"))
+}
+INSIDE = ["_support", "_rules", "_text", "_game", "_loading"]
 LAYERS = [
-    ["_rules", "_extras"],
-    ["_play"],
-    ["__init__"],
-    ["analysis", "languages"],
-    ["arena", "batch"],
+    *([part] for part in INSIDE),
+    ["pigcore"],
+    ["analysis"],
+    ["arena", "batch", "languages"],
     ["envs", "plots", "testing"],
     ["cli"],
     ["__main__"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+# The one private module of a public package that another may use, and who does.
+DOORS = {
+    "pigcore.analysis._critique": {"arena"},
+    "pigcore.analysis._tracer": {"plots"},
+    "pigcore.batch._games": {"envs"},
+}
 OPTIONAL = {
+    "arena": {"cloudpickle"},
     "batch": {"numpy"},
     "envs": {"gymnasium", "numpy", "pettingzoo"},
     "plots": {"matplotlib"},
     "testing": {"hypothesis"},
 }
-
-each_file = pytest.mark.parametrize(
-    "path", sorted(SOURCE.rglob("*.py")), ids=lambda path: path.relative_to(SOURCE).as_posix()
-)
+STANDARD = {*sys.stdlib_module_names, "annotationlib", "tomllib"}  # Older Pythons lack these two.
 
 
-def part_of(path):
-    return path.relative_to(SOURCE).with_suffix("").parts[1]
+def part_of(module):
+    return module.split(".")[:2][-1]
 
 
-def imports(path):
-    """Yield the dotted name of all that a file imports, in parts."""
-    package = ".".join(path.relative_to(SOURCE).parent.parts)
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__")
+
+
+@cache
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
+def imports(path, package=None):
+    """Yield the dotted name of all that a file imports: in functions and for type checkers too."""
+    for node in nodes(path):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from ([*module.split("."), alias.name] for alias in node.names)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@each_file
-def test_a_layer_imports_only_from_those_above_it_and_only_its_own_packages(path):
-    own = part_of(path)
-    for top, *rest in imports(path):
-        if top == "pigcore":
-            other = rest[0] if rest and rest[0] in DEPTH else "__init__"
-            assert other == own or DEPTH[other] < DEPTH[own], rest
-        elif top not in {*sys.stdlib_module_names, "tomllib"}:  # Python 3.10 does without that.
-            assert top in {"attrs", "typing_extensions", *OPTIONAL.get(own, ())}
+@cache
+def used_by(module):
+    package = ".".join(FILES[module].relative_to(SOURCE).parent.parts)
+    return set(imports(FILES[module], package))
+
+
+def own_modules_used_by(module):
+    own = (name for name in used_by(module) if name.partition(".")[0] == "pigcore")
+    return {name if name in FILES else name.rpartition(".")[0] for name in own}
+
+
+def crossings():
+    """Return each import from one part of pigcore into another, as (importer, imported)."""
+    pairs = [(module, other) for module in FILES for other in own_modules_used_by(module)]
+    return [(module, other) for module, other in pairs if part_of(module) != part_of(other)]
+
+
+def test_a_layer_imports_only_from_those_above_it():
+    assert {part_of(module) for module in FILES} == DEPTH.keys()
+    assert [(a, b) for a, b in crossings() if DEPTH[part_of(b)] >= DEPTH[part_of(a)]] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    TopologicalSorter({module: own_modules_used_by(module) for module in FILES}).prepare()
+
+
+def test_a_public_package_is_entered_by_its_public_names_or_its_door():
+    entered = {}
+    for module, other in crossings():
+        if part_of(other) not in INSIDE and any(map(is_private, other.split("."))):
+            entered.setdefault(other, set()).add(part_of(module))
+    assert entered.keys() == DOORS.keys()
+    assert all(entered[door] <= DOORS[door] for door in DOORS)
+
+
+def test_a_package_needs_only_the_requirements_and_its_own_extra():
+    for module in FILES:
+        used = {name.partition(".")[0] for name in used_by(module)} - STANDARD
+        allowed = {"pigcore", "attrs", "typing_extensions", *OPTIONAL.get(part_of(module), ())}
+        assert used <= allowed, module
 
 
 def test_the_rules_have_no_randomness_and_no_input_or_output():
-    used = {name[0] for path in (SOURCE / "pigcore/_rules").glob("*.py") for name in imports(path)}
+    rules = [module for module in FILES if part_of(module) == "_rules"]
+    used = {name.partition(".")[0] for module in rules for name in used_by(module)}
     assert "attrs" in used
     assert not used & {"random", "secrets", "os", "sys", "io", "json", "pathlib", "time"}
 
 
-@each_file
-def test_nothing_uses_the_global_random(path):
-    used = {".".join(name) for name in imports(path) if name[0] == "random"}
-    # The process in which submissions run is pigcore's own. It seeds `random` for them.
-    allowed = {"random"} if path.name == "_child.py" else set()
-    assert used <= {"random.Random", "random.SystemRandom", *allowed}
+def test_only_the_program_of_a_process_of_pigcores_own_uses_the_global_random():
+    """There it is no user's stream, and is seeded for the submissions that use it."""
+    texts = [n.value for path in FILES.values() for n in nodes(path) if isinstance(n, ast.Constant)]
+    programs = re.findall(r"from ([\w.]+) import (\w+); \2\(", " ".join(map(str, texts)))
+    for module in FILES.keys() - dict(programs).keys():
+        used = {name for name in used_by(module) if name.partition(".")[0] == "random"}
+        assert used <= {"random.Random", "random.SystemRandom"}, module
 
 
 @pytest.mark.parametrize(
-    "path",
-    sorted([*(SOURCE / "pigcore/cli").glob("*.py"), *(ROOT / "examples").rglob("*.py")]),
-    ids=lambda path: path.name,
+    ("folder", "plumbing"), [("src/pigcore/cli", ("pigcore._support.",)), ("examples", ())]
 )
-def test_the_command_and_the_examples_stand_on_the_public_api(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and "pigcore" in (node.module or ""):
-            # Writing a file safely is no part of a game library's API, but should stand once.
-            writes_files = (path.name, node.module) == ("_files.py", "pigcore._play.files")
-            assert writes_files or not re.search(r"\b_(?!_)", ast.unparse(node))
-        assert getattr(node, "level", 0) < 2
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "super()"):
-            is_private = node.attr.startswith("_") and not node.attr.endswith("__")
-            assert not is_private or ast.unparse(node) == "os._exit"
+def test_the_command_and_the_examples_stand_on_the_public_api(folder, plumbing):
+    package = ".".join(folder.split("/")[1:]) or folder
+    for path in (ROOT / folder).rglob("*.py"):
+        for name in imports(path, package):
+            if name.startswith("pigcore.") and not name.startswith((f"{package}.", *plumbing)):
+                assert not any(map(is_private, name.split("."))), path
+        for node in nodes(path):
+            if isinstance(node, ast.Attribute) and is_private(node.attr):
+                assert ast.unparse(node.value) in ("self", "super()", *STANDARD), path
 
 
-def test_importing_pigcore_loads_only_the_rules_and_play():
+def test_importing_pigcore_loads_only_its_inside():
     code = "import sys; old = {*sys.modules}; import pigcore; print(*sys.modules.keys() - old)"
-    loaded = [name.split(".") for name in python("-c", code).stdout.split()]
-    assert {name[1] for name in loaded if name[0] == "pigcore" and name[1:]} == {"_rules", "_play"}
-    outside = {name[0] for name in loaded} - sys.stdlib_module_names
+    loaded = python("-c", code).stdout.split()
+    own = {part_of(name) for name in loaded if name in FILES}
+    assert own == {"pigcore", *INSIDE}
+    outside = {name.partition(".")[0] for name in loaded} - STANDARD
     assert outside <= {"pigcore", "attr", "attrs", "typing_extensions"}
-    assert ["asyncio"] not in loaded
-
-
-def test_names_that_are_imported_on_first_use_are_like_the_others():
-    code = "import pigcore; print({*pigcore.__all__} <= {*dir(pigcore)}); from pigcore import *"
-    result = python("-c", f"{code}; print(len(VARIANTS)); pigcore.PIGS")
-    assert result.stdout == "True\n5\n"
-    assert "module 'pigcore' has no attribute 'PIGS'" in result.stderr
+    assert "asyncio" not in loaded

@@ -81,7 +81,9 @@ def test_the_public_names_and_their_arguments_are_as_promised(module):
     assert public_api(module) == [line for line in PROMISED if line.startswith(f"{module}:")]
 
 
-@pytest.mark.parametrize("command", ["play", "replay", "review", "solve", "arena", "grade"])
+@pytest.mark.parametrize(
+    "command", ["play", "replay", "review", "solve", "arena", "compare", "grade"]
+)
 def test_the_flags_are_as_promised(command):
     assert flags(command) == [line for line in PROMISED if line.startswith(f"$ {command} ")]
 

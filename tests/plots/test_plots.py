@@ -8,12 +8,14 @@ from pigcore import (
     PIGLET,
     Bot,
     Consolation,
+    Dice,
     HoldAt,
     MinimumHold,
     MixedPolicy,
     PigGame,
     PolicyError,
     RandomPolicy,
+    Rules,
     State,
 )
 from pigcore.analysis import review, solve, turn_distribution
@@ -49,6 +51,16 @@ def test_where_a_policy_never_holds_is_blank(ax):
         .get_array()
         .mask.all()
     )
+
+
+@pytest.mark.slow
+def test_it_is_blank_too_where_the_dice_let_a_turn_go_on_almost_for_ever(ax):
+    def stubborn(state):
+        return "roll" if state.score else "hold"
+
+    rules = Rules(target=2, dice=Dice.single(100))
+    cells = plots.plot_policy(stubborn, rules, ax=ax).images[0].get_array()
+    assert cells.tolist() == [[2, None], [2, None]]
 
 
 def test_a_solution_is_drawn_under_its_own_rules(ax):

@@ -233,7 +233,7 @@ def test_every_enum_shows_as_its_name_in_lower_case_with_hyphens(word):
         {"dice": 6},
         {"ending": "sudden"},
         {"ties": None},
-        {"max_players": 1},
+        {"max_players": 0},
         {"max_players": 101},
         {"goal": 5},
     ],

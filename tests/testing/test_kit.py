@@ -75,6 +75,7 @@ def test_check_policy_asks_only_where_a_bot_would_and_keeps_to_the_rules_tables(
     assert {(state.can_hold, len(state.scores)) for state in seen} == {(True, 2)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "corner",
     [
@@ -117,6 +118,7 @@ def test_generated_rules_have_house_rules_only_if_asked(plain, other):
     assert (plain.house_rules, 1 <= len(other.house_rules) <= 3) == ((), True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "corner",
     [lambda state: state.last_throw, lambda state: ExactTarget() in state.rules.house_rules],
@@ -126,3 +128,19 @@ def test_generated_states_reach_the_corners_of_house_rules(corner):
     assert corner(
         find(states, corner, settings=settings(max_examples=500, phases=[Phase.generate]))
     )
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+def test_check_policy_reaches_the_first_and_last_of_many_rounds_and_plays_alone(seats):
+    seen, rules = [], Rules(rounds=50, max_players=seats)
+    check_policy(lambda state: seen.append(state) or HoldAt(5)(state), rules)
+    assert {(seats, 50), (seats, 1)} <= {(len(state.scores), state.rounds_left) for state in seen}
+    with pytest.raises(PolicyError, match=r"State\(\(0,\).*ValueError"):
+        check_policy(lambda state: max(state.opponent_scores), rules.replace(max_players=1))
+
+
+@given(strategies.rules(), st.sampled_from([None, 1, 4]), st.sampled_from([1, 3]), st.data())
+def test_generated_games_have_rounds_or_one_seat_only_if_their_rules_do(plain, rounds, most, data):
+    assert (plain.rounds, plain.max_players) == (None, 6)
+    state = data.draw(strategies.states(plain.replace(rounds=rounds, max_players=most)))
+    assert (state.rounds_left is None, len(state.scores) == 1) == (rounds is None, most == 1)

@@ -18,6 +18,8 @@ export async function api(path, body, token = "") {
     document.getElementById("offline").hidden = !unanswered.size;
     if (!isAnswered) await pause(1000);
     else if (response.ok) return answer;
+    // If only its answer was lost, a move is refused the second time. The table shows what happened.
+    else if (attempt > 1 && response.status === 409 && /\/(moves|stand-ins)$/.test(path)) return;
     else throw new Error(translate(typeof answer.detail === "string" ? answer.detail : "That did not work."));
   }
 }

@@ -1,10 +1,15 @@
-"""A policy with a name, and the reading of its answers."""
+"""A policy with a name, and the one view of a policy through which all of pigcore asks it."""
 
 from __future__ import annotations
 
+import copy
 import inspect
-from random import Random
-from types import CoroutineType, MethodWrapperType
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+from random import Random, SystemRandom
+from types import CoroutineType, FunctionType, MethodWrapperType
+from typing import Any, TypeVar
 
 import attrs
 
@@ -13,8 +18,12 @@ from .._rules.checks import show
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
 from .._rules.state import State
+from .._support import signature_of
 from .events import Event
+from .listeners import check_listener
 from .protocols import Policy
+
+_T = TypeVar("_T")
 
 
 @attrs.frozen(init=False)
@@ -37,13 +46,144 @@ class Bot:
 
     def reset(self, rng: Random, seat: int) -> None:
         """Pass a new game's stream and seat on, if the policy has a ``reset``."""
-        if hasattr(self.policy, "reset"):
-            self.policy.reset(rng, seat)
+        if reset := view_of(self.policy).reset:
+            reset(rng, seat)
 
     def observe(self, event: Event) -> None:
         """Pass an event on, if the policy has an ``observe``."""
-        if hasattr(self.policy, "observe"):
-            self.policy.observe(event)
+        if observe := view_of(self.policy).observe:
+            check_listener(observe)
+            observe(event)
+
+
+@attrs.define(eq=False, repr=False)
+class PolicyView:
+    """All that pigcore knows of a policy, however it is wrapped. It serves as that policy too."""
+
+    policy: Any
+    """What it is underneath: the policy without the wrappers that change none of its answers."""
+    ask: Callable[..., Any]
+    """The quickest way to its answer, which is unchecked."""
+    owner: Any
+    """The object inside all wrappers, whose memory the hooks keep."""
+    reset: Callable[[Random, int], object] | None
+    observe: Callable[[Event], object] | None
+    chance_to_hold: Callable[[State], Any] | None
+    drawing_from: Callable[[Random], Policy] | None
+    """For a policy that draws from its seat's stream: how to make a copy of it for one stream."""
+    alias: str | None = None
+
+    def __call__(self, state: State, /) -> Any:
+        return self.ask(state)
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        return self.alias or getattr(self.owner, "__name__", None) or show(self.owner)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it draws from its seat's stream, and so must be `seated` for each game."""
+        return self.drawing_from is not None
+
+    @property
+    def has_hooks(self) -> bool:
+        return self.reset is not None or self.observe is not None
+
+    def seated(self, seed: int | None, revision: int, seat: int) -> PolicyView:
+        """Return the view for one seat of one game. The policy stays free to sit at any number."""
+        if self.drawing_from is None:
+            return self
+        return view_of(self.drawing_from(player_stream(seed, revision, seat)))
+
+
+def view_of(policy: Any) -> PolicyView:
+    """Work out what a policy is. This loads one that has not been loaded yet."""
+    if isinstance(policy, Wrapper):
+        return policy.view()
+    if type(policy) is PolicyView:
+        return policy
+    # Calling an object takes a detour that its bound method does not.
+    return _plain_view(policy, policy if type(policy) is FunctionType else policy.__call__)
+
+
+def _plain_view(owner: Any, ask: Callable[..., Any]) -> PolicyView:
+    chance_to_hold = getattr(owner, "chance_to_hold", None)
+    draw: Callable[[Random], Any] = partial(_twin, owner, "_stream")
+    return PolicyView(
+        owner,
+        ask,
+        owner,
+        getattr(owner, "reset", None),
+        getattr(owner, "observe", None),
+        chance_to_hold if callable(chance_to_hold) else None,
+        draw if isinstance(owner, HoldsByChance) else None,
+    )
+
+
+class Wrapper:
+    """The base of what changes how a policy is called, and nothing else about it."""
+
+    @abstractmethod
+    def view(self) -> PolicyView:
+        """Return the view of what it wraps, with as little changed as can be."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("reset", "observe", "chance_to_hold") and (hook := getattr(self.view(), name)):
+            return hook
+        raise AttributeError(f"this policy has no attribute {name!r}")
+
+
+class PlayerAsPolicy(Wrapper):
+    """A player's `decide` and hooks, without its name."""
+
+    def __init__(self, player: Any) -> None:
+        self.player = player
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.player.decide(*arguments)
+
+    def view(self) -> PolicyView:
+        player = self.player
+        if type(player) is Bot:  # It only passes things on.
+            return view_of(player.policy)
+        view = _plain_view(player, player.decide)
+        view.policy = self
+        if isinstance(player, Bot):  # A subclass is like its policy in all that it has not changed.
+            kind, inner = type(player), view_of(player.policy)
+            if kind.decide is Bot.decide:
+                view.chance_to_hold = view.chance_to_hold or inner.chance_to_hold
+            if kind.reset is Bot.reset:
+                view.reset, view.owner = inner.reset, inner.owner
+            if kind.observe is Bot.observe:
+                view.observe = inner.observe
+            if draw := inner.drawing_from:
+                view.drawing_from = lambda rng: PlayerAsPolicy(_twin(player, "policy", draw(rng)))
+        return view
+
+
+class HoldsByChance:
+    """The base of the policies that draw from their `_stream`, once they have been given one."""
+
+    __slots__ = ()
+
+    def __call__(self: Any, state: State, /) -> Action:
+        random = (self._stream or SystemRandom()).random
+        return HOLD if state.can_hold and random() < self.chance_to_hold(state) else ROLL
+
+
+def player_stream(seed: int | None, revision: int, seat: int) -> Random:
+    """Return a seat's own stream, which tells nothing of the dice's."""
+    return Random(None if seed is None else f"player:{seed:x}:{revision}:{seat}")
+
+
+def _twin(frozen: _T, name: str, value: object) -> _T:
+    """Return a copy of a frozen value, of a user's subclass too, with one field changed."""
+    twin = copy.copy(frozen)
+    if hasattr(frozen, "__dict__"):
+        vars(twin).update(vars(frozen))
+    object.__setattr__(twin, name, value)
+    return twin
 
 
 def check_callable(policy: Policy) -> Policy:
@@ -60,7 +200,7 @@ def check_policy_type(policy: Policy) -> Policy:
     if function is not policy and isinstance(function, MethodWrapperType):
         return policy  # A `__call__` in C, as `partial` has, takes anything, and is slow to say so.
     try:
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        parameters = signature_of(function).parameters.values()
     except (TypeError, ValueError):  # Some functions written in C do not say what they take.
         return policy
     needed = [p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]

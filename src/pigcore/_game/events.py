@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any, TypeAlias, cast, get_args
 
 import attrs
 
-from .._rules.dice import Throw, write_throw
+from .._rules import checks
+from .._rules.checks import check_follows, fields, tag
+from .._rules.dice import Throw, as_listed, read_throw, write_throw
 from .._rules.enums import Word
-from .._rules.errors import type_word
+from .._rules.errors import SetupError, UnknownThrowError, type_word
+from .._rules.rules import Rules
 from .._rules.state import State
+from .._text.language import ENGLISH, Language, describe_throw, join, say
 
 
 class TurnEnd(Word):
@@ -38,38 +41,18 @@ class _Event:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the event as JSON data. Its ``"type"`` is the class name, as in ``turn-ended``."""
-        fields = attrs.asdict(self, recurse=False)
-        return {"type": type_word(type(self))} | {
-            name: _to_json(value) for name, value in fields.items()
-        }
+        values = attrs.asdict(self, recurse=False, value_serializer=_to_json)
+        return {"type": type_word(type(self)), **values}
 
     def __str__(self) -> str:
-        return _english()(self)
-
-    # Written once here: having attrs generate them for each class slows `import pigcore`.
-    def __eq__(self, other: object) -> bool:
-        return self._key() == other._key() if isinstance(other, _Event) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self._key())
-
-    def _key(self) -> tuple[object, ...]:
-        return type(self), *[getattr(self, f.name) for f in attrs.fields(type(self)) if f.eq]
+        return describe_event(cast("Event", self))
 
     def __repr__(self) -> str:
         shown = [*self.__match_args__, "revision"]
         return f"{type(self).__name__}({', '.join(f'{n}={getattr(self, n)!r}' for n in shown)})"
 
 
-@cache
-def _english() -> Callable[[Any], str]:
-    """Import the sentences on first use, to keep `import pigcore` quick."""
-    from .sentences import describe_event
-
-    return describe_event
-
-
-def _to_json(value: object) -> object:
+def _to_json(_event: object, _field: object, value: object) -> object:
     if isinstance(value, State):
         return value.to_dict()
     if isinstance(value, Throw):
@@ -79,7 +62,7 @@ def _to_json(value: object) -> object:
     return str(value) if isinstance(value, Word) else value
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class RolledOff(_Event):
     """A player threw in the roll-off."""
 
@@ -88,7 +71,7 @@ class RolledOff(_Event):
     face: int
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class GameStarted(_Event):
     """The game began, with this player to move."""
 
@@ -96,7 +79,7 @@ class GameStarted(_Event):
     player: str
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class TurnStarted(_Event):
     """A player is up. Each such event gets one :class:`TurnEnded`."""
 
@@ -105,7 +88,7 @@ class TurnStarted(_Event):
     round: int
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class Rolled(_Event):
     """A player threw. After a bust or a wipe, ``turn_total`` is 0."""
 
@@ -115,7 +98,7 @@ class Rolled(_Event):
     turn_total: int
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class TurnEnded(_Event):
     """A turn is over. ``lost`` is the turn total that was not banked, plus a wiped score."""
 
@@ -135,7 +118,7 @@ class TurnEnded(_Event):
         return super().to_dict() | {"score": self.score}
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class Resigned(_Event):
     """A player left the game."""
 
@@ -143,9 +126,9 @@ class Resigned(_Event):
     player: str
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class FinalRoundStarted(_Event):
-    """The target has been banked, and somebody still has a turn.
+    """The target has been banked and somebody still has a turn, or the last of the rounds opens.
 
     It can recur: for each tie-break, and after a resignation or a wipe has called one off.
     """
@@ -153,20 +136,25 @@ class FinalRoundStarted(_Event):
     tie_break: bool
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class GameEnded(_Event):
-    """The game is over. ``winners`` are names."""
+    """The game is over. ``winners`` are names: none, if its only player resigned."""
 
     winners: tuple[str, ...]
 
 
-@attrs.frozen(eq=False, repr=False, weakref_slot=False)
+@attrs.frozen(repr=False, weakref_slot=False)
 class Undone(_Event):
-    """The last move was taken back. This event is delivered, but not kept in the history."""
+    """A move was taken back. This event is delivered, but not kept in the history.
+
+    From :meth:`PigGame.events_since`, one stands for all moves after ``back_to``.
+    """
 
     seat: int | None = attrs.field(default=None, kw_only=True, eq=False)
-    """Whose move it was. This and ``player`` are no part of equality."""
+    """Whose move it was, unless that was before the game was resumed."""
     player: str | None = attrs.field(default=None, kw_only=True, eq=False)
+    back_to: int | None = attrs.field(default=None, kw_only=True, eq=False)
+    """The history now ends with this revision. These three fields are no part of equality."""
 
 
 Event: TypeAlias = (
@@ -180,3 +168,139 @@ Event: TypeAlias = (
     | GameEnded
     | Undone
 )
+
+
+def event_from_dict(data: Mapping[str, Any], rules: Rules) -> Event:
+    """Return the event whose ``to_dict()`` this is. That JSON holds no rules, so give the game's.
+
+    >>> (event,) = PigGame(["Ada", "Bo"], first="Ada").roll(4)
+    >>> event_from_dict(event.to_dict(), PIG) == event
+    True
+    """
+    kinds = {type_word(kind): kind for kind in get_args(Event)}
+    word = tag("an event", data, "type", kinds)
+    kind, what = kinds[word], f"a {word} event"
+    required = [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING]
+    optional = {TurnEnded: ["score"], Undone: ["seat", "player", "back_to"]}.get(kind, [])
+    given = fields(what, data, ["type", *required], optional)
+    state = State.from_dict(given["state"], rules)
+    values = {
+        name: _read_field(name, value, state)
+        for name, value in given.items()
+        if name not in ("type", "state", "score") and (name in required or value is not None)
+    }
+    event: Event = kind(**values, state=state)
+    if isinstance(event, TurnEnded):
+        check_follows(what, given, {"score": event.score})
+    if isinstance(event, Rolled):
+        check_follows(what, given, {"turn_total": state.turn_total})
+    if isinstance(event, GameEnded) and not state.is_over:
+        raise SetupError(f'nobody is among the "winners" yet: the game goes on at {state}')
+    if isinstance(event, GameEnded) and len(event.winners) != len(state.winners):
+        raise SetupError(f'"winners" must name the winning seats, which are {state.winners}')
+    return event
+
+
+def _read_field(name: str, value: Any, state: State) -> object:
+    what = f'"{name}"'
+    match name:
+        case "seat":
+            return checks.whole(what, value, 0, len(state.scores) - 1)
+        case "player":
+            return checks.label(what, value)
+        case "winners":
+            winners = checks.several(what, value, checks.MAX_PLAYERS)
+            return tuple(checks.label(f"each of the {what}", winner) for winner in winners)
+        case "throw":
+            return _of_the_game(read_throw(value), state.rules)
+        case "face":
+            return checks.whole(what, value, 1, 6)
+        case "reason":
+            return checks.member(what, value, TurnEnd)
+        case "tie_break":
+            return checks.instance(what, value, bool)
+        case _:
+            return checks.whole(what, value)
+
+
+def _of_the_game(throw: Throw, rules: Rules) -> Throw:
+    try:
+        as_listed(rules.dice, rules.dice.find(*throw.faces) if rules.house_rules else throw)
+    except UnknownThrowError as error:
+        raise SetupError(f'"throw" does not fit the rules: {error}') from None
+    return throw
+
+
+def describe_event(event: Event, language: Language = ENGLISH) -> str:
+    """Return an event as a sentence."""
+    state = event.state
+    match event:
+        case Rolled():
+            return _describe_roll(event, language)
+        case TurnEnded():
+            return _describe_turn_end(event, language)
+        case TurnStarted():
+            key, rounds = "event.turn-started", state.rules.rounds
+            if rounds and event.round <= rounds:
+                key = _or_else("event.turn-started-of", key, language)
+            return say(language, key, player=event.player, round=event.round, count=rounds)
+        case RolledOff():
+            return say(language, "event.rolled-off", player=event.player, face=event.face)
+        case GameStarted():
+            return say(language, "event.game-started", player=event.player)
+        case Resigned():
+            return say(language, "event.resigned", player=event.player)
+        case FinalRoundStarted():
+            key = "event.tie-break" if event.tie_break else "event.final-round"
+            return say(language, key, score=max((state.score, *state.opponent_scores)))
+        case GameEnded(winners=()):
+            return say(language, "error.game-over")
+        case GameEnded():
+            key = "event.won" if len(event.winners) == 1 else "event.shared-win"
+            if len(state.scores) == 1:
+                key = _or_else("event.finished-alone", key, language)
+            winners = join(language, event.winners)
+            return say(language, key, winners=winners, score=state.scores[state.winners[0]])
+        case Undone():  # pragma: no branch
+            key = "event.undone"
+            if event.player is not None:
+                key = _or_else("event.undone-by", key, language)
+            return say(language, key, player=event.player)
+
+
+def _or_else(key: str, plainer: str, language: Language) -> str:
+    """Prefer a plainer message in the language's own words to the English of one that it lacks."""
+    return plainer if key not in language.messages and plainer in language.messages else key
+
+
+def _describe_roll(event: Rolled, language: Language) -> str:
+    key = "event.rolled"
+    if event.turn_total:
+        key = "event.rolled-forcing" if event.state.forced else "event.rolled-scoring"
+    throw = describe_throw(event.throw, language, _house_rule_remark(event, language))
+    return say(language, key, player=event.player, throw=throw, turn_total=event.turn_total)
+
+
+def _house_rule_remark(event: Rolled, language: Language) -> str:
+    """Say that a throw did not count as it landed, unless the name that it was given explains."""
+    counted, rules = event.throw, event.state.rules
+    if not rules.house_rules:
+        return ""
+    landed = rules.dice.find(*counted.faces)
+    if event.turn_total and counted.points != landed.points:
+        return say(language, "throw.changed-points", points=counted.points)
+    if counted.effect is not landed.effect and counted.name in ("", landed.name):
+        return say(language, "throw.changed")
+    return ""
+
+
+def _describe_turn_end(event: TurnEnded, language: Language) -> str:
+    player, banked, score = event.player, event.banked, event.score
+    if event.reason is TurnEnd.HELD:
+        return say(language, "event.held", player=player, banked=banked, score=score)
+    how = "cut-short" if event.reason is TurnEnd.RESIGNED else event.reason
+    key = f"event.{how}-losing" if event.lost else f"event.{how}"
+    sentence = say(language, key, player=player, lost=event.lost)
+    if banked:
+        sentence += " " + say(language, "event.consoled", player=player, banked=banked, score=score)
+    return sentence

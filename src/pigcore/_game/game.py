@@ -24,25 +24,15 @@ from .._rules.errors import (
 )
 from .._rules.rolloff import RollOff, drawn, throws_in
 from .._rules.rules import PIG, Rules, check_table_size
-from .._rules.showing import shown
-from .._rules.state import State, active_from, opening
+from .._rules.state import State, active_from
+from .._support.text import shown
 from .bot import to_action
-from .events import Event, TurnEnded
-from .limits import MAX_TURNS, TurnBudget
+from .events import Event, TurnEnded, TurnStarted
 from .listeners import EventDispatcher, check_listener
-from .log import Log
-from .protocols import AsyncPlayer, Player
-from .record import Record, log_of, record_of
-from .seats import (
-    Seat,
-    check_minds_apart,
-    check_seed,
-    name_of,
-    names_of,
-    opening_scores,
-    player_stream,
-    seat_of,
-)
+from .log import MAX_TURNS, Log, TurnBudget
+from .protocols import Participant
+from .record import Record, copy_of_metadata, log_of, record_of
+from .seats import Seat, check_owners_apart, check_seed, name_of, names_of, opening_scores, seat_of
 
 if sys.version_info < (3, 11):
     from typing_extensions import Self
@@ -84,6 +74,7 @@ class PigGame:
     :param rng: Replaces the dice's stream.
     :param first: A name, which skips the roll-off, or a finished roll-off thrown at the table.
     :param head_start: Scores to begin on, by name. Each is an ordinary score, below the target.
+    :param metadata: Your app's own data, to be saved with the game. It is copied.
 
     >>> game = PigGame(["Ada", "Bo"], first="Ada")
     >>> for event in game.roll(6) + game.hold():
@@ -93,38 +84,42 @@ class PigGame:
     Round 1: Bo is up.
     """
 
+    metadata: dict[str, Any]
+    """Your app's own JSON data, which a record keeps. Changing it leaves the revision as it is."""
+
     def __init__(
         self,
-        players: Sequence[str | Player | AsyncPlayer],
+        players: Sequence[Participant],
         rules: Rules = PIG,
         *,
         seed: SupportsIndex | None = None,
         rng: Rng | None = None,
         first: str | RollOff | None = None,
         head_start: Mapping[str, int] | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> None:
         seed = check_seed(seed)
         rng = _dice_stream(seed, rng)
         players = checks.several("players", players, checks.MAX_PLAYERS)
         check_table_size(len(players), checks.instance("rules", rules, Rules))
         names, draws = names_of(players), 0
-        scores = None if head_start is None else opening_scores(head_start, names, rules)
-        if first is None:
+        scores = opening_scores({} if head_start is None else head_start, names, rules)
+        if first is None and len(names) == 1:
+            first = names[0]
+        elif first is None:
             first = drawn(len(names), rng)
             draws = len(throws_in(first))
         starter = _starter(first, names)
-        state = opening(len(names), starter, rules)
-        if scores:
-            state = State(scores, current=starter, first=starter, rules=rules)
+        state = State(scores, current=starter, first=starter, rules=rules)
         log = Log(names, state, first if isinstance(first, RollOff) else None)
         log.draws = draws
-        self._sit_down(log, players, seed, rng)
+        self._sit_down(log, players, seed, rng, metadata)
 
     @classmethod
     def from_state(
         cls,
         state: State,
-        players: Sequence[str | Player | AsyncPlayer],
+        players: Sequence[Participant],
         *,
         seed: SupportsIndex | None = None,
         rng: Rng | None = None,
@@ -139,7 +134,7 @@ class PigGame:
     def resume(
         cls,
         record: Record,
-        players: Sequence[str | Player | AsyncPlayer] = (),
+        players: Sequence[Participant] = (),
         *,
         seed: SupportsIndex | None = None,
         rng: Rng | None = None,
@@ -161,29 +156,34 @@ class PigGame:
             for _ in range(log.draws):
                 dice.random()
         players = [given.get(name, name) for name in seated]
-        return cls._sit_down(cls.__new__(cls), log, players, seed, dice)
+        return cls._sit_down(cls.__new__(cls), log, players, seed, dice, record.metadata)
 
     def _sit_down(
-        self, log: Log, players: Sequence[str | Player | AsyncPlayer], seed: int | None, rng: Rng
+        self,
+        log: Log,
+        players: Sequence[Participant],
+        seed: int | None,
+        rng: Rng,
+        metadata: object = None,
     ) -> Self:
+        self.metadata = {} if metadata is None else copy_of_metadata(metadata, SetupError)
         self._log, self._seed, self._rng = log, seed, rng
         self._seats = [Seat(player, n, seed, log.revision) for n, player in enumerate(players)]
-        check_minds_apart(self._seats)
+        check_owners_apart(self._seats)
         # Players observe through a dispatcher of their own, so that they are up to date even
         # when a listener, with events still waiting behind it, asks them to move.
         self._observers, self._listeners = EventDispatcher(log), EventDispatcher(log)
-        for number, seat in enumerate(self._seats):
-            self._welcome(seat, number)
+        for seat in self._seats:
+            self._welcome(seat)
         return self
 
-    def _welcome(self, seat: Seat, number: int) -> None:
+    def _welcome(self, seat: Seat) -> None:
         """Run a player's hooks, as the player sits down."""
-        if hasattr(seat.mind, "reset"):
-            seat.mind.reset(player_stream(self._seed, self.revision, number), number)
-        if seat.observer:
-            seat.unsubscribe = self._observers.subscribe(seat.observer)
+        seat.reset()
+        if seat.observe:
+            seat.unsubscribe = self._observers.subscribe(seat.observe)
 
-    def replace_player(self, player: str | Player | AsyncPlayer) -> None:
+    def replace_player(self, player: Participant) -> None:
         """Give the seat of the same name to another player. A plain name takes it back.
 
         The history, the dice, the listeners and the revision stay as they are. An answer that the
@@ -191,8 +191,8 @@ class PigGame:
         """
         number = seat_of(name_of(player), self.names)
         old, new = self._seats[number], Seat(player, number, self._seed, self.revision)
-        check_minds_apart([*self._seats, new])
-        self._welcome(new, number)
+        check_owners_apart([*self._seats, new])
+        self._welcome(new)
         self._seats[number] = new
         if old.unsubscribe:
             old.unsubscribe()
@@ -203,6 +203,11 @@ class PigGame:
     def names(self) -> tuple[str, ...]:
         """The players' names, by seat."""
         return self._log.names
+
+    @property
+    def players(self) -> tuple[Participant, ...]:
+        """Who has each seat now. A plain name is a seat that your frontend drives."""
+        return tuple([seat.player for seat in self._seats])
 
     @property
     def rules(self) -> Rules:
@@ -226,7 +231,10 @@ class PigGame:
 
     @property
     def round(self) -> int:
-        """The round, from 1. It rises when play passes the seat that started."""
+        """The round, from 1. It rises when play passes the seat that started.
+
+        With rounds, those that a starting position has behind it count too.
+        """
         return self._log.round
 
     @property
@@ -236,7 +244,7 @@ class PigGame:
 
     @property
     def winners(self) -> tuple[str, ...]:
-        """The winners' names: none, until the game is over."""
+        """The winners' names: none until the game is over, or if its only player resigned."""
         return tuple(self.names[seat] for seat in self.state.winners)
 
     @property
@@ -247,12 +255,19 @@ class PigGame:
     @property
     def score_sheet(self) -> tuple[Mapping[str, TurnEnded], ...]:
         """The game as on paper: a row for each round, with the turns that have ended, by name."""
-        return self._log.score_sheet
+        rows: dict[int, dict[str, TurnEnded]] = {}
+        round = 1
+        for event in self.history:
+            if isinstance(event, TurnStarted):
+                round = event.round
+            elif isinstance(event, TurnEnded):
+                rows.setdefault(round, {})[event.player] = event
+        return tuple(rows.values())
 
     @property
     def record(self) -> Record:
         """The game so far, to save and to :meth:`resume`."""
-        return record_of(self._log)
+        return record_of(self._log, self.metadata)
 
     @property
     def revision(self) -> int:
@@ -262,7 +277,25 @@ class PigGame:
     @property
     def can_undo(self) -> bool:
         """Whether there is a move to take back."""
-        return self._log.can_undo
+        return bool(self._log.moves_back_to(None))
+
+    def can_undo_by(self, name: str) -> bool:
+        """Whether ``undo(by=name)`` has a move to take back."""
+        return bool(self._moves_back_by(name))
+
+    def _moves_back_by(self, name: str) -> list[tuple[int, int]]:
+        people = [number for number, seat in enumerate(self._seats) if seat.is_plain_name]
+        return self._log.moves_back_to(seat_of(name, self.names, IllegalMoveError), people)
+
+    def events_since(self, revision: int) -> tuple[Event, ...]:
+        """Return what a client needs that has seen this revision, or -1 if it has seen nothing.
+
+        If moves that it may have seen were taken back, an :class:`Undone` comes first. The last
+        event has the game's state and revision. One from the future is a :class:`StaleMoveError`.
+        """
+        if (checks.as_integer(revision) or 0) > self.revision:
+            self._check_revision("catch up", revision)
+        return self._log.events_since(checks.whole("revision", revision, -1))
 
     def __repr__(self) -> str:
         stage = "over" if self.is_over else f"{self.current_player} to move"
@@ -292,7 +325,7 @@ class PigGame:
 
     def __copy__(self) -> Self:
         # Players without hooks follow no game, so they are shared. So is what cannot change.
-        shared = [s.mind for s in self._seats if not (s.observer or hasattr(s.mind, "reset"))]
+        shared = [seat.owner for seat in self._seats if not (seat.has_reset or seat.observe)]
         memo = {id(value): value for value in (*shared, *self._log.journal)}
         memo[id(self._rng)] = self._rng  # One that has no state to copy, such as `SystemRandom`.
         with suppress(TypeError, NotImplementedError):
@@ -351,19 +384,29 @@ class PigGame:
             raise coded(IllegalMoveError(message), "already-resigned", player=name)
         return self._announce(self._log.resign(seat))
 
-    def undo(self, *, at: int | None = None, to: str | None = None) -> tuple[Event, ...]:
+    def undo(
+        self, *, at: int | None = None, to: str | None = None, by: str | None = None
+    ) -> tuple[Event, ...]:
         """Take back the last move. The dice are not rewound, so nobody can peek.
 
         :param at: As for :meth:`roll`.
         :param to: A name. Go back to before that player's last move, with one :class:`Undone` for
-            each move, newest first. Against a bot, this is the undo that a person wants.
+            each move, newest first.
+        :param by: Like ``to``, but never through a move of another plain name. This is the undo
+            that a person wants: it takes the bots' moves back too, and leaves a friend's alone.
         """
         self._check_revision("undo", at)
-        seat = None if to is None else seat_of(to, self.names, IllegalMoveError)
-        if not (events := self._log.undo(seat)):
+        if by is None:
+            seat = None if to is None else seat_of(to, self.names, IllegalMoveError)
+            moves = self._log.moves_back_to(seat)
             why = ": check can_undo first" if to is None else f" that is {to}'s: leave out to="
+        elif to is None:
+            moves, why = self._moves_back_by(by), f" for {by}: check can_undo_by first"
+        else:
+            raise SetupError(f"undo takes to={show(to)} or by={show(by)}: leave one of them out")
+        if not moves:
             raise coded(IllegalMoveError(f"there is no move to take back{why}"), "nothing-to-undo")
-        return self._announce(events)
+        return self._announce(self._log.undo(moves))
 
     def _check(self, verb: str, by: str | None, at: int | None) -> None:
         if at is not None:
@@ -403,18 +446,31 @@ class PigGame:
 
     def step(self) -> tuple[Event, ...]:
         """Ask the current :class:`Player` for one move, and make it."""
+        seat, last = self._player_to_ask()
+        return self._obey(seat, last, seat.ask(last.state, False), None)
+
+    async def step_async(self) -> tuple[Event, ...]:
+        """Like :meth:`step`, and await an async player.
+
+        If the game or the seat changes meanwhile, the answer is dropped and there are no events.
+        """
+        seat, last = self._player_to_ask()
+        answer = seat.ask(last.state, True)
+        return self._obey(seat, last, await answer if inspect.isawaitable(answer) else answer, None)
+
+    def _player_to_ask(self) -> tuple[Seat, Event]:
         if not self.is_over and not self._seats[self.state.current].is_plain_name:
             self.start()
         self._check("step", None, None)
         last = self._log.journal[-1]
-        seat = self._seats[last.state.current]
-        return self._obey(seat, last, seat.ask(last.state, False), None)
+        return self._seats[last.state.current], last
 
     def play(self, *, max_turns: int = MAX_TURNS) -> tuple[Event, ...]:
         """Let the players move until the game ends, or until a plain name is up.
 
         If neither has happened after ``max_turns`` turns: :class:`TurnLimitError`. Turns that
-        listeners play or skip meanwhile count too.
+        listeners play or skip meanwhile count too. With rounds, the default allows for all of their
+        turns besides.
         """
         budget = self._start_within(max_turns)
         events: list[Event] = []
@@ -433,8 +489,7 @@ class PigGame:
         events: list[Event] = []
         for seat, last in self._players_to_ask(budget):
             answer = seat.ask(last.state, True)
-            if inspect.isawaitable(answer):
-                answer = await answer
+            answer = await answer if inspect.isawaitable(answer) else answer
             events += self._obey(seat, last, answer, budget)
         return tuple(events)
 

@@ -1,7 +1,5 @@
 """The delivery of events: in order, to everyone, and without the stack growing."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 from collections.abc import Callable
@@ -10,8 +8,7 @@ from functools import partial
 from .._rules.checks import show
 from .._rules.errors import SetupError, TurnLimitError
 from .events import Event
-from .limits import TurnBudget
-from .log import Log
+from .log import Log, TurnBudget
 
 Listener = Callable[[Event], object]
 
@@ -34,14 +31,12 @@ def check_listener(listener: object) -> None:
         )
 
 
-def check_progress(progress: object) -> None:
-    if progress is not None and (not callable(progress) or is_async(progress)):
-        raise SetupError(f"progress must be a function of (done, total), not {show(progress)}")
+def check_callback(what: str, callback: object, takes: str) -> None:
+    if callback is not None and (not callable(callback) or is_async(callback)):
+        raise SetupError(f"{what} must be a function of {takes}, not {show(callback)}")
 
 
 class _Subscription:
-    __slots__ = ("listener", "next")
-
     def __init__(self, listener: Listener, next: int) -> None:
         self.listener = listener
         self.next = next  # The place in the journal of the next event that it is to hear.

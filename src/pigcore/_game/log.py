@@ -1,4 +1,4 @@
-"""The log of one game: it makes each move through `State`, and keeps it as events.
+"""The log of one game, which makes each move through `State` and keeps it as events, within limits.
 
 A move's events are first worked out in full, and then committed by one `list.extend`. The position
 and the revision are read off the last event, and are stored nowhere else. So an exception, at
@@ -8,18 +8,17 @@ The list only ever grows, so that a listener can keep its place in it. An undo a
 which links back past the events that it takes back.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import cast
 
+from .._rules import checks
 from .._rules.dice import Rng, Throw
 from .._rules.enums import WIPE
-from .._rules.errors import SetupError
+from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rolloff import RollOff, throws_in
-from .._rules.state import State, active_from, outcome_of
-from .event_drafts import rolled, turn_ended, turn_started
+from .._rules.rules import Rules
+from .._rules.state import State, active_from, outcome_of, unchecked
 from .events import (
     Event,
     FinalRoundStarted,
@@ -34,24 +33,19 @@ from .events import (
     Undone,
 )
 
-Events = tuple[Event, ...]
+_Events = tuple[Event, ...]
+
+# The limits that turn an endless game into an error.
+MAX_TURNS = 10_000
+MAX_THROWS_IN_A_TURN = 200_000  # Twice what any target takes. Only rigged dice get this far.
 
 _HELD, _BUSTED, _WIPED = TurnEnd.HELD, TurnEnd.BUSTED, TurnEnd.WIPED  # As in `enums`, for speed.
+# These three make up nearly all of a game. Each takes the state and the revision first.
+_rolled, _ended, _started = unchecked(Rolled), unchecked(TurnEnded), unchecked(TurnStarted)
 
 
 class Log:
     """A game so far. Each move returns its events, and one that `State` refuses changes nothing."""
-
-    __slots__ = (
-        "_links",
-        "draws",
-        "journal",
-        "last_bank",
-        "names",
-        "opening",
-        "roll_off",
-        "turns_ended",
-    )
 
     def __init__(
         self, names: tuple[str, ...], opening: State, roll_off: RollOff | None = None
@@ -89,26 +83,25 @@ class Log:
             if type(event := journal[at]) is TurnStarted:
                 return event.round
             at = self._links[at] if type(event) is Undone else at - 1
-        return 1
+        rounds, left = self.opening.rules.rounds, self.opening.rounds_left
+        return rounds + 1 - (left or 1) if rounds else 1
 
     @property
-    def history(self) -> Events:
+    def history(self) -> _Events:
         return tuple([self.journal[at] for at in self._standing()][::-1])
 
-    @property
-    def can_undo(self) -> bool:
-        return self.journal[next(self._standing(), 0)].revision > 0
+    def events_since(self, revision: int) -> _Events:
+        """Return the later events that stand, with the `Undone`s that a client at `revision` needs.
 
-    @property
-    def score_sheet(self) -> tuple[dict[str, TurnEnded], ...]:
-        rows: dict[int, dict[str, TurnEnded]] = {}
-        round = 1
-        for event in self.history:
-            if isinstance(event, TurnStarted):
-                round = event.round
-            elif isinstance(event, TurnEnded):
-                rows.setdefault(round, {})[event.player] = event
-        return tuple(rows.values())
+        It needs one that goes back past its revision, and a last one, which alone has the game's.
+        """
+        journal, at = self.journal, len(self.journal) - 1
+        events: list[Event] = []
+        while at > 0 and (event := journal[at]).revision > revision:
+            at = self._links[at] if type(event) is Undone else at - 1
+            if type(event) is not Undone or not events or journal[at].revision < revision:
+                events.append(event)
+        return tuple(events[::-1])
 
     def _standing(self) -> Iterator[int]:
         """Yield the places of the events that have not been taken back, newest first."""
@@ -120,7 +113,7 @@ class Log:
                 yield at
                 at -= 1
 
-    def open(self) -> Events:
+    def open(self) -> _Events:
         """Write the opening. The first move does that too, if nobody has."""
         names, state, seat = self.names, self.opening, self.opening.current
         events: list[Event] = [
@@ -130,12 +123,13 @@ class Log:
         events.append(GameStarted(seat, names[seat], state=state, revision=0))
         if state.is_final_round:
             tie_break = not state.turn_total and seat == active_from(state, state.first)[0]
+            tie_break = tie_break and not state.rules.rounds  # A last round may open on a tie.
             events.append(FinalRoundStarted(tie_break, state=state, revision=0))
-        events.append(self._what_follows(state, 0, 1))
+        events.append(self._what_follows(state, 0, self.round))
         self.journal.extend(events)
         return tuple(events)
 
-    def roll(self, source: Throw | Rng) -> Events:
+    def roll(self, source: Throw | Rng) -> _Events:
         """Write a throw that has landed, or draw one. The game must not be over."""
         last = self.journal[-1]
         before = last.state
@@ -143,76 +137,84 @@ class Log:
             source = before.rules.dice.draw(source)
             self.draws += 1
         throw, after = outcome_of(before, source)
-        seat = before.current
-        events = (rolled(seat, self.names[seat], throw, after, last.revision + 1),)
+        seat, revision = before.current, last.revision + 1
+        events = (_rolled(after, revision, seat, self.names[seat], throw, after.turn_total),)
         if after.turn_total:
             return self._commit(events)
         if throw.effect is WIPE:
             return self._end_turn(events, after, _WIPED, 0, before.turn_total + before.score)
         return self._end_turn(events, after, _BUSTED, throw.points, before.turn_total)
 
-    def hold(self) -> Events:
+    def hold(self) -> _Events:
         before = self.journal[-1].state
         return self._end_turn((), before.hold(), _HELD, before.turn_total, 0)
 
-    def skip_turn(self) -> Events:
+    def skip_turn(self) -> _Events:
         return self._end_turn((), self.state.skip_turn(), TurnEnd.SKIPPED, 0, self.state.turn_total)
 
-    def resign(self, seat: int) -> Events:
+    def resign(self, seat: int) -> _Events:
         before, after = self.state, self.state.resign(seat)
         events = (Resigned(seat, self.names[seat], state=after, revision=self.revision + 1),)
         if seat == before.current or after.is_over:
             return self._end_turn(events, after, TurnEnd.RESIGNED, 0, before.turn_total)
         return self._commit(events)
 
-    def undo(self, to: int | None = None) -> Events:
-        """Take back the last move, or all moves down to the last of the seat `to`.
+    def moves_back_to(self, to: int | None, barred: Container[int] = ()) -> list[tuple[int, int]]:
+        """Return the last move, or all down to the last of the seat `to`, newest first.
 
-        If there is no such move, nothing changes, and there are no events.
+        Each is its seat and the place of the event before it. There are none if `to` has not
+        moved, or if a barred seat has moved since.
         """
-        journal = self.journal
-        undone: list[Event] = []
+        journal, moves = self.journal, []
         for later, at in pairwise(self._standing()):
             if journal[later].revision == journal[at].revision:
                 continue
             # `later` is the first event of a move, and so says whose move it is.
             seat = cast("Rolled | TurnEnded | Resigned", journal[later]).seat
-            revision = self.revision + len(undone) + 1
-            self._links[len(journal) + len(undone)] = at  # Not read until an `Undone` is there.
-            undone.append(
-                Undone(
-                    state=journal[at].state, revision=revision, seat=seat, player=self.names[seat]
-                )
-            )
+            moves.append((seat, at))
             if to in (None, seat):
-                return self._commit(tuple(undone))
-        return ()
+                return moves
+            if seat in barred:
+                break
+        return []
+
+    def undo(self, moves: list[tuple[int, int]]) -> _Events:
+        """Take back the moves that `moves_back_to` has found."""
+        undone: list[Event] = []
+        for seat, at in moves:
+            kept, revision = self.journal[at], self.revision + len(undone) + 1
+            self._links[len(self.journal) + len(undone)] = at  # Not read until its event is there.
+            state, back_to, player = kept.state, kept.revision, self.names[seat]
+            undone.append(
+                Undone(state=state, revision=revision, seat=seat, player=player, back_to=back_to)
+            )
+        return self._commit(tuple(undone))
 
     def skip_to(self, revision: int) -> None:
         """Leave the gap in the revisions that undone moves left, while replaying a record."""
         if revision > self.revision:
             self._links[len(self.journal)] = len(self.journal) - 1
-            self._commit((Undone(state=self.state, revision=revision),))
+            self._commit((Undone(state=self.state, revision=revision, back_to=self.revision),))
 
-    def _commit(self, events: Events) -> Events:
+    def _commit(self, events: _Events) -> _Events:
         if len(self.journal) == 1:
             self.open()
         self.journal.extend(events)
         return events
 
     def _end_turn(
-        self, events: Events, after: State, reason: TurnEnd, banked: int, lost: int
-    ) -> Events:
+        self, events: _Events, after: State, reason: TurnEnd, banked: int, lost: int
+    ) -> _Events:
         """Commit a move that ends the turn, with all that follows from that."""
         last, seats, round = self.journal[-1], len(self.names), self.round
         seat, revision = last.state.current, last.revision + 1
-        events += (turn_ended(seat, self.names[seat], reason, banked, lost, after, revision),)
+        events += (_ended(after, revision, seat, self.names[seat], reason, banked, lost),)
         # Play passes a seat if it lies no further round the table than the next mover's.
         step = (after.current - seat - 1) % seats
         if (self.opening.first - seat - 1) % seats <= step:
             round += 1
         if after.is_final_round:
-            tie_break = (after.first - seat - 1) % seats <= step
+            tie_break = last.state.is_final_round and (after.first - seat - 1) % seats <= step
             if tie_break or not last.state.is_final_round:
                 events += (FinalRoundStarted(tie_break, state=after, revision=revision),)
         events += (self._what_follows(after, revision, round),)
@@ -226,4 +228,40 @@ class Log:
         if state.is_over:
             winners = tuple([self.names[seat] for seat in state.winners])
             return GameEnded(winners, state=state, revision=revision)
-        return turn_started(self.names[state.current], round, state, revision)
+        return _started(state, revision, state.current, self.names[state.current], round)
+
+
+class TurnBudget:
+    """How long one call of `play` may go on. Every move in the log counts, whoever makes it."""
+
+    def __init__(self, log: Log, max_turns: int) -> None:
+        self._log = log
+        self._max_turns = checks.whole("max_turns", max_turns, 1)
+        if max_turns == MAX_TURNS:
+            self._max_turns += len(log.names) * (log.state.rounds_left or 0)
+        self._last_turn = log.turns_ended + self._max_turns
+        # Turns can be so long that memory would run out before the turns do.
+        self._max_moves = max(MAX_THROWS_IN_A_TURN, 20 * self._max_turns)
+        self._first_revision = log.revision
+
+    def moves_left(self) -> int:
+        """Return how many moves can surely still be made, or raise `TurnLimitError` for none."""
+        log = self._log
+        turns = self._last_turn - log.turns_ended
+        moves = max(log.last_bank, self._first_revision) + self._max_moves - log.revision
+        if turns <= 0:
+            raise TurnLimitError(
+                f"no end after {self._max_turns:,} turns, at {log.state.scores}: "
+                "see that the players ever hold, or raise max_turns"
+            )
+        if moves <= 0:
+            raise TurnLimitError(
+                f"nobody has banked for {self._max_moves:,} moves, in one turn or in many: "
+                "see that the players ever hold and the dice ever bust, or raise max_turns"
+            )
+        return min(turns, moves)
+
+
+def turn_limit(rules: Rules, players: int) -> int:
+    """Return the turns after which a simulated game is given up. Long games need more."""
+    return max(MAX_TURNS, 4 * players * (rules.rounds or rules.target))

@@ -1,9 +1,7 @@
 """Simple policies: baselines to play against, and to beat."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from random import Random, SystemRandom
+from random import Random
 from typing import Any, SupportsIndex
 
 import attrs
@@ -13,7 +11,10 @@ from .._rules.checks import show
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
 from .._rules.state import State
-from .streams import HoldsByChance
+from .bot import HoldsByChance
+
+END_RACE = 29
+"""How near the target either score must be for `KeepPace` to race."""
 
 
 @attrs.frozen(init=False)
@@ -37,12 +38,9 @@ class HoldAt:
         return HOLD if state.can_hold else ROLL
 
 
-END_RACE = 29
-
-
-def pace(mine: Any, theirs: Any) -> Any:
+def pace(mine: Any, theirs: Any, spread: int = 8) -> Any:
     """Return the turn total at which `KeepPace` holds before the race: for numbers or arrays."""
-    return 21 + (theirs - mine + 4) // 8
+    return 21 + (theirs - mine + spread // 2) // spread
 
 
 @attrs.frozen
@@ -51,15 +49,23 @@ class KeepPace:
 
     If either score is within 29 of the target, or in a final round, it rolls until a hold reaches
     the target and leads alone. Otherwise it holds at 21 + (theirs - mine) / 8, halves rounded up,
-    or as soon as that banks the target.
+    or as soon as that banks the target. Alone, it plays as if level with an opponent.
+
+    With rounds there is no race, and the gap is divided by the rounds left plus 3. In the last
+    round it holds only once that leads alone, and at once if nobody follows.
     """
 
     def __call__(self, state: State, /) -> Action:
         if not state.can_hold:
             return ROLL
+        mine, rivals = state.score, state.opponent_scores
+        theirs = max(rivals) if rivals else mine
+        if state.rounds_left:
+            if state.is_final_round and (state.needed or not state.seats_to_follow):
+                return ROLL if state.needed else HOLD
+            return HOLD if state.turn_total >= pace(mine, theirs, state.rounds_left + 3) else ROLL
         if not state.needed:
             return HOLD
-        mine, theirs = state.score, max(state.opponent_scores)
         if max(mine, theirs) >= state.rules.target - END_RACE:
             return ROLL
         return HOLD if state.turn_total >= pace(mine, theirs) else ROLL
@@ -77,16 +83,13 @@ class RandomPolicy(HoldsByChance):
     _stream: Random | None = attrs.field(init=False, default=None, eq=False, repr=False)
 
     def __init__(self, hold_chance: float = 0.5) -> None:
-        if not is_chance(hold_chance):
+        if not _is_chance(hold_chance):
             raise SetupError(f"hold_chance must be a number from 0 to 1, not {show(hold_chance)}")
         self.__attrs_init__(float(hold_chance))
 
     def chance_to_hold(self, state: State, /) -> float:
         """Return the chance that it holds here."""
         return self.hold_chance if state.can_hold else 0.0
-
-    def __call__(self, state: State, /) -> Action:
-        return _choose(self, self._stream, state)
 
 
 @attrs.frozen(init=False)
@@ -112,24 +115,15 @@ class MixedPolicy(HoldsByChance):
     def chance_to_hold(self, state: State, /) -> float:
         """Return the chance that it holds here. The function is asked only where that is legal."""
         chance = self.function(state) if state.can_hold else 0.0
-        if not is_chance(chance):
+        if not _is_chance(chance):
             raise PolicyError(
                 f"the function of a MixedPolicy answered {show(chance)} at {state}: "
                 "answer the chance to hold, as a number from 0 to 1"
             )
         return float(chance)
 
-    def __call__(self, state: State, /) -> Action:
-        return _choose(self, self._stream, state)
 
-
-def _choose(policy: RandomPolicy | MixedPolicy, stream: Random | None, state: State) -> Action:
-    if not state.can_hold:
-        return ROLL
-    return HOLD if (stream or SystemRandom()).random() < policy.chance_to_hold(state) else ROLL
-
-
-def is_chance(value: Any) -> bool:
+def _is_chance(value: Any) -> bool:
     """Whether this is a number from 0 to 1, of Python's or NumPy's. A bool is none."""
     is_number = hasattr(value, "as_integer_ratio") or checks.as_integer(value) is not None
     return is_number and not isinstance(value, bool) and 0 <= value <= 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol, TypeAlias, runtime_checkable
 
 from .._rules.enums import Action
 from .._rules.state import State
@@ -45,6 +45,9 @@ class AsyncPlayer(Protocol):
     async def decide(self, state: State, /) -> Action | Literal["roll", "hold"]:
         """Choose a move. A player is asked before every throw, also where it must roll."""
         ...
+
+
+Participant: TypeAlias = str | Player | AsyncPlayer
 
 
 @runtime_checkable

@@ -1,24 +1,20 @@
-"""Who sits where: names, who decides for them, and their streams of chance."""
-
-from __future__ import annotations
+"""Who sits where: the players' names, and who decides for each."""
 
 from collections.abc import Callable, Iterable, Mapping
-from random import Random
-from types import FunctionType
+from functools import partial
 from typing import Any
 
 from .._rules import checks
+from .._rules.built_in_rules import scores_that_cannot_finish
 from .._rules.checks import show
 from .._rules.enums import ROLL
 from .._rules.errors import IllegalMoveError, PigError, SetupError, coded
-from .._rules.rules import Rules
-from .._rules.showing import shown
+from .._rules.rules import Rules, target_of
 from .._rules.state import State
-from .bot import Bot
+from .._support.text import shown
+from .bot import Bot, PlayerAsPolicy, player_stream, view_of
 from .listeners import Listener, check_listener, is_async
-from .loading import unwrap
-from .protocols import AsyncPlayer, Player, Policy
-from .streams import drawing_from, is_random, twin_with
+from .protocols import Participant
 
 
 def check_seed(seed: object) -> int | None:
@@ -27,23 +23,6 @@ def check_seed(seed: object) -> int | None:
     if (number := checks.as_integer(seed)) is None:
         raise SetupError(f"seed must be a whole number or None, not {show(seed)}")
     return number
-
-
-def player_stream(seed: int | None, revision: int, seat: int) -> Random:
-    """Return a seat's own stream, which tells nothing of the dice's."""
-    return Random(None if seed is None else f"player:{seed:x}:{revision}:{seat}")
-
-
-def policy_for_seat(
-    policy: Policy, seed: int | None, revision: int, seat: int
-) -> Callable[[State], object]:
-    """Return the quickest way to ask a policy at one seat. The result is never falsy."""
-    policy = unwrap(policy)
-    if isinstance(policy, FunctionType):
-        return policy
-    if is_random(policy):
-        policy = drawing_from(player_stream(seed, revision, seat), policy)
-    return policy.__call__  # Calling an object takes a detour that its bound method does not.
 
 
 def name_of(player: object) -> str:
@@ -78,12 +57,17 @@ def seat_of(name: object, names: tuple[str, ...], error: type[PigError] = SetupE
 def opening_scores(head_start: object, names: tuple[str, ...], rules: Rules) -> list[int]:
     if not isinstance(head_start, Mapping):
         raise SetupError(f"head_start must be a dict of scores by name, not {show(head_start)}")
-    scores, most = [0] * len(names), rules.target - 1
+    scores, most = [0] * len(names), target_of(rules) - 1
+    hopeless = scores_that_cannot_finish(rules) if head_start else []
     for name, score in head_start.items():
         seat = seat_of(name, names)
         try:
             scores[seat] = checks.whole(f"the head start of {name}", score, 0, most)
+            if scores[seat] in hopeless:
+                why = f"no throws lead from {score} to exactly {rules.target}"
+                raise SetupError(f"{name} could never win, as {why}: give another head start")
         except SetupError as error:
+            most = hopeless[0] - 1 if hopeless else most  # A player is told only what will work.
             raise coded(error, "bad-head-start", player=name, most=most) from None
     return scores
 
@@ -91,29 +75,36 @@ def opening_scores(head_start: object, names: tuple[str, ...], rules: Rules) -> 
 class Seat:
     """One player of one game, who sat down at this revision."""
 
-    __slots__ = ("_policy", "is_plain_name", "mind", "name", "player", "unsubscribe")
-
-    def __init__(
-        self, player: str | Player | AsyncPlayer, number: int, seed: int | None, revision: int
-    ) -> None:
-        self.name = name_of(player)
+    def __init__(self, player: Participant, number: int, seed: int | None, revision: int) -> None:
+        self.player, self.name = player, name_of(player)
         self.is_plain_name = isinstance(player, str)
-        self.player: Any = player
-        self.mind: Any = player  # What may have the hooks `reset` and `observe`.
-        self._policy: Callable[[State], object] | None = None
-        if type(player) is Bot:  # It only passes things on, so go straight to its policy.
-            self.mind = player.policy
-            self._policy = policy_for_seat(player.policy, seed, revision, number)
-        elif isinstance(player, Bot) and is_random(policy := unwrap(player.policy)):
-            seated = drawing_from(player_stream(seed, revision, number), policy)
-            self.player = self.mind = twin_with(player, "policy", seated)
+        self.owner: object = player
+        self.has_reset = False
+        self._reset: Callable[[], object] | None = None
+        self.observe: Listener | None = None
         self.unsubscribe: Callable[[], None] | None = None  # Set once it observes the game.
-        if self.observer:
-            check_listener(self.observer)
+        self._policy: Callable[[State], object] | None = None
+        self._decider: Any = None
+        if self.is_plain_name:
+            return
+        view = view_of(PlayerAsPolicy(player))
+        seated = view.seated(seed, revision, number)
+        self.owner, self.observe = view.owner, seated.observe
+        if seated.reset:
+            stream = player_stream(seed, revision, number)
+            self.has_reset, self._reset = True, partial(seated.reset, stream, number)
+        if type(player) is Bot:
+            self._policy = seated.ask
+        else:
+            self._decider = seated.policy.player
+        if self.observe:
+            check_listener(self.observe)
 
-    @property
-    def observer(self) -> Listener | None:
-        return getattr(self.mind, "observe", None)
+    def reset(self) -> None:
+        """Run the player's `reset`, and let go of it, as it may not pickle."""
+        if reset := self._reset:
+            self._reset = None
+            reset()
 
     def ask(self, state: State, can_await: bool) -> object:
         """Return the player's answer, unchecked."""
@@ -122,18 +113,18 @@ class Seat:
         if self.is_plain_name:
             message = f"{self.name} is a plain name, with nobody to ask: roll() or hold()"
             raise IllegalMoveError(message)
-        if not can_await and is_async(self.player.decide):
+        if not can_await and is_async(self._decider.decide):
             message = f"{self.name} is an async player: await game.play_async() instead"
             raise IllegalMoveError(message)
-        return self.player.decide(state)
+        return self._decider.decide(state)
 
 
-def check_minds_apart(seats: Iterable[Seat]) -> None:
+def check_owners_apart(seats: Iterable[Seat]) -> None:
     """Refuse one object with `reset` in two seats, as it would know of only the last."""
     names: dict[int, str] = {}
     for seat in seats:
-        if hasattr(seat.mind, "reset") and names.setdefault(id(seat.mind), seat.name) != seat.name:
+        if seat.has_reset and names.setdefault(id(seat.owner), seat.name) != seat.name:
             raise SetupError(
-                f"{names[id(seat.mind)]} and {seat.name} share {show(seat.mind)}, which has "
+                f"{names[id(seat.owner)]} and {seat.name} share {show(seat.owner)}, which has "
                 "reset: give each seat an object of its own"
             )

@@ -1,18 +1,18 @@
 """Four well-known house rules. Each `__call__` is what a user would write."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
+from operator import or_
+from types import MappingProxyType
 from typing import SupportsIndex
 
 import attrs
 
 from . import checks
-from .dice import Dice, Throw, unusual
+from .dice import Dice, Throw
 from .enums import BUST, FIRST_TO_TARGET, FORCE, SCORE, WIPE, Effect
 from .errors import SetupError, coded
-from .rules import BuiltInRule, Rules, TurnSoFar
+from .rules import BuiltInRule, HouseRule, Rules, TurnSoFar
 
 
 @attrs.frozen(init=False, repr=False)
@@ -24,6 +24,9 @@ class TwiceInARow(BuiltInRule):
 
     faces: tuple[int | str, ...]
     effect: Effect
+
+    _required = ("faces",)
+    _word, _short_forms = "twice-in-a-row", {"two-sixes": {"faces": [6]}}
 
     def __init__(self, *faces: SupportsIndex | str, effect: Effect | str = Effect.WIPE) -> None:
         effect = checks.member("effect", effect, Effect)
@@ -47,25 +50,28 @@ class TwiceInARow(BuiltInRule):
     def _check_fit(self, rules: Rules) -> None:
         throws = [throw for throw in rules.dice.throws if self._is_it(throw)]
         if not throws:
-            raise _misfit(self, "names no throw of these dice: give a face for each die")
+            why = "names no throw of these dice: give a face for each die"
+            raise _misfit(self, "no-such-throw", why)
         if _all_built_in(rules) and not any(throw.points for throw in throws):
-            raise _misfit(self, "names a throw that ends the turn: choose one that scores")
+            why = "names a throw that ends the turn: choose one that scores"
+            raise _misfit(self, "throw-ends-turn", why)
 
     def __repr__(self) -> str:
-        return (
-            f"TwiceInARow({', '.join([*map(repr, self.faces), *unusual(self, {'effect': WIPE})])})"
-        )
+        return checks.short_repr(TwiceInARow, self, *self.faces)
 
 
 @attrs.frozen(init=False, repr=False)
 class MinimumHold(BuiltInRule):
-    """A turn total under ``points`` cannot be banked, unless it reaches the target.
+    """A turn total under ``points`` cannot be banked, unless it reaches the target, if any.
 
     With ``opening_only``, that holds just at a score of 0.
     """
 
     points: int
     opening_only: bool
+
+    _required = ("points",)
+    _word, _short_forms = "minimum-hold", {"minimum": {}, "opening": {"opening_only": True}}
 
     def __init__(self, points: SupportsIndex, *, opening_only: bool = False) -> None:
         self.__attrs_init__(
@@ -76,12 +82,13 @@ class MinimumHold(BuiltInRule):
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         if throw.effect is not SCORE or (self.opening_only and turn.score):
             return throw
-        if turn.turn_total + throw.points < min(self.points, turn.rules.target - turn.score):
+        total, rules = turn.turn_total + throw.points, turn.rules
+        if total < self.points and (rules.rounds or turn.score + total < rules.target):
             return throw.replace(effect=FORCE, name="under the minimum")
         return throw
 
     def __repr__(self) -> str:
-        return f"MinimumHold({self.points}{', opening_only=True' * self.opening_only})"
+        return checks.short_repr(MinimumHold, self, self.points)
 
 
 @attrs.frozen
@@ -89,8 +96,11 @@ class ExactTarget(BuiltInRule):
     """The target must be hit exactly, as in darts.
 
     A throw busts if it passes the target, or leaves a gap smaller than the least throw that does
-    not force another. It needs :attr:`Ending.FIRST_TO_TARGET`, and no :class:`Consolation`.
+    not force another. It needs :attr:`Ending.FIRST_TO_TARGET` or one seat, no
+    :class:`Consolation` and no rounds.
     """
+
+    _word, _short_forms = "exact-target", {"exact-target": {}}
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         gap = turn.rules.target - turn.score - turn.turn_total - throw.points
@@ -101,12 +111,18 @@ class ExactTarget(BuiltInRule):
         return throw
 
     def _check_fit(self, rules: Rules) -> None:
-        if rules.ending is not FIRST_TO_TARGET:
-            raise _misfit(self, f"cannot be played with {rules.ending}: end by first-to-target")
+        if rules.rounds:
+            why = "cannot be played with rounds, which have no target: leave it out"
+            raise _misfit(self, "rounds", why)
+        if rules.ending is not FIRST_TO_TARGET and rules.max_players > 1:
+            why = f"cannot be played with {rules.ending}: end by first-to-target"
+            raise _misfit(self, "ending", why)
         if any(isinstance(rule, Consolation) for rule in rules.house_rules):
-            raise _misfit(self, "cannot be played with Consolation: leave one of them out")
-        if _all_built_in(rules) and not _can_add_up_to(rules.target, rules.dice):
-            raise _misfit(self, f"cannot hit {rules.target} with these dice: change the target")
+            why = "cannot be played with Consolation: leave one of them out"
+            raise _misfit(self, "consolation", why)
+        if _all_built_in(rules) and not _gaps_that_close(rules) >> rules.target & 1:
+            why = f"cannot hit {rules.target} with these dice: change the target"
+            raise _misfit(self, "target", why)
 
 
 @attrs.frozen(init=False, repr=False)
@@ -117,6 +133,8 @@ class Consolation(BuiltInRule):
     """
 
     points: int
+
+    _word, _short_forms = "consolation", {"consolation": {}}
 
     def __init__(self, points: SupportsIndex = 1) -> None:
         self.__attrs_init__(checks.whole("points", points, 1, checks.MAX_POINTS))
@@ -138,15 +156,27 @@ def least_points(dice: Dice) -> int:
     return min(throw.points for throw in dice.throws if throw.effect is SCORE)
 
 
-def _can_add_up_to(target: int, dice: Dice) -> bool:
-    """Whether some throws add up to the target, with a last one that allows a hold."""
+def _gaps_that_close(rules: Rules) -> int:
+    """Return a bit for each gap to the target that throws add up to, the last allowing a hold."""
+    target, dice = rules.target, rules.dice
     sums = 1  # Bit n is set if some throws add up to n.
     for points in {throw.points for throw in dice.throws if throw.points}:
         while points < target:
             sums |= (sums << points) & ((1 << target) - 1)
             points *= 2
-    lasts = [throw.points for throw in dice.throws if throw.effect is SCORE]
-    return any(last <= target and sums >> (target - last) & 1 for last in lasts)
+    return reduce(or_, {sums << throw.points for throw in dice.throws if throw.effect is SCORE})
+
+
+def scores_that_cannot_finish(rules: Rules) -> list[int]:
+    """Return the scores from which a player surely never hits an exact target, lowest first."""
+    can_start_again = any(throw.effect is WIPE for throw in rules.dice.throws)
+    if can_start_again or not _all_built_in(rules) or ExactTarget() not in rules.house_rules:
+        return []
+    gaps = range(rules.target, 0, -1)
+    if any(isinstance(rule, TwiceInARow) and rule.effect is WIPE for rule in rules.house_rules):
+        gaps = gaps[-least_points(rules.dice) :]  # Here the first throw leaves no room for another.
+    closing = _gaps_that_close(rules)
+    return [rules.target - gap for gap in gaps if not closing >> gap & 1]
 
 
 def _all_built_in(rules: Rules) -> bool:
@@ -154,5 +184,18 @@ def _all_built_in(rules: Rules) -> bool:
     return all(isinstance(rule, BuiltInRule) for rule in rules.house_rules)
 
 
-def _misfit(rule: BuiltInRule, why: str) -> SetupError:
-    return coded(SetupError(f"{rule} {why}"), "house-rule-misfit", rule=type(rule).__name__)
+def _misfit(rule: BuiltInRule, reason: str, why: str) -> SetupError:
+    """Return the error, whose `reason` a language words for a player as "misfit.REASON"."""
+    error = SetupError(f"{rule} {why}")
+    return coded(error, "house-rule-misfit", rule=type(rule).__name__, reason=reason)
+
+
+HOUSE_RULES: Mapping[str, HouseRule] = MappingProxyType(
+    {
+        "two-sixes": TwiceInARow(6),
+        "minimum": MinimumHold(25),
+        "opening": MinimumHold(25, opening_only=True),
+        "exact-target": ExactTarget(),
+        "consolation": Consolation(),
+    }
+)

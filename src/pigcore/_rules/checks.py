@@ -1,18 +1,21 @@
-"""The limits, and the checks on what users pass in."""
+"""The limits, and the checks on what users pass in: as arguments, JSON data or pickles."""
 
+import inspect
 import operator
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
 import attrs
 
+from .._support.text import keyword
+from .._support.text import show as show
 from .enums import Word
-from .errors import SetupError, coded
-from .showing import show as show
+from .errors import CODES, KINDS, PigError, SetupError, coded, type_word
 
 MAX_TARGET = 100_000
+MAX_ROUNDS = 1000
 MAX_PLAYERS = 100
 MAX_THROWS = 10_000
 MAX_FACES = 100
@@ -23,6 +26,7 @@ MAX_NUMBER = 2**53 - 1  # The largest whole number that every JSON reader keeps 
 
 # These reorder the text around them, so a name could pass for another on screen.
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_IN_WORDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
 
 _T = TypeVar("_T")
 _W = TypeVar("_W", bound=Word)
@@ -50,27 +54,21 @@ def whole(what: str, value: object, low: int = 0, high: int = MAX_NUMBER) -> int
     return number
 
 
-def keyword(value: object) -> str:
-    """Return a word in any letter case, or with spaces or underscores, as it is written in JSON."""
-    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else ""
-
-
 def member(what: str, value: object, words: type[_W]) -> _W:
     """Return an enum's member, given as such or as text in any letter case."""
     if isinstance(value, words):
         return value
-    if isinstance(value, str):
-        try:
-            return words(keyword(value))
-        except ValueError:
-            pass
-    raise SetupError(f"{what} must be one of {', '.join(words)}, not {show(value)}")
+    try:
+        return words(keyword(value))
+    except ValueError:
+        raise SetupError(f"{what} must be one of {', '.join(words)}, not {show(value)}") from None
 
 
 def instance(what: str, value: object, kind: type[_T]) -> _T:
     """Return a value of the given class."""
     if not isinstance(value, kind):
-        raise SetupError(f"{what} must be a {kind.__name__}, not {show(value)}")
+        wanted = _IN_WORDS.get(kind, f"a {kind.__name__}")
+        raise SetupError(f"{what} must be {wanted}, not {show(value)}")
     return value
 
 
@@ -78,9 +76,8 @@ def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
     """Return the items of an ordered collection, without reading more of it than the limit."""
     if type(values) in (list, tuple) and len(values) <= most:  # type: ignore[arg-type]
         return tuple(values)
-    if isinstance(values, (str, bytes, Mapping, set, frozenset)) or not hasattr(
-        type(values), "__iter__"
-    ):
+    is_unfit = isinstance(values, (str, bytes, Mapping, set, frozenset))
+    if is_unfit or not hasattr(type(values), "__iter__"):
         raise SetupError(f"{what} must be a list or a tuple, not {show(values)}")
     items = tuple(islice(values, most + 1))
     if len(items) > most:
@@ -88,22 +85,9 @@ def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
     return items
 
 
-def evolved(value: _T, changes: dict[str, Any], what: str) -> _T:
-    """Return a frozen value with some of its fields changed."""
-    make: Any = type(value)
-    fields = {field.name: getattr(value, field.name) for field in attrs.fields(make)}
-    for name in changes:
-        if name not in fields:
-            raise SetupError(f"there is no {what} {name!r}: choose from {', '.join(fields)}")
-    changed: _T = make(**fields | changes)
-    return changed
-
-
 def label(what: str, value: object) -> str:
     """Return text that is fit to show: short, not blank, and without control characters."""
-    if not isinstance(value, str):
-        raise SetupError(f"{what} must be text, not {show(value)}")
-    text = visible = str.__str__(value)
+    text = visible = str.__str__(instance(what, value, str))
     if len(text) > MAX_TEXT:
         message = f"{what} must have at most {MAX_TEXT} characters, not {show(text)}"
         raise coded(SetupError(message), "name-too-long", most=MAX_TEXT)
@@ -116,3 +100,124 @@ def label(what: str, value: object) -> str:
     if not visible.strip():
         raise coded(SetupError(f"{what} must not be blank, but {show(text)} is"), "blank-name")
     return text
+
+
+# Reading JSON data that a person may have typed. Every fault is a `SetupError`.
+
+
+def choice(what: str, value: object, known: Collection[str]) -> str:
+    """Return the known word that was meant."""
+    by_keyword = {keyword(word): word for word in known}
+    if keyword(value) not in by_keyword:
+        close = nearest(keyword(value), known)
+        way_out = f'did you mean "{close}"?' if close else f"choose one of {', '.join(known)}"
+        raise SetupError(f"{show(value)} is no {what}: {way_out}")
+    return by_keyword[keyword(value)]
+
+
+def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> str | None:
+    """Return the known word that is most like a mistyped one, if any is like enough."""
+    from difflib import get_close_matches  # Slow to import, and only a mistake needs it.
+
+    return next(iter(get_close_matches(word[:MAX_TEXT], known, 1, likeness)), None)
+
+
+def fields(
+    what: str, data: object, required: Collection[str], optional: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return an object's values under their exact keys. Any other key is refused."""
+    if not isinstance(data, Mapping):
+        raise SetupError(f"{what} must be an object with keys, not {show(data)}")
+    known, found = [*required, *optional], {}
+    for key, value in data.items():
+        name = key if key in known else choice(f"key of {what}", key, known)
+        if name in found:
+            raise SetupError(f'"{name}" is given twice in {what}: leave one out')
+        found[name] = value
+    for name in required:
+        if name not in found:
+            raise SetupError(f'"{name}" is missing from {what}')
+    return found
+
+
+def tag(what: str, data: object, key: str, known: Collection[str]) -> str:
+    """Return the value of the key that says which kind of object this is."""
+    if not isinstance(data, Mapping):
+        raise SetupError(f"{what} must be an object with keys, not {show(data)}")
+    for given, value in data.items():
+        if keyword(given) == key:
+            return choice(f'"{key}" of {what}', value, known)
+    raise SetupError(f'"{key}" is missing from {what}, which has {show([*data])}')
+
+
+def check_follows(what: str, given: Mapping[str, Any], worked_out: Mapping[str, Any]) -> None:
+    """Refuse data in which a value that follows from the others is not what it should be."""
+    for name, value in worked_out.items():
+        if name in given and given[name] != value:
+            raise SetupError(
+                f'"{name}" is {show(given[name])} in {what}, but the other keys make it {value}: '
+                "see that the rules are the game's own, or leave the key out"
+            )
+
+
+def error_from_dict(data: Mapping[str, Any]) -> PigError:
+    """Return the error whose ``to_dict()`` this is, of its own class, ready to be raised.
+
+    >>> error_from_dict(StaleMoveError("too late").to_dict())
+    StaleMoveError('too late')
+    """
+    kinds = {type_word(kind): kind for kind in KINDS}
+    kind = kinds[tag("an error", data, "type", kinds)]
+    given = fields("an error", data, ["type", "code", "message", "details"])
+    code, message = label('"code"', given["code"]), given["message"]
+    details = dict(instance('"details"', given["details"], dict))
+    instance('"message"', message, str)
+    # A code from a later release is kept as it is.
+    for name, wanted in (CODES.get(code, {}) | CODES[kind.code]).items():
+        if type(details.get(name)) is not wanted:
+            found = show(details[name]) if name in details else "missing"
+            raise SetupError(f'"{name}" in the details must be {_IN_WORDS[wanted]}, but is {found}')
+    # What a class's own code always has, its constructor takes after the message.
+    values = [details[name] for name in CODES[kind.code]]
+    error = kind(message, *[tuple(value) if type(value) is list else value for value in values])
+    error.code, error.details = code, details
+    return error
+
+
+# What the frozen values share. Their constructors check them, and know their defaults.
+
+
+def evolved(value: _T, changes: dict[str, Any], what: str) -> _T:
+    """Return a frozen value with some of its fields changed."""
+    make: Any = type(value)
+    fields = {field.name: getattr(value, field.name) for field in attrs.fields(make) if field.init}
+    for name in changes:
+        if name not in fields:
+            raise SetupError(f"there is no {what} {name!r}: choose from {', '.join(fields)}")
+    changed: _T = make(**fields | changes)
+    return changed
+
+
+def loadable(kind: type[_T]) -> type[_T]:
+    """Let a frozen class load the pickles of releases in which it had fewer fields."""
+    frozen: Any = kind
+    set_fields, known = frozen.__setstate__, attrs.fields_dict(frozen)
+
+    def __setstate__(self: _T, stored: dict[str, Any]) -> None:
+        if stored.keys() >= known.keys():
+            set_fields(self, stored)
+        else:
+            frozen.__init__(self, **{name: stored[name] for name in stored if known[name].init})
+
+    frozen.__setstate__ = __setstate__
+    return kind
+
+
+def short_repr(kind: type, value: object, *first: object) -> str:
+    """Return the call that makes a value: the first arguments, then all not at their defaults."""
+    given = [
+        f"{name}={getattr(value, name)!r}"
+        for name, parameter in inspect.signature(kind).parameters.items()
+        if parameter.default not in (parameter.empty, getattr(value, name))
+    ]
+    return f"{kind.__name__}({', '.join([*map(repr, first), *given])})"

@@ -1,7 +1,9 @@
-"""Throws, and the tables of throws that make a variant."""
+"""Throws, the tables of throws that make a variant, and how players call a throw."""
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -11,12 +13,24 @@ from typing import Any, Protocol, SupportsIndex, runtime_checkable
 
 import attrs
 
+from .._support.text import shown
 from . import checks
-from .calls import readings, words_of
 from .checks import show
 from .enums import BUST, FORCE, SCORE, WIPE, Effect
 from .errors import SetupError, UnknownThrowError, coded
-from .showing import shown
+
+_BETWEEN_WORDS = r"\s+-\s+|[\s,+]+|(?<=\w)-"
+
+# Words that a call may have besides the faces, as in "3 and 5" or "leaning jowler".
+_FILLERS = {"and", "leaning", "mixed", "combo"}
+_SIDES = {"side", "sider"}
+_NICKNAMES = {
+    "snakeeyes": ["1", "1"],
+    "makinbacon": ["oinker"],
+    "makingbacon": ["oinker"],
+    # In Pass the Pigs, a pig that is not called lies on its side.
+    **{pig: [pig, "dot"] for pig in ("razorback", "trotter", "snouter", "jowler")},
+}
 
 
 @runtime_checkable
@@ -28,6 +42,7 @@ class Rng(Protocol):
         ...
 
 
+@checks.loadable
 @attrs.frozen(init=False, repr=False)
 class Throw:
     """One way for the dice to land, and what it does.
@@ -84,19 +99,16 @@ class Throw:
         >>> Throw((6,), points=6).replace(effect="bust")
         Throw((6,), effect=Effect.BUST)
         """
-        if "effect" in changes and checks.member("effect", changes["effect"], Effect) in (
-            BUST,
-            WIPE,
-        ):
+        has_new_effect, effect = "effect" in changes, changes.pop("effect", self.effect)
+        if has_new_effect and checks.member("effect", effect, Effect) in (BUST, WIPE):
             changes.setdefault("points", 0)
         throw = Throw.__new__(Throw)  # The solver asks for many, so do not check the faces again.
-        points, effect = changes.pop("points", self.points), changes.pop("effect", self.effect)
-        Throw._fill(throw, self.faces, points, effect, self.weight, changes.pop("name", self.name))
+        points, name = changes.pop("points", self.points), changes.pop("name", self.name)
+        Throw._fill(throw, self.faces, points, effect, self.weight, name)
         return checks.evolved(throw, changes, "field of a throw") if changes else throw
 
     def __repr__(self) -> str:
-        defaults = {"points": 0, "effect": SCORE, "weight": 1, "name": ""}
-        return f"Throw({', '.join([repr(self.faces), *unusual(self, defaults)])})"
+        return checks.short_repr(Throw, self, self.faces)
 
     def __str__(self) -> str:
         faces = " and ".join(map(str, self.faces))
@@ -139,7 +151,7 @@ class Dice:
             raise SetupError("no throw of these dice ends a turn: add an Effect.BUST throw")
         self.__attrs_init__(throws)
         object.__setattr__(self, "_by_faces", by_faces)
-        object.__setattr__(self, "_sampler", sampler_of(self))
+        object.__setattr__(self, "_sampler", Sampler(self))
         object.__setattr__(self, "_hash", hash(throws))
 
     @classmethod
@@ -199,19 +211,14 @@ class Dice:
         60
         """
         given = checks.instance("text", text, str).strip()
-        words = tuple(words_of(given))
-        matches = next(filter(None, map(self._called, readings(given))), None)
+        matches = next(filter(None, map(self._called, _readings(given))), None)
         if not matches:
-            raise self._unknown(words, given)
-        if len({(throw.points, throw.effect) for throw in matches}) > 1:
-            options = " or ".join(str(throw.faces) for throw in matches[:3])
-            message = f"{show(given)} could mean {options}: give the faces, in order"
-            raise coded(UnknownThrowError(message, words), "ambiguous-throw", given=shown(given))
-        return matches[0]
+            raise self._unknown(tuple(_words_of(given)), given)
+        return the_one_meant(matches, given)
 
     def _called(self, words: list[str]) -> list[Throw]:
-        spelled = [(words_of(" ".join(map(str, throw.faces))), throw) for throw in self.throws]
-        named = [(words_of(throw.name), throw) for throw in self.throws if throw.name]
+        spelled = [(_words_of(" ".join(map(str, throw.faces))), throw) for throw in self.throws]
+        named = [(_words_of(throw.name), throw) for throw in self.throws if throw.name]
         return (
             [throw for faces, throw in spelled if faces == words]
             or [throw for faces, throw in spelled if sorted(faces) == sorted(words)]
@@ -240,17 +247,11 @@ class Dice:
 class Sampler:
     """How a number in [0, 1) picks a throw: it is `throws[place(number * total)]`."""
 
-    __slots__ = ("bounds", "place", "total")
-
-    def __init__(self, weights: list[int]) -> None:
-        *self.bounds, self.total = map(float, accumulate(weights))
+    def __init__(self, dice: Dice) -> None:
+        *self.bounds, self.total = map(float, accumulate(throw.weight for throw in dice.throws))
         self.place: Callable[[float], int] = partial(bisect_right, self.bounds)
-        if self.total == len(weights):  # Every weight is 1, so nothing needs to be searched.
+        if self.total == len(dice.throws):  # Every weight is 1, so there is nothing to search.
             self.place = floor
-
-
-def sampler_of(dice: Dice) -> Sampler:
-    return Sampler([throw.weight for throw in dice.throws])
 
 
 def as_listed(dice: Dice, throw: object) -> Throw:
@@ -266,22 +267,47 @@ def as_listed(dice: Dice, throw: object) -> Throw:
     return listed
 
 
+def the_one_meant(matches: list[Throw], given: str) -> Throw:
+    """Return the first of the throws that a call fits, provided that they all count alike."""
+    if len({(throw.points, throw.effect) for throw in matches}) > 1:
+        options = " or ".join(str(throw.faces) for throw in matches[:3])
+        message = f"{show(given)} could mean {options}: give the faces, in order"
+        error = UnknownThrowError(message, tuple(_words_of(given)))
+        raise coded(error, "ambiguous-throw", given=shown(given))
+    return matches[0]
+
+
 def write_throw(throw: Throw) -> dict[str, Any]:
     """Return a throw as JSON data."""
-    fields = attrs.asdict(throw, recurse=False)
-    return {**fields, "faces": list(throw.faces), "effect": throw.effect.value}
+    data = attrs.asdict(throw, recurse=False)
+    return {**data, "faces": list(throw.faces), "effect": throw.effect.value}
 
 
-def unusual(value: object, defaults: dict[str, object]) -> list[str]:
-    """Return `name=value` for each attribute that differs from its default, for a short repr."""
-    given = {name: getattr(value, name) for name in defaults}
-    return [f"{name}={given[name]!r}" for name in defaults if given[name] != defaults[name]]
+def read_throw(given: object) -> Throw:
+    """Return the throw that JSON data describes."""
+    optional = ["points", "effect", "weight", "name"]
+    return Throw(**checks.fields("a throw", given, ["faces"], optional))
 
 
 def _face(face: object) -> int | str:
     if isinstance(face, str):
         return checks.label("a face", face)
     return checks.whole("a face that is not text", face, -checks.MAX_NUMBER)
+
+
+def _words_of(text: str) -> list[str]:
+    return [word for word in re.split(_BETWEEN_WORDS, text.casefold()) if word]
+
+
+def _readings(text: str) -> list[list[str]]:
+    """Return what a call may mean, from the most literal reading to the freest."""
+    plain = unicodedata.normalize("NFKC", text)  # It turns full-width digits into ordinary ones.
+    plain = re.sub(r"[/&;:]", " ", re.sub(r"['\u2019!]", "", plain))
+    words = [word for word in _words_of(plain) if word not in _FILLERS]
+    if words[:1] == ["double"]:
+        return [_words_of(text), words, words[1:] * 2]
+    called = "".join(word for word in words if word not in _SIDES)
+    return [_words_of(text), words, _NICKNAMES.get(called, words)]
 
 
 D6 = Dice.single()

@@ -1,11 +1,9 @@
 """Every error that pigcore raises, and the codes by which a frontend tells them apart."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, TypeVar
 
-from .showing import shown
+from .._support.text import shown
 
 _E = TypeVar("_E", bound="PigError")
 
@@ -91,6 +89,9 @@ class PigError(Exception):
     def __hash__(self) -> int:
         return hash(str(self))
 
+    def __reduce__(self) -> tuple[object, ...]:  # A subclass's constructor may take more.
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class SetupError(PigError, ValueError):
     """Rules, dice, players, a state or another argument cannot be used as given."""
@@ -125,9 +126,6 @@ class OutOfTurnError(IllegalMoveError):
         self.expected = expected
         self.details = {"player": shown(player), "expected": expected}
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (str(self), self.player, self.expected), vars(self)
-
 
 class MustRollError(IllegalMoveError):
     """The mover held before the turn's first throw, or after a throw that forces another."""
@@ -151,10 +149,8 @@ class UnknownThrowError(IllegalMoveError):
     def __init__(self, message: str, faces: tuple[object, ...]) -> None:
         super().__init__(message)
         self.faces = faces
-        self.details = {"faces": [face if _is_json_number(face) else shown(face) for face in faces]}
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (str(self), self.faces), vars(self)
+        data = [face if type(face) is int and abs(face) < 2**53 else shown(face) for face in faces]
+        self.details = {"faces": data}
 
 
 class PolicyError(PigError):
@@ -175,20 +171,9 @@ class RecordError(PigError):
     code = "bad-record"
 
 
-KINDS: tuple[type[PigError], ...] = (
+KINDS: list[type[PigError]] = [
     PigError,
-    SetupError,
-    IllegalMoveError,
-    GameOverError,
-    OutOfTurnError,
-    MustRollError,
-    StaleMoveError,
-    UnknownThrowError,
-    PolicyError,
-    TurnLimitError,
-    RecordError,
-)
-
-
-def _is_json_number(value: object) -> bool:
-    return type(value) is int and abs(value) < 2**53
+    *PigError.__subclasses__(),
+    *IllegalMoveError.__subclasses__(),
+]
+"""The classes above, by which JSON knows an error. A user's subclass goes by its base."""

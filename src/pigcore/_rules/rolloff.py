@@ -12,7 +12,7 @@ from . import checks
 from .dice import D6, Rng
 from .errors import IllegalMoveError, SetupError, UnknownThrowError, coded
 
-MAX_ROUNDS = 1000
+_MAX_ROUNDS = 1000
 
 
 @attrs.frozen(init=False, repr=False)
@@ -70,7 +70,7 @@ def thrown(players: int, faces: Iterator[int]) -> RollOff:
     """Return the roll-off that takes these faces until it is won, or until they run out."""
     throws: list[tuple[int, int]] = []
     waiting = [*range(players)]
-    for _ in range(MAX_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         highest, leaders = 0, []
         for face in faces:
             throws.append((seat := waiting.pop(0), face))
@@ -87,6 +87,6 @@ def thrown(players: int, faces: Iterator[int]) -> RollOff:
             return roll_off
         waiting = leaders
     raise SetupError(
-        f"the roll-off is still tied after {MAX_ROUNDS:,} rounds: "
+        f"the roll-off is still tied after {_MAX_ROUNDS:,} rounds: "
         "use dice that vary, or name who starts with first="
     )

@@ -1,17 +1,133 @@
-"""The choices that make one game of Pig differ from another."""
+"""The choices that make one game of Pig differ from another, their presets and their JSON."""
+
+# ruff: noqa: SLF001 - The hooks of `BuiltInRule` are private, as public ones could never change.
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol, SupportsIndex, runtime_checkable
+from itertools import product
+from types import MappingProxyType
+from typing import Any, ClassVar, Protocol, SupportsIndex, TypeGuard, runtime_checkable
 
 import attrs
 
 from . import checks
 from .checks import show
-from .dice import D6, Dice, Throw, unusual
-from .enums import Ending, Ties
+from .dice import D6, Dice, Throw, read_throw, write_throw
+from .enums import BUST, WIPE, Ending, Ties
 from .errors import SetupError, coded
+
+RESTATED_RULES = frozenset({"target", "dice", "ending", "ties", "max_players"})
+"""The fields of `Rules` that the arena's integer loop, `Batch` and the tuned solver all know."""
+
+# Each way for one pig to land: its points, and how often it did among 11,954 in Kern,
+# Journal of Statistics Education 14(3), 2006.
+_LANDINGS = {
+    "dot": (0, 3607),
+    "plain": (0, 4180),
+    "razorback": (5, 2674),
+    "trotter": (5, 1057),
+    "snouter": (10, 363),
+    "jowler": (15, 73),
+}
+_OINKER_WEIGHT = 549_884  # 23/6000 of the whole: the pigs touched in 23 of Kern's 6,000 throws.
+
+
+@checks.loadable
+@attrs.frozen(init=False, repr=False)
+class Rules:
+    """The rules of a game. With no arguments, they equal :data:`PIG`."""
+
+    target: int
+    """The score that brings on the end, from 1 to 100,000."""
+    dice: Dice
+    """What is thrown."""
+    ending: Ending
+    """What happens once somebody banks the target."""
+    ties: Ties
+    """What happens when the top score is tied at the end."""
+    max_players: int
+    """How many may sit at the table, from 2 to 100. With 1, the game is played alone."""
+    house_rules: tuple[HouseRule, ...] = attrs.field(kw_only=True)
+    """What throws count as. They apply in order, each to the result of the one before."""
+    rounds: int | None = attrs.field(kw_only=True)
+    """How many turns everybody has, from 1 to 1,000, or ``None`` to play to the target.
+
+    With rounds, the highest score wins, and :attr:`target` and :attr:`ending` play no part.
+    """
+
+    def __init__(
+        self,
+        *,
+        target: SupportsIndex = 100,
+        dice: Dice = D6,
+        ending: Ending | str = Ending.FINISH_ROUND,
+        ties: Ties | str = Ties.SHARED,
+        max_players: SupportsIndex = 6,
+        house_rules: Iterable[HouseRule] = (),
+        rounds: SupportsIndex | None = None,
+    ) -> None:
+        house_rules = checks.several("house_rules", house_rules, checks.MAX_HOUSE_RULES)
+        self.__attrs_init__(
+            _check_target(target),
+            checks.instance("dice", dice, Dice),
+            checks.member("ending", ending, Ending),
+            checks.member("ties", ties, Ties),
+            checks.whole("max_players", max_players, 1, checks.MAX_PLAYERS),
+            house_rules=tuple(map(_check_house_rule, house_rules)),
+            rounds=None if rounds is None else checks.whole("rounds", rounds, 1, checks.MAX_ROUNDS),
+        )
+        for rule in house_rules:
+            if isinstance(rule, BuiltInRule):
+                rule._check_fit(self)
+
+    def replace(self, **changes: Any) -> Rules:
+        """Return these rules with some of them changed.
+
+        >>> PIG.replace(target=50, ties="play-on")
+        Rules(target=50, ties=Ties.PLAY_ON)
+        """
+        return checks.evolved(self, changes, "rule")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the rules as JSON data. A house rule of your own is there by its name only."""
+        # A preset's table never changes, so its name stands for it.
+        preset = next((name for name, known in VARIANTS.items() if known.dice == self.dice), None)
+        _by_name(self.house_rules)  # It refuses rules that their names would not tell apart.
+        return {
+            "target": self.target,
+            "ending": self.ending.value,
+            "ties": self.ties.value,
+            "max_players": self.max_players,
+            "dice": preset or [write_throw(throw) for throw in self.dice.throws],
+            "house_rules": [_write_house_rule(rule) for rule in self.house_rules],
+            **({"rounds": self.rounds} if self.rounds else {}),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], *, house_rules: Iterable[HouseRule] = ()) -> Rules:
+        """Read rules from JSON data, in which every key is optional.
+
+        Data never holds code, so pass any rules of your own that it names as ``house_rules``.
+
+        >>> Rules.from_dict({"variant": "pig", "target": 50, "house_rules": ["two-sixes"]})
+        Rules(target=50, house_rules=(TwiceInARow(6),))
+        """
+        most = checks.MAX_HOUSE_RULES
+        own = _by_name(checks.several("house_rules", house_rules, most))
+        fields = checks.fields("the rules", data, [], ["variant", *attrs.fields_dict(Rules)])
+        variant = VARIANTS[checks.choice("variant", fields.pop("variant", "pig"), VARIANTS)]
+        if "dice" in fields:
+            fields["dice"] = _read_dice(fields["dice"])
+        listed = checks.several("house_rules", fields.pop("house_rules", ()), most)
+        return variant.replace(**fields, house_rules=[_read_house_rule(one, own) for one in listed])
+
+    def __deepcopy__(self, memo: object) -> Rules:
+        return self  # The copy of a user's house rule might not equal it.
+
+    def __repr__(self) -> str:
+        return checks.short_repr(Rules, self)
 
 
 @attrs.frozen
@@ -38,86 +154,28 @@ class HouseRule(Protocol):
 
 
 class BuiltInRule:
-    """A house rule of pigcore's own, which can tell whether it fits the other rules."""
+    """A house rule of pigcore's own. Each kind says how JSON has it, and which rules it fits."""
 
     __slots__ = ()
 
+    __attrs_attrs__: ClassVar[Any]  # Every kind is an attrs class.
+    _kinds: ClassVar[dict[str, type[BuiltInRule]]] = {}
+    _word: ClassVar[str]
+    """Its "rule" in JSON. The other keys are its fields."""
+    _required: ClassVar[tuple[str, ...]] = ()
+    _short_forms: ClassVar[dict[str, dict[str, object]]]
+    """The fields that each word on the command line means. A number after a colon is the points."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("pigcore."):  # A user's subclass is a rule of their own.
+            cls._kinds[cls._word] = cls
+
+    @abstractmethod
+    def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw: ...
+
     def _check_fit(self, rules: Rules) -> None:
-        """Raise `SetupError` if it does not."""
-
-
-@attrs.frozen(init=False, repr=False)
-class Rules:
-    """The rules of a game. With no arguments, they equal :data:`PIG`."""
-
-    target: int
-    """The score that brings on the end, from 1 to 100,000."""
-    dice: Dice
-    """What is thrown."""
-    ending: Ending
-    """What happens once somebody banks the target."""
-    ties: Ties
-    """What happens when the top score is tied at the end."""
-    max_players: int
-    """How many may sit at the table, from 2 to 100."""
-    house_rules: tuple[HouseRule, ...] = attrs.field(kw_only=True)
-    """What throws count as. They apply in order, each to the result of the one before."""
-
-    def __init__(
-        self,
-        *,
-        target: SupportsIndex = 100,
-        dice: Dice = D6,
-        ending: Ending | str = Ending.FINISH_ROUND,
-        ties: Ties | str = Ties.SHARED,
-        max_players: SupportsIndex = 6,
-        house_rules: Iterable[HouseRule] = (),
-    ) -> None:
-        house_rules = checks.several("house_rules", house_rules, checks.MAX_HOUSE_RULES)
-        self.__attrs_init__(
-            _check_target(target),
-            checks.instance("dice", dice, Dice),
-            checks.member("ending", ending, Ending),
-            checks.member("ties", ties, Ties),
-            checks.whole("max_players", max_players, 2, checks.MAX_PLAYERS),
-            house_rules=tuple(map(_check_house_rule, house_rules)),
-        )
-        for rule in house_rules:
-            if isinstance(rule, BuiltInRule):
-                rule._check_fit(self)  # noqa: SLF001 - A public hook could never be changed.
-
-    def replace(self, **changes: Any) -> Rules:
-        """Return these rules with some of them changed.
-
-        >>> PIG.replace(target=50, ties="play-on")
-        Rules(target=50, ties=Ties.PLAY_ON)
-        """
-        return checks.evolved(self, changes, "rule")
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the rules as JSON data. A house rule of your own is there by its name only."""
-        from .rules_data import write_rules  # It builds on the presets, which build on this.
-
-        return write_rules(self)
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any], *, house_rules: Iterable[HouseRule] = ()) -> Rules:
-        """Read rules from JSON data, in which every key is optional.
-
-        Data never holds code, so pass any rules of your own that it names as ``house_rules``.
-
-        >>> Rules.from_dict({"variant": "pig", "target": 50, "house_rules": ["two-sixes"]})
-        Rules(target=50, house_rules=(TwiceInARow(6),))
-        """
-        from .rules_data import read_rules
-
-        return read_rules(data, house_rules)
-
-    def __deepcopy__(self, memo: object) -> Rules:
-        return self  # The copy of a user's house rule might not equal it.
-
-    def __repr__(self) -> str:
-        return f"Rules({', '.join(unusual(self, attrs.asdict(PIG, recurse=False)))})"
+        """Raise `SetupError` if it does not fit the other rules."""
 
 
 def _check_target(target: object) -> int:
@@ -140,15 +198,172 @@ def _check_house_rule(rule: HouseRule) -> HouseRule:
     return rule
 
 
+def is_built_in(rule: object) -> TypeGuard[BuiltInRule]:
+    """Whether a house rule is one of pigcore's own, and not a user's subclass of one."""
+    return type(rule) in BuiltInRule._kinds.values()
+
+
+def name_of_rule(rule: HouseRule) -> str:
+    """Return the name under which a user's own rule is stored and shown."""
+    return str(getattr(rule, "__name__", type(rule).__name__))
+
+
 def check_table_size(players: int, rules: Rules) -> None:
     """Refuse a number of players that the rules do not seat."""
-    if not 2 <= players <= rules.max_players:
-        way_out = "add a player" if players < 2 else "seat fewer, or raise Rules.max_players"
-        error = SetupError(
-            f"a game takes 2 to {rules.max_players} players, not {players}: {way_out}"
-        )
-        code = "too-few-players" if players < 2 else "too-many-players"
-        raise coded(error, code, least=2, most=rules.max_players)
+    least, most = 2 if rules.max_players > 1 else 1, rules.max_players
+    if not least <= players <= most:
+        takes = f"a game takes 2 to {most} players" if most > 1 else "solitaire takes 1 player"
+        way_out = "add a player" if players < least else "seat fewer, or raise Rules.max_players"
+        code = "too-few-players" if players < least else "too-many-players"
+        raise coded(SetupError(f"{takes}, not {players}: {way_out}"), code, least=least, most=most)
+
+
+def refuse_solitaire(rules: Rules, cannot: str) -> None:
+    """Refuse rules for one seat. `cannot` opens the error, as in "Batch cannot play"."""
+    if rules.max_players == 1:
+        way_out = "use PigGame or pigcore.analysis.solitaire, or raise Rules.max_players"
+        raise SetupError(f"{cannot} a game with one seat, as in {rules}: {way_out}")
+
+
+def refuse_rounds_or_solitaire(rules: Rules, cannot: str) -> None:
+    """Refuse all but a race of two or more to the target, in the same way."""
+    refuse_solitaire(rules, cannot)
+    if rules.rounds:
+        way_out = "use PigGame, pigcore.arena or pigcore.analysis.solve, or play to a target"
+        raise SetupError(f"{cannot} fixed rounds, as in {rules}: {way_out}")
+
+
+def target_of(rules: Rules) -> int:
+    """Return the target, or with rounds one that is out of reach."""
+    return checks.MAX_TARGET if rules.rounds else rules.target
+
+
+def is_plain(rules: Rules) -> bool:
+    """Whether the tuned loops know all of these rules. If not, hand over to `State`, or refuse.
+
+    A field that `RESTATED_RULES` lacks must be at its default, so a new rule is never ignored.
+    None of them knows a game with one seat.
+    """
+    return rules.max_players > 1 and all(
+        getattr(rules, field.name) == getattr(PIG, field.name)
+        for field in attrs.fields(Rules)
+        if field.name not in RESTATED_RULES
+    )
+
+
+# The well-known variants, each as a table of throws.
+
+
+def _big_pig(a: int, b: int) -> Throw:
+    if a == b:
+        return Throw((a, b), 25 if a == 1 else 2 * (a + b))
+    return Throw((a, b), effect=BUST) if 1 in (a, b) else Throw((a, b), a + b)
+
+
+def _two_pigs(a: str, b: str) -> Throw:
+    points = _LANDINGS[a][0] + _LANDINGS[b][0]
+    weight = _LANDINGS[a][1] * _LANDINGS[b][1]
+    if points and a == b:
+        return Throw((a, b), 2 * points, weight=weight, name=f"double {a}")
+    if points:
+        return Throw((a, b), points, weight=weight)
+    if a == b:
+        return Throw((a, b), 1, weight=weight, name="sider")
+    return Throw((a, b), effect=BUST, weight=weight, name="pig out")
 
 
 PIG = Rules()
+
+TWO_DICE_PIG = Rules(dice=Dice.pair())
+
+BIG_PIG = Rules(dice=Dice(_big_pig(a, b) for a, b in product(range(1, 7), repeat=2)))
+
+PASS_THE_PIGS = Rules(
+    dice=Dice(
+        [
+            *(_two_pigs(a, b) for a, b in product(_LANDINGS, repeat=2)),
+            Throw(("oinker",), effect=WIPE, weight=_OINKER_WEIGHT, name="oinker"),
+        ]
+    ),
+    ending=Ending.FIRST_TO_TARGET,
+)
+
+PIGLET = Rules(
+    target=10,
+    dice=Dice([Throw(("tails",), effect=BUST), Throw(("heads",), 1)]),
+    ending=Ending.FIRST_TO_TARGET,
+)
+
+VARIANTS: Mapping[str, Rules] = MappingProxyType(
+    {
+        "pig": PIG,
+        "two-dice": TWO_DICE_PIG,
+        "big-pig": BIG_PIG,
+        "pass-the-pigs": PASS_THE_PIGS,
+        "piglet": PIGLET,
+    }
+)
+
+
+# Dice and house rules in JSON data: for frontends, for files that people type, and for records.
+
+
+def _read_dice(given: Any) -> Dice:
+    if isinstance(given, str):
+        return VARIANTS[checks.choice("name of dice", given, VARIANTS)].dice
+    return Dice(map(read_throw, checks.several("dice", given, checks.MAX_THROWS)))
+
+
+def _by_name(house_rules: Iterable[HouseRule]) -> dict[str, HouseRule]:
+    """Return a user's own rules by the names that stand for them in data."""
+    own: dict[str, HouseRule] = {}
+    for rule in house_rules:
+        if is_built_in(rule):
+            continue
+        if not callable(rule):
+            raise SetupError(f"house_rules takes the rules themselves, not {show(rule)}")
+        if (name := name_of_rule(rule)) == "<lambda>":
+            raise SetupError("a house rule is stored by its name, and a lambda has none: use def")
+        if own.setdefault(name, rule) != rule:
+            raise SetupError(f"two different house rules are called {show(name)}: rename one")
+    return own
+
+
+def _write_house_rule(rule: HouseRule) -> dict[str, Any]:
+    if is_built_in(rule):
+        data = {"rule": rule._word, **attrs.asdict(rule)}
+        if "faces" in data:
+            data |= {"faces": list(data["faces"]), "effect": data["effect"].value}
+        return data
+    return {"rule": "own", "name": name_of_rule(rule)}
+
+
+def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
+    if isinstance(given, str):
+        given = {"rule": "own", "name": given.strip()} if given.strip() in own else _expand(given)
+    word = checks.tag("a house rule", given, "rule", [*BuiltInRule._kinds, "own"])
+    what = f"the house rule {word}"
+    if kind := BuiltInRule._kinds.get(word):
+        keys = [name for name in attrs.fields_dict(kind) if name not in kind._required]
+        fields = checks.fields(what, given, kind._required, ["rule", *keys])
+        del fields["rule"]
+        faces = checks.several("faces", fields.pop("faces", ()), checks.MAX_FACES)
+        return kind(*faces, **fields)
+    fields = checks.fields(what, given, ["name"], ["rule"])
+    if (name := checks.label("a house rule's name", fields["name"])) not in own:
+        message = f"the house rule {name} is stored by name only: pass house_rules=[{name}]"
+        raise coded(SetupError(message), "missing-house-rule", rule=name)
+    return own[name]
+
+
+def _expand(text: str) -> dict[str, object]:
+    """Return the full form of a built-in rule that is written as on the command line."""
+    kinds = {word: kind for kind in BuiltInRule._kinds.values() for word in kind._short_forms}
+    word, colon, number = text.partition(":")
+    word = checks.choice("built-in house rule", word, kinds)
+    form = {"rule": kinds[word]._word, **kinds[word]._short_forms[word]}
+    if not colon and "points" not in kinds[word]._required:
+        return form
+    if not number.strip().isdecimal() or len(number) > checks.MAX_TEXT:
+        raise SetupError(f"{show(text)} needs a whole number after a colon, as in minimum:25")
+    return {**form, "points": int(number)}

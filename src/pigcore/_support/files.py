@@ -32,6 +32,13 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
                 os.unlink(draft)
 
 
+def is_read_only(path: str) -> bool:
+    """Whether a file is read-only, by its mode even for root. A new file goes by its folder."""
+    if not os.path.exists(path):
+        return not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
+    return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
+
+
 def _permissions_to_keep(path: str) -> int | None:
     """Return a file's permissions, or None if it is new. Refuse one that must not be replaced."""
     try:
@@ -40,8 +47,7 @@ def _permissions_to_keep(path: str) -> int | None:
         return None
     if not stat.S_ISREG(mode):
         raise OSError(errno.EINVAL, "Not a regular file", path)
-    # Renaming asks only the folder's permission, so the file's own is checked here, for root too.
-    if not (mode & 0o222 and os.access(path, os.W_OK)):
+    if is_read_only(path):  # Renaming would ask only for the folder's permission.
         raise OSError(errno.EACCES, "The file is read-only", path)
     return stat.S_IMODE(mode)
 

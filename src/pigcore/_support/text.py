@@ -1,8 +1,22 @@
-"""Values that users gave, made short and safe for a message."""
+"""Text that users gave: reading it, and making it fit for a message or a terminal."""
 
 import reprlib
+import unicodedata
+from collections.abc import Callable
+from itertools import chain, count, filterfalse
 
 _JOINERS = "\xa0\u200c\u200d"  # Not printable to Python, but part of many names.
+
+
+def keyword(value: object) -> str:
+    """Return a word in any letter case, or with spaces or underscores, as it is written in JSON."""
+    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else ""
+
+
+def folded(text: str) -> str:
+    """Return text as it may be typed in a hurry: in any case, and without accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
+    return " ".join("".join(char for char in letters if not unicodedata.combining(char)).split())
 
 
 def show(value: object) -> str:
@@ -22,3 +36,33 @@ def shown(value: object) -> str:
         return show(value)
     text = value if len(value) <= 100 else f"{value[:60]}..."
     return "".join(char if char.isprintable() or char in _JOINERS else "?" for char in text)
+
+
+def one_line(text: str) -> str:
+    """Return text with all that a terminal would obey, rather than show, spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def width(text: str) -> int:
+    """Return the columns that text takes: none for an accent, and two for an emoji or a kanji."""
+    spacing = [char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf")]
+    return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
+
+
+def unused(name: str, is_taken: Callable[[str], bool]) -> str:
+    """Return the name, with a number if it needs one, as in "Ada #2"."""
+    return next(filterfalse(is_taken, chain([name], (f"{name} #{n}" for n in count(2)))))
+
+
+class Displayed:
+    """The base of a result that IPython and notebooks show whole, rather than by its repr."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        import html  # Only now, as it is slow to import.
+
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": str(self), "text/html": self._repr_html_()}

@@ -1,49 +1,67 @@
 """Saying what went wrong in a user's code, and where."""
 
-from __future__ import annotations
-
 import os
-import sysconfig
-import traceback
+import re
 from collections.abc import Iterable
-from functools import cache
 
-from .user_files import without_package_names
+from .text import one_line
+
+PACKAGE_PREFIX = "_pigcore_file_"
+"""How the name begins of the private package in which a user's file runs."""
+FOLDER_PREFIX = "pigcore-class-"
+"""How the name begins of the temporary folder for a class's files."""
+
+_PIGCORE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
+_PYTHON = "<frozen ", "<attrs ", os.path.join(os.path.dirname(os.__file__), "")
+_INSTALLED = r"[/\\](site|dist)-packages[/\\]|\.(pyx|pxd|pxi)$"  # Cython's paths are relative.
 
 
 def what_happened(error: BaseException) -> str:
     """Return an exception in one line, with the place in the user's code that raised it."""
-    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     try:
         message = str(error)
     except Exception:  # A user's class may have a broken __str__.
         message = ""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        message, places = error.msg, [*places, (error.filename, error.lineno)]
+        message = error.msg
     # The class goes without its module, whose name differs from one executor to another.
     summary = f"{type(error).__name__}: {message}" if message else type(error).__name__
     summary = " ".join([summary, *map(str, getattr(error, "__notes__", ()))])
-    return _printable(" ".join(without_package_names(summary).split())[:400]) + users_place(places)
+    summary = re.sub(rf"{PACKAGE_PREFIX}[0-9a-f]{{16}}\.", "", summary)
+    return one_line(" ".join(summary.split())[:400]) + place_of(error)
+
+
+def place_of(error: BaseException) -> str:
+    """Return the `users_place` that an exception came through."""
+    import traceback  # Only now, as it is slow to import.
+
+    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        places.append((error.filename, error.lineno))
+    return users_place(places)
+
+
+def shown_path(path: str) -> str:
+    """Return a path without the temporary folder, which would tell its reader nothing."""
+    return re.sub(rf".*{FOLDER_PREFIX}\w{{8}}[/\\]", "", path)
 
 
 def users_place(places: Iterable[tuple[str, int]]) -> str:
-    """Return " (file, line 3)" for the last of these places that is in no library, or nothing."""
-    own = [
-        f" ({_printable(file)}, line {line})"
-        for file, line in places
-        if not file.startswith(_libraries())
-    ]
-    return "".join(own[-1:])
+    """Return " (file, line 3)" for the user's place in a stack, outermost first, or nothing.
 
-
-@cache
-def _libraries() -> tuple[str, ...]:
-    """Return how the names of files in Python, pigcore and installed packages begin."""
-    folders = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
-    folders.append(os.path.dirname(os.path.dirname(__file__)))
-    return "<frozen ", "<attrs ", *(os.path.join(folder, "") for folder in folders)
-
-
-def _printable(text: str) -> str:
-    """Return text with all that a terminal would obey, rather than show, spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    That is the last place in a file of their own. If there is none, it is the last in code without
+    a file, such as a prompt's, or else the first in an installed package: the bot is that package.
+    """
+    files: list[str] = []
+    fileless: list[str] = []
+    installed: list[str] = []
+    for file, line in places:
+        place = f" ({one_line(shown_path(file))}, line {line})"
+        if file.startswith(_PIGCORE):
+            continue
+        if re.search(_INSTALLED, file):
+            installed.append(place)
+        elif not file.startswith(_PYTHON):
+            # What a library generates, as for a dataclass, has no file either.
+            (fileless if file.startswith("<") else files).append(place)
+    return "".join(files[-1:] or fileless[-1:] or installed[:1])

@@ -12,6 +12,13 @@ COUNTS = {
     *("count", "least", "most", "round", "sides"),
 }
 
+# The faces and names of the presets' throws, and the names that built-in house rules give a throw.
+WORDS = (
+    *("heads", "tails", "dot", "plain", "razorback", "trotter", "snouter", "jowler", "oinker"),
+    *("sider", "pig out", "double razorback", "double trotter", "double snouter", "double jowler"),
+    *("twice in a row", "under the minimum", "past the target", "too close to the target"),
+)
+
 MESSAGES = {
     "list": "{others} and {last}",
     "list.more": "{count} more",
@@ -23,6 +30,7 @@ MESSAGES = {
     "event.rolled-off": "{player} throws {face} in the roll-off.",
     "event.game-started": "{player} starts.",
     "event.turn-started": "Round {round}: {player} is up.",
+    "event.turn-started-of": "Round {round} of {count}: {player} is up.",
     "event.rolled": "{player} throws {throw}.",
     "event.rolled-scoring": "{player} throws {throw}, for a turn total of {turn_total}.",
     "event.rolled-forcing": (
@@ -43,7 +51,9 @@ MESSAGES = {
     "event.tie-break": "A tie, so one more round: the score to beat is {score}.",
     "event.won": "{winners} wins with {score}.",
     "event.shared-win": "{winners} share the win with {score}.",
+    "event.finished-alone": "{winners} finishes with {score}.",
     "event.undone": "The last move is taken back.",
+    "event.undone-by": "{player}'s move is taken back.",
     # Rules
     "rules.turn": (
         "On your turn, roll as often as you dare: the points add up to your turn total. "
@@ -83,6 +93,9 @@ MESSAGES = {
         "Once somebody reaches a score of {target}, everybody else gets one more turn, "
         "and the highest score wins."
     ),
+    "rules.rounds": "The highest score after {count} {count:round|rounds} wins.",
+    "rules.rounds-alone": "Score as much as you can in {count} {count:turn|turns}.",
+    "rules.target-alone": "Reach a score of {target} in as few turns as you can.",
     "rules.ties-shared": "Players who tie share the win.",
     "rules.ties-play-on": "After a tie, everybody plays another round.",
     # House rules
@@ -97,14 +110,55 @@ MESSAGES = {
         "While your score is 0, you cannot hold with a turn total under {points}, unless it takes"
         " you to the target."
     ),
+    "rules.minimum-in-rounds": "You cannot hold with a turn total under {points}.",
+    "rules.opening-in-rounds": (
+        "While your score is 0, you cannot hold with a turn total under {points}."
+    ),
     "rules.exact-target": (
         "You must hit {target} exactly: a throw that would take you past it is a bust."
     ),
+    "rules.exact": "Hit the target exactly: a throw past it, or too close to it, is a bust.",
     "rules.too-close": "So is one that leaves you less than {least} short of it.",
     "rules.consolation": "A bust still banks {points} {points:point|points}.",
     "rules.no-consolation": "That bust banks nothing.",
     "rules.own": "The house rule {rule} applies.",
     "rules.own-unnamed": "Another house rule applies.",
+    # Choices that are described on their own, where the target is not known
+    "choice.first-to-target": "The first to reach the target wins.",
+    "choice.finish-round": "Once somebody reaches the target, the round is played out.",
+    "choice.one-more-turn": "Once somebody reaches the target, everybody else gets one more turn.",
+    # Titles
+    "title.pig": "Pig",
+    "title.two-dice": "Two-Dice Pig",
+    "title.big-pig": "Big Pig",
+    "title.pass-the-pigs": "Pass the Pigs",
+    "title.piglet": "Piglet",
+    "title.odd-die": "Pig with {sides} sides, {bust} busts",
+    "title.own": "Pig with other dice",
+    "title.first-to-target": "First to the target",
+    "title.finish-round": "Finish the round",
+    "title.one-more-turn": "One more turn each",
+    "title.shared": "Shared win",
+    "title.play-on": "Play on",
+    "title.twice-busts": "Bust on {throw} twice in a row",
+    "title.twice-wipes": "{throw} twice in a row",
+    "title.minimum": "Hold at {points} or more",
+    "title.opening": "Open with {points} or more",
+    "title.exact": "Exact target",
+    "title.consolation": "{points} {points:point|points} for a bust",
+    "title.own-unnamed": "House rule",
+    "title.roll": "Roll",
+    "title.hold": "Hold",
+    "title.easy": "Easy",
+    "title.medium": "Medium",
+    "title.hard": "Hard",
+    # Why a house rule does not fit
+    "misfit.no-such-throw": "These dice do not have the throw that must not come twice in a row.",
+    "misfit.throw-ends-turn": "That throw ends the turn, so it can never come twice in a row.",
+    "misfit.ending": "An exact target needs the ending in which the first to reach it wins.",
+    "misfit.consolation": "An exact target cannot go with points for a bust. Choose one of them.",
+    "misfit.rounds": "A game of fixed rounds has no target to hit exactly.",
+    "misfit.target": "These dice cannot hit that target exactly. Choose another target.",
     # Errors, by their codes
     "error.error": "Something has gone wrong.",
     "error.bad-setup": "The game cannot be set up that way.",
@@ -113,8 +167,8 @@ MESSAGES = {
     "error.bad-name": "That name has characters that cannot be shown. Type it again.",
     "error.duplicate-name": "Two players are called {name}. Give each a name of their own.",
     "error.unknown-player": "{player} is not in this game.",
-    "error.too-few-players": "A game needs at least {least} players.",
-    "error.too-many-players": "At most {most} players can play.",
+    "error.too-few-players": "A game needs at least {least} {least:player|players}.",
+    "error.too-many-players": "At most {most} {most:player|players} can play.",
     "error.bad-target": "The target must be a whole number from {least} to {most}.",
     "error.bad-head-start": "{player} can have a head start of 0 to {most} {most:point|points}.",
     "error.house-rule-misfit": "A house rule does not fit the other rules of this game.",

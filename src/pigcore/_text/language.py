@@ -1,8 +1,7 @@
-"""A language: templates, and the rule that chooses among the forms of a word."""
+"""A language: its templates, their checking and filling, and its words for a throw."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from string import Formatter
 from types import MappingProxyType
 
@@ -10,6 +9,7 @@ import attrs
 
 from .._rules import checks
 from .._rules.checks import show
+from .._rules.dice import Throw
 from .._rules.errors import SetupError
 from . import english
 
@@ -33,7 +33,7 @@ class Language:
     plural: Callable[[int], int]
     """From a count to the form that it takes, numbered from 0. The default is English's rule."""
     words: Mapping[str, str]
-    """Translations of faces and of throws' names, such as ``"heads"``."""
+    """Translations of faces and throws' names, such as ``"heads"``, and of your own rules."""
 
     def __init__(
         self,
@@ -48,6 +48,12 @@ class Language:
         for key, template in messages.items():
             _check_message(key, template, forms)
         self.__attrs_init__(tag, messages, plural, _texts("words", words))
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The keys that ``messages`` and ``words`` lack, and that would be said in English."""
+        messages = [key for key in english.MESSAGES if key not in self.messages]
+        return (*messages, *(word for word in english.WORDS if word not in self.words))
 
     def fill(self, template: str, /, **fields: object) -> str:
         """Format a template as ``str.format`` does, also one of your program's own.
@@ -64,7 +70,8 @@ class Language:
         return template.format_map(fields)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickle, (self.tag, dict(self.messages), self.plural, dict(self.words))
+        make = partial(Language, plural=self.plural, words=dict(self.words))
+        return make, (self.tag, dict(self.messages))
 
     def __repr__(self) -> str:
         return f"<Language {self.tag}>"
@@ -86,9 +93,21 @@ def join(language: Language, items: Sequence[str]) -> str:
     return say(language, "list", others=", ".join(items[:-1]), last=items[-1])
 
 
-def _fields_of(template: str) -> list[str]:
-    """Return the names of a template's fields."""
-    return [*dict.fromkeys(name for _, name, _, _ in Formatter().parse(template) if name)]
+def describe_faces(faces: Iterable[int | str], language: Language) -> str:
+    text = ""
+    for face in faces:
+        word = language.words.get(face, face) if isinstance(face, str) else str(face)
+        text = join(language, [text, word]) if text else word
+    return text
+
+
+def describe_throw(throw: Throw, language: Language, remark: str = "") -> str:
+    faces = describe_faces(throw.faces, language)
+    if not throw.name and not remark:
+        return faces
+    name = language.words.get(throw.name, throw.name)
+    name = ", ".join([text for text in (name, remark) if text and text != faces])
+    return say(language, "throw.named", faces=faces, name=name) if name else faces
 
 
 class _Count(int):
@@ -124,11 +143,10 @@ def _count_forms(plural: Callable[[int], int]) -> int:
 
 def _check_message(key: str, template: str, forms: int) -> None:
     if key not in english.MESSAGES:
-        from difflib import get_close_matches  # Slow to import, and only a mistake needs it.
-
-        (nearest,) = get_close_matches(key, english.MESSAGES, n=1, cutoff=0)
+        nearest = checks.nearest(key, english.MESSAGES, likeness=0)
         raise SetupError(f"there is no message {show(key)}: the nearest is {nearest!r}")
-    known = _fields_of(english.MESSAGES[key])
+    in_english = Formatter().parse(english.MESSAGES[key])
+    known = [*dict.fromkeys(name for _, name, _, _ in in_english if name)]
     try:
         parts = list(Formatter().parse(template))
     except ValueError as error:
@@ -149,10 +167,4 @@ def _check_message(key: str, template: str, forms: int) -> None:
             )
 
 
-def _unpickle(
-    tag: str, messages: dict[str, str], plural: Callable[[int], int], words: dict[str, str]
-) -> Language:
-    return Language(tag, messages, plural=plural, words=words)
-
-
-ENGLISH = Language("en", english.MESSAGES)
+ENGLISH = Language("en", english.MESSAGES, words={word: word for word in english.WORDS})

@@ -1,13 +1,5 @@
-"""Perfect play and exact answers for two players, under any rules, in pure Python."""
+"""Perfect play and exact answers for two players or one, in pure Python."""
 
-# The parts, each of which imports only from those before it:
-#
-#   _turn      one turn: the odds of its throws, plans for it, and tracing a policy through it
-#   _solver    best play for two: the score table, the final round, wipes
-#   _chain     two fixed policies, as a Markov chain
-#   _expert    strong play at any table, on estimates
-#   _reports   what people read: the review of a game, and the critique of a policy
-#
 # The terms:
 #
 #   share          a seat's expected part of the win, from 0 to 1
@@ -19,12 +11,15 @@
 #   holds          a way to play a turn: a byte for each turn total, 1 to hold and 0 to roll
 #   plan           how a turn ends when it is played in one way: the chance of each bank, of a
 #                  bust and of a wipe
+#   lead           the one score less the other
+#   worth          alone, what takes the place of a share: it rises with the prospects
 #   row            a seat's shares once its turn has ended, by its own score, against one score
 #   sweep          one pass down the turn totals, which finds the best holds for a row
 #   settle         to find both seats' best plans, and their shares, at one pair of scores
 #   horizon        the points that a turn has a negligible chance to gather
 #   position       within a turn: its total, the last throw, and whether another throw is forced
 #   part           as much of a turn's graph of positions as one sweep needs, under house rules
+#   edge           the positions just outside a part
 #   pass           settling every pair of scores once
 #   chase          a last turn that starts behind the leader
 #   visits         how often a game comes to a position, on average
@@ -32,13 +27,12 @@
 #
 # Tables are indexed [seat][theirs][mine], so that the innermost list is a row.
 
-from ._chain.evaluate import evaluate, strength, turn_distribution
-from ._expert.expert import Expert
-from ._expert.levels import LEVELS
-from ._reports.critique import Critique, Habit, Mistake, critique
-from ._reports.review import Decision, Review, review
-from ._solver.response import best_response, exploitability
-from ._solver.solution import Optimal, Solution, solve
+from ._chain import evaluate, strength, turn_distribution
+from ._critique import Critique, Habit, Mistake, critique
+from ._expert import LEVELS, Expert
+from ._review import Decision, Review, review
+from ._solitaire import Solitaire, solitaire
+from ._solution import Optimal, Solution, best_response, exploitability, solve
 
 __all__ = [
     "LEVELS",
@@ -49,12 +43,14 @@ __all__ = [
     "Mistake",
     "Optimal",
     "Review",
+    "Solitaire",
     "Solution",
     "best_response",
     "critique",
     "evaluate",
     "exploitability",
     "review",
+    "solitaire",
     "solve",
     "strength",
     "turn_distribution",

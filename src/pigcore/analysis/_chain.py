@@ -1,27 +1,101 @@
-"""Two fixed policies as a Markov chain, and how often a game passes through each of its nodes.
+"""The exact outcome of two fixed policies, as a Markov chain.
 
 The nodes are the positions in which a turn can start. A bank leads to a higher sum of scores and a
 bust to the same, so games are followed from the lowest sum up, two nodes at a time: one for each
 seat to be up. Only wipes lead downwards, and the chances that they carry are solved for together.
+
+Fixed rounds end by themselves, so those games are just followed forwards, turn by turn.
 """
 
-from __future__ import annotations
-
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from math import inf
 from typing import NamedTuple
 
-from ..._rules.enums import FIRST_TO_TARGET, FORCE, SCORE
-from ..._rules.errors import SetupError, TurnLimitError
-from ..._rules.state import State, after_turn
-from .._linear import Vector, fixed_point
-from .._turn.odds import Gains, gains_of, horizon_of
-from .._turn.plans import Plan
-from .planners import Planner
+from .._game.bot import check_policy_type, view_of
+from .._game.protocols import Policy
+from .._rules import checks
+from .._rules.enums import FORCE, SCORE
+from .._rules.errors import SetupError, TurnLimitError
+from .._rules.rules import PIG, Rules
+from .._rules.state import State, after_turn, opening, refuse_if_over
+from ._solution import Optimal, Solution, Table, check_position, head_to_head, solved_table
+from ._solver import Vector, fixed_point
+from ._tracer import PolicyTracer
+from ._turn import NEGLIGIBLE, Plan, check_rules, gains_of, horizon_of, with_wins_merged
 
 _MAX_POSITIONS = 2_000_000
+_MAX_ROUNDS = 10  # A policy may read both scores, so the work grows with about their cube.
+_MAX_TURNS = 15_000
 _TOLERANCE = 1e-15
 _ROUNDING = 1e-7  # If a larger part of the games is unaccounted for, they do not all end.
+
+
+def turn_distribution(policy: Policy, state: State) -> dict[int, float]:
+    """Return the chance of each change in the mover's banked score this turn, by rising change.
+
+    A bust changes it by 0, unless a house rule gives it points, and a wipe by minus the score. The
+    table may be of any size.
+
+    >>> round(turn_distribution(HoldAt(20), State((0, 0)))[0], 6)
+    0.624541
+    """
+    refuse_if_over(checks.instance("state", state, State))
+    tracer = PolicyTracer(policy, state.rules)
+    plan = tracer.plan(state)
+    tracer.confirm()
+    changes = {-state.score: plan.wipe}
+    changes[0] = changes.get(0, 0.0) + plan.bust
+    changes.update(plan.banks)
+    return {change: chance for change, chance in changes.items() if chance}
+
+
+def evaluate(
+    first: Policy, second: Policy, rules: Rules = PIG, *, start: State | None = None
+) -> tuple[float, float]:
+    """Return the exact shares of two policies, with ``first`` in seat 0 and moving first.
+
+    With ``start``, a position of two seats, the game goes on from there under that position's
+    rules, and whoever is up there moves first.
+
+    Each policy must be a pure function of the state, or have a pure ``chance_to_hold(state)``, as
+    :class:`~pigcore.MixedPolicy` has. If not, :class:`~pigcore.PolicyError` is raised. If their
+    games may never end: :class:`~pigcore.TurnLimitError`. At most 10 fixed rounds may be left.
+
+    >>> [round(share, 4) for share in evaluate(HoldAt(20), HoldAt(20))]
+    [0.4321, 0.5679]
+    """
+    start = opening(2, 0, check_rules(rules)) if start is None else _checked_start(start, rules)
+    tracers = tracer_for(first, start.rules), tracer_for(second, start.rules)
+    return Chain(start, tracers).shares
+
+
+def strength(policy: Policy, rules: Rules = PIG, *, against: Policy = Optimal()) -> float:
+    """Return a policy's exact share against perfect play, or ``against`` another policy.
+
+    It is the mean of moving first and moving second, so perfect play has a strength of 0.5. The
+    policies are as for :func:`evaluate`.
+
+    >>> round(strength(HoldAt(1), PIGLET), 4)
+    0.4235
+    """
+    start = opening(2, 0, check_rules(rules))
+    mine, theirs = tracer_for(policy, rules), tracer_for(against, rules)
+    return (Chain(start, (mine, theirs)).shares[0] + Chain(start, (theirs, mine)).shares[1]) / 2
+
+
+def _checked_start(start: State, rules: Rules) -> State:
+    if len(checks.instance("start", start, State).scores) != 2:
+        raise SetupError(
+            f"start must have two seats, not {len(start.scores)}: for more, use Expert"
+        )
+    if checks.instance("rules", rules, Rules) not in (PIG, start.rules):
+        raise SetupError(
+            f"start has {start.rules}, but {rules} was given too: leave the rules argument out"
+        )
+    check_rules(start.rules)
+    return start
 
 
 class _Node(NamedTuple):
@@ -37,37 +111,59 @@ class _Node(NamedTuple):
 
 
 class Chain:
-    """All that can happen from one position on, with a planner for each of its two seats."""
+    """All that can happen from one position on, with a tracer for each of its two seats."""
 
-    def __init__(self, start: State, planners: Sequence[Planner]) -> None:
+    _too_high = inf
+
+    def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
+        self._tracers = tracers
+        self._visits = self._follow_rounds(start) if start.rules.rounds else self._solve(start)
+        for tracer in tracers:
+            tracer.confirm()
+        self.shares = self._shares()
+
+    def turns(self) -> list[tuple[State, float]]:
+        """Return the start of each turn, with its visits in a game."""
+        return [(state, visits) for state, visits in self._visits if not self._is_end(state)]
+
+    def _plan(self, state: State) -> Plan:
+        return self._tracers[state.current].plan(state)
+
+    def _is_end(self, state: State) -> bool:
+        return state.is_over or state.scores[0] == state.scores[1] > self._too_high
+
+    def _follow_rounds(self, start: State) -> list[tuple[State, float]]:
+        if (start.rounds_left or 0) > _MAX_ROUNDS:
+            raise SetupError(
+                f"policies are followed exactly through at most {_MAX_ROUNDS} rounds, not "
+                f"{start.rounds_left:,}: use critique(..., games=N) or pigcore.arena.tournament"
+            )
+        visits: defaultdict[State, float] = defaultdict(float)
+        for _, state, chance in turn_by_turn(start, self._plan):
+            visits[state] += chance
+            _check_count(len(visits))
+        return [*visits.items()]
+
+    def _solve(self, start: State) -> list[tuple[State, float]]:
         self._states = [start]
         self._numbers = {start: 0}
         self._rows: dict[object, dict[int, int]] = {}
         self._nodes: dict[int, _Node] = {}
-        self._ends: dict[int, tuple[float, ...]] = {}
         # Only one tie-break after another takes both scores this high, which is negligibly rare.
         horizon = horizon_of(gains_of(start.rules.dice, SCORE, FORCE))
-        too_high = max(start.rules.target, *start.scores) + start.turn_total + horizon
+        self._too_high = max(start.rules.target, *start.scores) + start.turn_total + horizon
         for number, state in enumerate(self._states):  # The list grows as it is read.
-            if state.is_over or state.scores[0] == state.scores[1] > too_high:
-                self._ends[number] = state.shares or (0.5, 0.5)
-            else:
-                self._nodes[number] = self._node(state, planners[state.current].plan(state))
-        for planner in planners:
-            planner.confirm()
-        self._visits = self._count_visits()
-        self.shares = self._shares(planners)
+            if not self._is_end(state):
+                self._nodes[number] = self._node(state, self._plan(state))
+        return [*zip(self._states, self._count_visits(), strict=True)]
 
-    def turns(self) -> list[tuple[State, float]]:
-        """Return the start of each turn, in the order of planning, with its visits in a game."""
-        return [(self._states[number], self._visits[number]) for number in self._nodes]
-
-    def _shares(self, planners: Sequence[Planner]) -> tuple[float, float]:
-        ends = [(max(0.0, self._visits[number]), shares) for number, shares in self._ends.items()]
+    def _shares(self) -> tuple[float, float]:
+        tracers = self._tracers
+        ends = [(max(0.0, p), s.shares or (0.5, 0.5)) for s, p in self._visits if self._is_end(s)]
         one, other = (sum([chance * shares[seat] for chance, shares in ends]) for seat in (0, 1))
         if abs(one + other - 1) > _ROUNDING:
             raise TurnLimitError(
-                f"some games between {planners[0].name} and {planners[1].name} never end, or take "
+                f"some games between {tracers[0].name} and {tracers[1].name} never end, or take "
                 "too long to work out: see that one of them holds in every position"
             )
         return one / (one + other), other / (one + other)
@@ -83,7 +179,7 @@ class Chain:
             row[end] = self._number(after_turn(state, end))
             return row[end]
 
-        gains = _with_wins_merged(plan.banks, state)
+        gains = with_wins_merged(plan, state.rules, score).banks
         banks = [(row.get(score + n) or number(score + n), chance) for n, chance in gains]
         after_bust = row.get(score) or number(score)
         wipe = plan.wipe if score else 0.0
@@ -93,11 +189,7 @@ class Chain:
     def _number(self, state: State) -> int:
         number = self._numbers.setdefault(state, len(self._states))
         if number == len(self._states):
-            if number == _MAX_POSITIONS:
-                raise SetupError(
-                    f"these policies reach more than {_MAX_POSITIONS:,} positions: "
-                    "measure them with pigcore.arena"
-                )
+            _check_count(number + 1)
             self._states.append(state)
         return number
 
@@ -138,10 +230,62 @@ class Chain:
         return visits, wipes
 
 
-def _with_wins_merged(banks: Gains, state: State) -> Gains:
-    """Let the least bank that wins at once stand for all. Forced throws make dozens of them."""
-    if state.rules.ending is not FIRST_TO_TARGET:
-        return banks
-    first = bisect_left(banks, (state.rules.target - state.score, 0.0))
-    wins = banks[first:]
-    return (*banks[:first], (wins[0][0], sum([chance for _, chance in wins]))) if wins else banks
+def _check_count(positions: int) -> None:
+    if positions > _MAX_POSITIONS:
+        raise SetupError(
+            f"these policies reach more than {_MAX_POSITIONS:,} positions: "
+            "measure them with pigcore.arena"
+        )
+
+
+def turn_by_turn(
+    start: State, plan_of: Callable[[State], Plan]
+) -> Iterator[tuple[int, State, float]]:
+    """Yield the turns played, each position that is not negligible by then, and its chance.
+
+    It takes games with fixed rounds or one seat, in which the number of turns says who is up.
+    """
+    positions, plan_of = [(start, 1.0)], cache(plan_of)
+    for turns in range(_MAX_TURNS):
+        # Turns that differ only in the mover's score end in the same positions.
+        rows: dict[tuple[int, ...], tuple[State, defaultdict[int, float]]] = {}
+        for state, reach in positions:
+            yield turns, state, reach
+            if not state.is_over:
+                ends = rows.setdefault(state.opponent_scores, (state, defaultdict(float)))[1]
+                (banks, _, wipe), score = plan_of(state), state.score
+                for points, chance in banks:
+                    ends[score + points] += reach * chance
+                ends[0] += reach * wipe
+                ends[score] += reach * (1 - wipe - sum([chance for _, chance in banks]))
+        if not rows:
+            return
+        positions = [
+            (after_turn(state, end), chance)
+            for state, ends in rows.values()
+            for end, chance in ends.items()
+            if chance > NEGLIGIBLE
+        ]
+
+
+def tracer_for(policy: Policy, rules: Rules) -> PolicyTracer:
+    """Return what knows how a policy's turns end: by asking it, or from a solution."""
+    underneath = view_of(check_policy_type(policy)).policy
+    if type(underneath) is Solution:
+        check_position(opening(2, 0, rules), underneath.rules)
+    kind = _PerfectTracer if type(underneath) in (Optimal, Solution) else PolicyTracer
+    return kind(policy, rules)
+
+
+class _PerfectTracer(PolicyTracer):
+    """Reads whole turns from the solved table, which has them for every opponent alike."""
+
+    _table: Table | None = None
+
+    def plan(self, state: State) -> Plan:
+        if state.turn_total:
+            return super().plan(state)
+        self._table = self._table or solved_table(state.rules)
+        if state.first and not self._table.is_mirrored:  # In the table, seat 0 opens the round.
+            state = head_to_head(state, [1, 0])
+        return self._table.plan(state)

@@ -1,19 +1,16 @@
 """A played game, measured against perfect play."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs
 
-from ..._play.moves import moves_in
-from ..._play.record import Record, log_of
-from ..._rules import checks
-from ..._rules.enums import Action
-from ..._rules.errors import SetupError
-from ..._rules.state import State, active_from
-from .._positions import active_players
-from .._solver.solution import solve
+from .._game.record import Record, log_of, moves_in
+from .._rules import checks
+from .._rules.enums import Action
+from .._rules.errors import SetupError
+from .._rules.state import State, active_from
+from .._support.text import Displayed
+from ._solution import active_players, solve
 
 _ROUNDING = 1e-10
 
@@ -41,8 +38,8 @@ class Decision:
 
 
 @attrs.frozen(repr=False)
-class Review:
-    """What decided a game. Get one from :func:`review`.
+class Review(Displayed):
+    """What decided a game. Get one from :func:`review`, and print it.
 
     For each player, ``luck + skill == result - opening``.
     """
@@ -54,6 +51,8 @@ class Review:
     _opening: float
     _result: float
     _skill: float
+    notes: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+    """A sentence if the review stops early, as where neither player can finish any more."""
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
@@ -67,7 +66,7 @@ class Review:
 
     @property
     def result(self) -> dict[str, float]:
-        """Each player's share of the win, or chance where the record stops."""
+        """Each player's share of the win, or chance where the review stops."""
         return self._by_name(self._result, 1 - self._result)
 
     @property
@@ -110,8 +109,27 @@ class Review:
     def _by_name(self, *values: float) -> dict[str, float]:
         return dict(zip(self.names, values, strict=True))
 
+    def __str__(self) -> str:
+        lines = [f"Mistakes: {len(self.mistakes)} in {len(self.moves)} moves.", *self.notes]
+        for number, move in enumerate(self.moves, 1):
+            if move.cost:
+                state = move.state
+                when = f" (rounds left: {state.rounds_left})" if state.rounds_left else ""
+                lines.append(
+                    f"  move {number}{when}: {move.player}, on {state.score} + {state.turn_total} "
+                    f"against {state.opponent_scores[0]}, chose {move.action} over {move.best}: "
+                    f"{move.chance:.1%} to win, less {move.cost:.2%}"
+                )
+        players = [
+            f"{self.opening[name]:7.1%}  {self.luck[name]:+7.1%}  "
+            f"{self.skill[name]:+7.1%}  {self.result[name]:7.1%}  {name}"
+            for name in self.names
+        ]
+        return "\n".join([*lines, "\nopening     luck    skill   result", *players])
+
     def __repr__(self) -> str:
-        return f"<Review of {self.names}: {len(self.moves)} moves, {len(self.mistakes)} mistakes>"
+        counts = f"{len(self.moves)} moves, {len(self.mistakes)} mistakes"
+        return f"<Review of {self.names}: {counts}{', stopped early' * bool(self.notes)}>"
 
 
 def review(record: Record) -> Review:
@@ -127,13 +145,19 @@ def review(record: Record) -> Review:
     history = log.history
     after_move = {event.revision: event.state for event in history}
     opening = chances = solution.win_chances(state)
-    decisions, skill = [], 0.0
+    decisions: list[Decision] = []
+    notes, skill = [], 0.0
     for move in moves_in(history):
         kind, seat, revision = move.kind, move.seat, move.revision
-        after = solution.win_chances(after_move[revision])
+        try:
+            after = solution.win_chances(after_move[revision])
+            values = solution.action_values(state)
+        except SetupError as error:
+            notes.append(f"The review stops before move {len(decisions) + 1}: {error}.")
+            break
         if kind in ("roll", "hold"):
             action, best = Action(kind), solution(state)
-            cost = chances[seat] - solution.action_values(state)[action]
+            cost = chances[seat] - values[action]
             cost = cost if action is not best and cost > _ROUNDING else 0.0
             name, before = log.names[seat], chances[seat]
             decisions.append(Decision(seat, name, state, action, best, before, after[seat], cost))
@@ -142,4 +166,4 @@ def review(record: Record) -> Review:
         skill += -cost if seat == one else cost
         state, chances = after_move[revision], after
     names = log.names[one], log.names[other]
-    return Review(names, tuple(decisions), opening[one], chances[one], skill)
+    return Review(names, tuple(decisions), opening[one], chances[one], skill, notes=tuple(notes))

@@ -1,24 +1,38 @@
-"""Perfect play."""
+"""Perfect play as a policy and as JSON, the solutions that are kept, and the best reply."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from threading import Lock
-from typing import Any
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Hashable
+from functools import cache
+from itertools import pairwise
+from threading import Lock, RLock
+from typing import Any, cast
 
 import attrs
 
-from ..._play.listeners import check_progress
-from ..._rules.enums import HOLD, ROLL, Action
-from ..._rules.rules import PIG, Rules
-from ..._rules.state import State, active_from
-from .._positions import check_position, check_two_players, head_to_head
-from .._turn.odds import check_rules
-from .cache import solved_table
-from .export import export
-from .table import ScoreTable
-from .termination import check_finishes
+from .._game.listeners import check_callback
+from .._game.protocols import Policy
+from .._rules import checks
+from .._rules.enums import FIRST_TO_TARGET, HOLD, ROLL, Action
+from .._rules.errors import SetupError
+from .._rules.rules import PIG, Rules, is_plain, refuse_rounds_or_solitaire, refuse_solitaire
+from .._rules.state import State, active_from
+from ._rounds import LeadTable
+from ._seats import SweptTurn
+from ._solver import check_finishes, fill
+from ._table import ScoreTable
+from ._tracer import PolicyTracer
+from ._turn import check_rules
+
+_MAX_BYTES = 200_000_000
+_LEAST_BYTES = 100_000  # What is counted for even the smallest table, for its rules and the rest.
+_ROUNDING = 1e-10
+
+Table = ScoreTable | LeadTable
+
+_lock = Lock()
+_entries: dict[Hashable, _CacheEntry] = {}  # The one that was used last comes last.
+_latest: Solution | None = None
 
 
 class Solution:
@@ -27,7 +41,7 @@ class Solution:
     A solution is a policy. Of two equally good actions, it holds.
     """
 
-    def __init__(self, rules: Rules, table: ScoreTable) -> None:
+    def __init__(self, rules: Rules, table: Table) -> None:
         self._rules, self._table = rules, table
 
     @property
@@ -37,15 +51,7 @@ class Solution:
 
     def __call__(self, state: State, /) -> Action:
         check_position(state, self._rules)
-        if not state.can_hold:
-            return ROLL
-        if not state.is_final_round and len(state.scores) == 2:  # The common case, kept quick.
-            mover = state.current
-            holds = self._table.holds[mover != state.first][state.scores[1 - mover]][state.score]
-            if holds:  # From their end on, holding is right.
-                total = state.turn_total
-                return ROLL if total < len(holds) and not holds[total] else HOLD
-        return self._table.action(_opener_first(state))
+        return self._table.action(_opener_first(state)) if state.can_hold else ROLL
 
     def action_values(self, state: State) -> dict[Action, float]:
         """Return the mover's expected share after each legal action, with perfect play after it."""
@@ -53,7 +59,7 @@ class Solution:
         if state.is_over:
             return {}
         table, state = self._table, _opener_first(state)
-        if self._rules.house_rules:
+        if isinstance(table, ScoreTable) and self._rules.house_rules:
             check_finishes(table, state)
         values = {ROLL: _as_share(table.roll_value(state))}
         if state.can_hold:
@@ -72,9 +78,10 @@ class Solution:
     def to_dict(self) -> dict[str, Any]:
         """Return all of perfect play as JSON data, for a frontend in another language.
 
-        :ref:`The format <solution-format>` is in the manual. It cannot hold house rules.
+        :ref:`The format <solution-format>` is in the manual. It cannot hold house rules or rounds.
         """
-        return export(self._rules, self._table)
+        refuse_rounds_or_solitaire(self._rules, "the JSON of a solution cannot hold")
+        return _export(self._rules, cast(ScoreTable, self._table))
 
     def __deepcopy__(self, memo: object) -> Solution:
         return self
@@ -97,8 +104,39 @@ def _as_share(value: float) -> float:
     return value if 0.0 <= value <= 1.0 else min(1.0, max(0.0, value))
 
 
+def _export(rules: Rules, table: ScoreTable) -> dict[str, Any]:
+    if not is_plain(rules):
+        raise SetupError(
+            f"the JSON of a solution cannot hold house rules, as in {rules}: "
+            "ask the solution itself, one position at a time"
+        )
+    target, switches_of = rules.target, cache(_switches)
+    # Copy each list, so that a caller who changes one changes no other.
+    switches = [
+        [[[*switches_of(holds)] for holds in row] for row in zip(*by_theirs, strict=True)]
+        for by_theirs in table.holds
+    ]
+    level = State((target, target - 1), current=1, turn_total=1, rules=rules)
+    tie = State((target, target), rules=rules)
+    return {
+        "format": "pigcore-solution",
+        "version": 1,
+        "rules": rules.to_dict(),
+        "switches": switches,
+        "holds_when_level": not level.is_over and table.action(level) is HOLD,
+        "tie_break": [] if tie.is_over else _switches(cast(SweptTurn, table.best_turn(tie)).holds),
+    }
+
+
+def _switches(holds: bytes) -> list[int]:
+    """Return the turn totals at which the action changes, starting from a roll at 0."""
+    return [total for total, (below, here) in enumerate(pairwise(holds), 1) if below != here]
+
+
 def solve(rules: Rules = PIG, *, progress: Callable[[int, int], object] | None = None) -> Solution:
     """Solve a game for two players, up to a target of 500.
+
+    It takes up to 100 fixed rounds too, if the dice never wipe and there are no house rules.
 
     The latest solutions are kept, in up to about 200 MB, and :class:`Optimal` and :class:`Expert`
     use them. Threads may call it at once, and share a solution. While it works, it calls
@@ -110,19 +148,59 @@ def solve(rules: Rules = PIG, *, progress: Callable[[int, int], object] | None =
     4.0
     """
     global _latest
-    check_progress(progress)
+    check_callback("progress", progress, "(done, total)")
     latest = _latest  # `Optimal` comes here at every move, mostly with the same rules.
     if latest and (latest.rules is rules or latest.rules == rules):
         return latest
-    table = solved_table(check_rules(rules), progress)
+    key = _key_of(check_rules(rules))
     with _lock:
-        _latest = _in_use.setdefault(rules, Solution(rules, table))
-        return _latest
+        entry = _entries[key] = _entries.pop(key) if key in _entries else _CacheEntry()
+    with entry.lock:  # Whoever finds the table being filled waits, rather than solve too.
+        if entry.table is None:
+            try:
+                table = LeadTable(rules, progress) if rules.rounds else None
+                entry.table = table or fill(ScoreTable(rules), progress)
+            finally:
+                _make_room(entry)
+        _latest = solution = entry.solutions.setdefault(rules, Solution(rules, entry.table))
+    return solution
 
 
-_lock = Lock()
-_in_use: WeakValueDictionary[Rules, Solution] = WeakValueDictionary()
-_latest: Solution | None = None
+def solved_table(rules: Rules) -> Table:
+    return solve(rules)._table  # noqa: SLF001
+
+
+def keep_table(rules: Rules, table: Table) -> None:
+    """Have `solve` use a table that another process has sent."""
+    with _lock:
+        _entries.setdefault(_key_of(rules), _CacheEntry()).table = table
+
+
+class _CacheEntry:
+    """The place for one table, which all rules with one key share."""
+
+    def __init__(self) -> None:
+        self.lock = RLock()
+        self.table: Table | None = None
+        self.solutions: dict[Rules, Solution] = {}
+
+
+def _make_room(newest: _CacheEntry) -> None:
+    """Drop the tables that have been unused longest, until the rest fit."""
+    with _lock:
+        room = _MAX_BYTES
+        for key, entry in reversed([*_entries.items()]):
+            room -= _LEAST_BYTES + (entry.table.size if entry.table else 0)
+            if room < 0 and entry is not newest:
+                del _entries[key]
+
+
+def _key_of(rules: Rules) -> Hashable:
+    """Return all of the rules that play between two depends on."""
+    if not is_plain(rules):
+        return rules  # A house rule can read any of them, and rounds are quick to solve.
+    ties = None if rules.ending is FIRST_TO_TARGET else rules.ties
+    return rules.target, rules.dice, rules.ending, ties
 
 
 @attrs.frozen
@@ -133,15 +211,109 @@ class Optimal:
     """
 
     def __call__(self, state: State, /) -> Action:
-        check_two_players(state)
+        _check_two_players(state)
         return solve(state.rules)(state) if state.can_hold else ROLL
 
     def action_values(self, state: State) -> dict[Action, float]:
         """As :meth:`Solution.action_values`."""
-        check_two_players(state)
+        _check_two_players(state)
         return {} if state.is_over else solve(state.rules).action_values(state)
 
     def win_chances(self, state: State) -> tuple[float, ...]:
         """As :meth:`Solution.win_chances`."""
-        check_two_players(state)
+        _check_two_players(state)
         return state.shares or solve(state.rules).win_chances(state)
+
+
+def best_response(policy: Policy, rules: Rules = PIG) -> Policy:
+    """Return the policy that takes the largest share against ``policy``, from either seat.
+
+    ``policy`` must be a pure function of the state, as for :func:`evaluate`. In one corner the
+    reply is only nearly best: under ``ONE_MORE_TURN`` with wipes and ties played on, against a
+    policy that reads ``state.first`` outside a final round, where it decides nothing.
+    """
+    return _Response(policy, rules)
+
+
+def exploitability(policy: Policy, rules: Rules = PIG) -> float:
+    """Return the best response's share over both seats, minus one half: 0 for perfect play."""
+    response, opening = _Response(policy, rules), State((0, 0), rules=rules)
+    shares = [response.table(seat, 0, 0).final_round.share(opening, seat) for seat in (0, 1)]
+    edge = sum(shares) / 2 - 0.5
+    return min(edge, 0.5) if edge > _ROUNDING else 0.0
+
+
+class _Response:
+    """A policy may play each seat differently, so each seating is a table of its own."""
+
+    def __init__(self, policy: Policy, rules: Rules) -> None:
+        self._rules = check_rules(rules)
+        refuse_rounds_or_solitaire(rules, "a best response cannot be worked out for")
+        self._tracer = PolicyTracer(policy, rules)
+        self._tables: dict[tuple[int, int], ScoreTable] = {}
+        for seat in (0, 1):
+            self.table(seat, 0, 0)
+
+    def __call__(self, state: State, /) -> Action:
+        check_position(state, self._rules)
+        if not state.can_hold:
+            return ROLL
+        state = head_to_head(state, active_from(state, 0))
+        return self.table(state.current, state.first, state.opponent_scores[0]).action(state)
+
+    def table(self, seat: int, first: int, their_score: int) -> ScoreTable:
+        """Return the table for replying from this seat, covering this score of the opponent's."""
+        table = self._tables.get((seat, first))
+        target = self._rules.target
+        if table is None or (their_score < target and their_score not in table.scores[1 - seat]):
+            tracers = (self._tracer, None) if seat else (None, self._tracer)
+            # The first try covers what the policy can reach. If that falls short, cover it all.
+            starts = tuple(range(target)) if table else (0, their_score)
+            table = fill(ScoreTable(self._rules, tracers, first, starts))
+            self._tracer.confirm()
+            self._tables[seat, first] = table
+        return table
+
+    def __deepcopy__(self, memo: object) -> _Response:
+        return self
+
+    def __repr__(self) -> str:
+        return f"best_response({self._tracer.name})"
+
+
+def active_players(state: State) -> int:
+    return len(state.scores) - len(state.resigned)
+
+
+def _check_two_players(state: State) -> None:
+    if active_players(checks.instance("state", state, State)) != 2 and not state.is_over:
+        refuse_solitaire(state.rules, "perfect play for two cannot play")
+        raise SetupError(
+            f"perfect play is known for two active players, not {active_players(state)}: use Expert"
+        )
+
+
+def check_position(state: State, rules: Rules) -> None:
+    """Refuse a position that a table for these rules knows nothing about."""
+    _check_two_players(state)
+    if state.rules is not rules and state.rules != rules and _key_of(state.rules) != _key_of(rules):
+        raise SetupError(
+            f"this was worked out for {rules}, but the state has {state.rules}: "
+            "give both the same rules"
+        )
+
+
+def head_to_head(state: State, seats: list[int]) -> State:
+    """Return a game in progress with just its two active seats, in the given order."""
+    if len(state.scores) == 2 and seats == [0, 1]:
+        return state
+    return State(
+        [state.scores[seat] for seat in seats],
+        current=seats.index(state.current),
+        turn_total=state.turn_total,
+        first=seats.index(active_from(state, state.first)[0]),
+        forced=state.forced,
+        last_throw=state.last_throw,
+        rounds_left=state.rounds_left,
+        rules=state.rules,
+    )

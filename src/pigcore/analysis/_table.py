@@ -3,32 +3,28 @@
 Only what holds between turns is stored, so memory grows with the square of the target. A position
 within a turn takes one sweep, which is kept for a while.
 
-Once passes.py has filled a table in, all that changes in it is a `Memo` or like one. So threads may
-share it.
+Once the solver has filled a table in, all that changes in it is a `Memo` or like one. So threads
+may share it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
+from functools import cache, partial
 
 import attrs
 
-from ..._rules.dice import Throw
-from ..._rules.enums import HOLD, ROLL, Action, Ending
-from ..._rules.gate import is_plain
-from ..._rules.rules import Rules
-from ..._rules.state import State, with_points
-from .._memo import Memo
-from .._turn.graph import SharesAfter
-from .._turn.odds import Odds, odds_of
-from .._turn.plans import Plan, best_action
-from .._turn.tracer import PolicyTracer
-from .final_round import FinalRound
-from .house_rule_seat import HouseRuleSeat
-from .plain_seat import PlainSeat
-from .seats import BestTurn, FixedSeat, Seat, is_chasing
+from .._rules.dice import Throw
+from .._rules.enums import HOLD, ROLL, Action, Ending
+from .._rules.rules import Rules, is_plain
+from .._rules.state import State, after_bust, after_turn, with_points
+from ._graph import SharesAfter
+from ._seats import FixedSeat, HouseRuleSeat, PlainSeat, Seat, is_chasing, settle, turn_from
+from ._tracer import PolicyTracer
+from ._turn import BestTurn, Memo, Plan, Turn, best_action, has_tie_breaks, odds_of
 
-Tracers = tuple[PolicyTracer | None, PolicyTracer | None]
+_EVEN = (0.5, 0.5)
+
+Values = Callable[[int, Throw | None], tuple[float, float]]
+"""The shares of rolling and of holding, by the total and the last throw."""
 
 
 class ScoreTable:
@@ -41,7 +37,7 @@ class ScoreTable:
     def __init__(
         self,
         rules: Rules,
-        tracers: Tracers = (None, None),
+        tracers: tuple[PolicyTracer | None, PolicyTracer | None] = (None, None),
         first: int = 0,
         starts: tuple[int, ...] = (0,),
     ) -> None:
@@ -49,33 +45,37 @@ class ScoreTable:
         self._best = PlainSeat(rules) if is_plain(rules) else HouseRuleSeat(rules)
         one, other = (FixedSeat(tracer) if tracer else self._best for tracer in tracers)
         self.seats: tuple[Seat, Seat] = one, other
-        self.final_round = FinalRound(rules, self.seats, self._share_below_target)
+        self.final_round = _FinalRound(self)
         self.is_mirrored = rules.ending is not Ending.FINISH_ROUND and one is other
         """Whether both seats play alike. They then share their rows."""
 
-        own = [_Rows(self, seat, starts) for seat in ((0,) if self.is_mirrored else (0, 1))]
-        by_seat = own[0], own[-1]
-        self.scores = [rows.scores for rows in by_seat]
+        self.scores: list[list[int]] = []
         """The scores that each seat can have, falling."""
-        self.shares = [rows.shares for rows in by_seat]
+        self.shares: list[list[list[float]]] = []
         """A seat's share once its turn has ended on these scores. Rows grow past the target."""
-        self.plans = [rows.plans for rows in by_seat]
-        self.holds = [rows.holds for rows in by_seat]
+        self.plans: list[list[list[Plan]]] = []
+        self.holds: list[list[list[bytes]]] = []
         """Under plain rules, where to hold. Otherwise these are empty."""
+        size = range(rules.target)
+        for seat in (0,) if self.is_mirrored else (0, 1):
+            plans = self.seats[seat].first_plans(partial(self.state_at, seat), starts)
+            # A score that the seat cannot have is never read, so any plan may fill its place.
+            by_mine = [plans.get(mine, plans[0]) for mine in size]
+            copies = 2 if self.is_mirrored else 1
+            self.scores += [sorted(plans, reverse=True)] * copies
+            self.shares += [[[0.5 for _ in size] for _ in size]] * copies
+            self.plans += [[[*row] for row in zip(*by_mine, strict=True)]] * copies
+            self.holds += [[[b"" for _ in size] for _ in size]] * copies
         self.stuck: list[frozenset[int]] = [frozenset(), frozenset()]
         """The scores from which a seat may never finish the game. Only house rules have any."""
         self._turns: Memo[tuple[tuple[int, ...], int, int], BestTurn] = Memo()
-
-    @property
-    def odds(self) -> Odds:
-        """The odds of a roll, under plain rules."""
-        return odds_of(self.rules)
+        self._rows: Memo[tuple[int, int], SharesAfter] = Memo()
 
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
         rows = [row for rows in self.shares[: 1 if self.is_mirrored else 2] for row in rows]
-        memos = self._turns.size + self.final_round.last_turns.size
+        memos = self._turns.size + self._rows.size + self.final_round.last_turns.size
         return 70 * sum(map(len, rows)) + self._best.size + memos
 
     def is_fixed(self, seat: int) -> bool:
@@ -89,6 +89,10 @@ class ScoreTable:
         """Return the start of a seat's turn."""
         scores = (theirs, mine) if seat else (mine, theirs)
         return State(scores, current=seat, first=self.first, rules=self.rules)
+
+    def share_when_up(self, seat: int, mine: int, theirs: int) -> float:
+        """Return a seat's share at the start of its turn, while nobody has the target."""
+        return 1 - self.shares[1 - seat][mine][theirs]
 
     def action(self, state: State) -> Action:
         """Return the best action, where the mover can hold."""
@@ -128,9 +132,10 @@ class ScoreTable:
         # The sweep from the start of the turn had no need to come this way.
         return self._best.best_turn(state, self._shares_after(state)).share
 
-    def values_in_turn(self, start: State) -> Callable[[int, Throw | None], tuple[float, float]]:
-        """Return the shares of rolling and of holding in one turn, by total and last throw."""
-        roll_value, after = self.best_turn(start).roll_value, self._shares_after(start)
+    def values_in_turn(self, start: State, furthest: int) -> Values:
+        """Return the shares of rolling and of holding in one turn, up to the `furthest` total."""
+        after = self._shares_after(start)
+        roll_value = self._best.best_turn(start, after, furthest).roll_value
         score = start.score
 
         def values(total: int, last_throw: Throw | None) -> tuple[float, float]:
@@ -160,23 +165,98 @@ class ScoreTable:
         beyond = self.final_round.shares_after(state)
         if state.is_final_round:
             return beyond
-        row = self.shares[state.current][state.scores[1 - state.current]]
-        return lambda score: row[score] if score < len(row) else beyond(score)
+        key = mover, theirs = state.current, state.scores[1 - state.current]
+        if after := self._rows.get(key):  # Turns against one score share the work beyond its row.
+            return after
+        row = self.shares[mover][theirs]
+        after = cache(lambda score: row[score] if score < len(row) else beyond(score))
+        return self._rows.keep(key, after, 200 * len(row))
 
-    def _share_below_target(self, state: State) -> float:
-        other = 1 - state.current
-        return 1 - self.shares[other][state.score][state.scores[other]]
 
+class _FinalRound:
+    """The share in any two-player position, given those in which nobody has the target yet.
 
-class _Rows:
-    """One seat's part of a table, before it is solved."""
+    Scores in a final round have no bound, so these are worked out on demand, through `State`.
+    There are two kinds of turn: the last turn of a round, and the opening of a tie-break.
+    """
 
-    def __init__(self, table: ScoreTable, seat: int, starts: tuple[int, ...]) -> None:
-        size = range(table.rules.target)
-        plans = table.seats[seat].first_plans(lambda *pair: table.state_at(seat, *pair), starts)
-        self.scores = sorted(plans, reverse=True)
-        self.shares = [[0.5 for _ in size] for _ in size]
-        self.holds = [[b"" for _ in size] for _ in size]
-        # A score that the seat cannot have is never read, so any plan may fill its place.
-        by_mine = [plans.get(mine, plans[0]) for mine in size]
-        self.plans = [[by_theirs[theirs] for by_theirs in by_mine] for theirs in size]
+    def __init__(self, table: ScoreTable) -> None:
+        rules, seats = table.rules, table.seats
+        self._rules, self._seats, self._below_target = rules, seats, table.share_when_up
+        self.has_tie_breaks = has_tie_breaks(rules)
+        self._horizon = odds_of(rules).horizon if self.has_tie_breaks else 0
+        self.last_turns: Memo[tuple[tuple[int, ...], int], float] = Memo()
+        # To perfect players every tie is the same position, but a policy may play each differently.
+        self._are_ties_alike = not any(isinstance(seat, FixedSeat) for seat in seats)
+        self._any_tie = _EVEN
+        self._ties: dict[tuple[int, int], tuple[float, float]] = {}
+
+    def share(self, state: State, seat: int) -> float:
+        """Return a seat's share at the start of a turn, or at the end of the game."""
+        if state.is_over:
+            return state.shares[seat]
+        if state.is_final_round:
+            share = self._final_turn(state)
+        else:
+            share = self._below_target(state.current, state.score, state.scores[1 - state.current])
+        return share if seat == state.current else 1 - share
+
+    def shares_after(self, state: State) -> SharesAfter:
+        """Return the mover's share by the score on which this turn ends."""
+        mover = state.current
+
+        def through_state(score: int) -> float:
+            return self.share(after_turn(state, score), mover)
+
+        theirs = state.scores[1 - mover]
+        if mover == state.first or theirs < self._rules.target:
+            return through_state
+        # This turn completes the round, so it ends the game unless it ends level.
+        return lambda score: through_state(score) if score == theirs else float(score > theirs)
+
+    def restart(self) -> None:
+        """Work tie-breaks out afresh. They depend on the table, as two wipes lead back to it."""
+        self.last_turns.clear()
+        self._ties.clear()
+        if not self._are_ties_alike:
+            return
+        # A tie-break can end in another, so its shares are repeated until they stand still.
+        tie = State((self._rules.target,) * 2, rules=self._rules)
+        for _ in range(self._horizon):
+            guess, self._any_tie = self._any_tie, self._settle_tie(tie)
+            self.last_turns.clear()
+            if abs(self._any_tie[0] - guess[0]) < 1e-15:
+                break
+
+    def _final_turn(self, state: State) -> float:
+        """Return the mover's share as a final round's turn starts."""
+        mover, scores = state.current, state.scores
+        if self.has_tie_breaks and scores[0] == scores[1]:
+            return self._tie(state)[mover != state.first]
+        share = self.last_turns.get((scores, mover))
+        if share is None:
+            share = self._seats[mover].share(state, self.shares_after(state))
+            self.last_turns.keep((scores, mover), share, 250)
+        return share
+
+    def _tie(self, state: State) -> tuple[float, float]:
+        """Return the shares of the opener and of the other, each when up, in a tie-break."""
+        if self._are_ties_alike:
+            return self._any_tie
+        # One tie leads only to higher ones, so work downwards from those that are out of reach.
+        highest, first = self._rules.target + self._horizon, state.first
+        if (first, state.score) not in self._ties:
+            for score in range(highest, state.score - 1, -1):
+                if (first, score) not in self._ties:
+                    tie = State((score, score), current=first, first=first, rules=self._rules)
+                    self._ties[first, score] = self._settle_tie(tie)
+        return self._ties.get((first, state.score), _EVEN)
+
+    def _settle_tie(self, tie: State) -> tuple[float, float]:
+        seats = self._seats[tie.first], self._seats[1 - tie.first]
+        return settle((self._turn(tie), self._turn(after_bust(tie))), seats)
+
+    def _turn(self, state: State) -> Turn:
+        turn = turn_from(state, self.shares_after(state))
+        turn.plan = self._seats[state.current].first_plan(state)
+        return turn

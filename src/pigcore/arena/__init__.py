@@ -1,9 +1,18 @@
-"""Fair tournaments and exact grades, on one core or on any executor."""
+"""Fair tournaments, comparisons and exact grades, on one core or on any executor."""
 
-from ._grades import Grade, Grades
-from ._grading import grade
-from ._standings import Standing, Standings
+from ._grading import Grade, Grades, grade
+from ._results import Comparison, Standing, Standings
 from ._submissions import submissions
-from ._tournament import tournament
+from ._tournament import compare, tournament
 
-__all__ = ["Grade", "Grades", "Standing", "Standings", "grade", "submissions", "tournament"]
+__all__ = [
+    "Comparison",
+    "Grade",
+    "Grades",
+    "Standing",
+    "Standings",
+    "compare",
+    "grade",
+    "submissions",
+    "tournament",
+]

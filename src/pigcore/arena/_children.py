@@ -1,212 +1,299 @@
-"""Child processes, as their parent sees them. `_child` is their program, and gives the method."""
+"""Getting jobs done: here or on an executor, and in child processes if there is a time limit.
+
+`_child` is the children's program, and gives the method.
+"""
 
 from __future__ import annotations
 
+import concurrent.futures
 import os
 import pickle
 import re
 import signal
-import struct
 import subprocess
 import sys
 import tempfile
 import threading
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from functools import partial
+from random import SystemRandom
+from typing import Any, NamedTuple, TypeVar
 
-from .._play.failures import users_place
-from .._rules.errors import PigError
-from ._child import (
-    CALL,
-    HEAD_OF_LOG,
-    TIMEOUT,
-    TOO_SLOW,
-    Reply,
-    Request,
-    Stop,
-    dumps,
-    unsendable_rules,
-)
-from ._faults import Fault, Stopped, TooSlow
+from .._game.listeners import check_callback
+from .._game.seats import check_seed
+from .._rules import checks
+from .._rules.errors import PigError, SetupError
+from .._support.text import show
+from .._support.tracebacks import users_place
+from ._child import BETWEEN_CALLS, CALL, HEAD_OF_LOG, TIMEOUT, Request, Stop
+from ._entrants import Fault, Monitor, Pickled, Stopped, pickled, pickler_for
 from ._jobs import Job
 
+_T = TypeVar("_T")
 _R = TypeVar("_R")
 
+_TASKS_IN_FLIGHT = 64
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from pigcore.arena._child import serve; serve(float(sys.argv[1]))"
 )
 _CALLS_TO_LOAD = 2
 _MOST_STOPS = 3  # Each costs a time limit, so after these an entrant forfeits the rest of the job.
-_IDLE_SECONDS = 1.0
+_MOST_STARTS = _MOST_STOPS + 5  # For each entrant of a job.
+_WINDOWS_CRASH = 0xC0000000  # A status from here up is that of an unhandled system exception.
 
-# A child serves one job after another, since it is slow to start and may have solved the game. The
-# caller ends those of its own process. It cannot reach a worker's, so idle children are ended too.
+# In a tournament, a child serves one job after another, since it may have solved the game. The
+# caller ends those of its own process. It cannot reach a worker's, which end when they are idle.
 _CHILDREN: list[_Child] = []
 _LOCK = threading.RLock()
 
 
-class Children:
-    """The child processes of one series of jobs. Each worker has a copy, with its own children."""
+def check_series(
+    executor: object, time_limit: object, progress: object, seed: int | None
+) -> tuple[float | None, int]:
+    """Check how jobs are to be run. Return the time limit, and the seed or else a new one."""
+    if executor is not None and not isinstance(executor, Executor):
+        raise SetupError(
+            f"executor must be a concurrent.futures.Executor, not {show(executor)}: "
+            "for Dask, pass client.get_executor()"
+        )
+    if isinstance(executor, getattr(concurrent.futures, "InterpreterPoolExecutor", ())):
+        raise SetupError(
+            "executor cannot be an InterpreterPoolExecutor, in which NumPy and time limits do not "
+            "work: pass a ProcessPoolExecutor"
+        )
+    check_callback("progress", progress, "(done, total)")
+    seed = check_seed(seed)
+    return _check_time_limit(time_limit), SystemRandom().getrandbits(32) if seed is None else seed
 
-    def __init__(self, time_limit: float, seed: int) -> None:
-        self._time_limit, self._seed = time_limit, seed
-        self._token, self._has_ended = os.urandom(16), False
+
+def _check_time_limit(seconds: object) -> float | None:
+    if seconds is None:
+        return None
+    number = seconds if isinstance(seconds, float) else checks.as_integer(seconds)
+    if number is None or not 0.01 <= number <= 86_400:
+        raise SetupError(f"time_limit must be from 0.01 to 86,400 seconds, not {show(seconds)}")
+    # In a frozen program, starting `sys.executable` would start that program again.
+    if getattr(sys, "frozen", False) or sys.platform in ("emscripten", "wasi"):
+        raise SetupError(
+            "time_limit needs to start Python, which is not possible here: leave it out"
+        )
+    return float(number)
+
+
+class Supervisor:
+    """Runs the jobs of one series. A worker in another process gets a copy.
+
+    With `apart`, each job has one entrant, and a new process. Whatever befalls that process once
+    the entrant has run is its fault, and no job's result waits for another's.
+    """
+
+    def __init__(self, time_limit: float | None, seed: int, *, apart: bool = False) -> None:
+        self.time_limit, self.seed, self._apart = time_limit, seed, apart
+        self._monitor = Monitor()
+        # This tells the series' children from others. It also keeps Dask from taking a task for an
+        # equal one of an earlier series, which may be in the course of being cancelled.
+        self._token = os.urandom(16)
+
+    def map(
+        self, task: Callable[[Supervisor, _T], _R], items: Iterable[_T], executor: Executor | None
+    ) -> Generator[_R, None, None]:
+        """Yield a result for each item, and close the generator to end the series.
+
+        Unless jobs are `apart`, results come in order, so that sums and first faults repeat.
+        """
+        if executor is None and self.time_limit:  # On Windows, Ctrl-C cannot interrupt a read.
+            with concurrent.futures.ThreadPoolExecutor(1) as reader:
+                yield from self.map(task, items, reader)
+            return
+        pickler = pickler_for(executor, self.time_limit)
+        flying: list[Future[_R | Pickled[_R] | PigError]] = []
+        try:
+            for item in items:
+                if executor is None:
+                    yield task(self, item)
+                    continue
+                work: Callable[[], _R] = partial(task, self, item)
+                sent = pickler(work, "the rules") if pickler else work
+                flying.append(executor.submit(_attempt, sent))
+                if len(flying) == _TASKS_IN_FLIGHT:
+                    yield _next_result(flying, in_order=not self._apart)
+            while flying:
+                yield _next_result(flying, in_order=not self._apart)
+        finally:
+            self._monitor.is_halted = True
+            for future in reversed(flying):
+                future.cancel()
+            with _LOCK:
+                for child in [child for child in _CHILDREN if child.token == self._token]:
+                    child.end()
 
     def run(self, job: Job[_R]) -> _R | Fault:
-        try:
-            request = Request(dumps(job), self._seed, [])
-        except Exception as error:
-            raise unsendable_rules(error) from error
-        has_died_of_nothing = False
-        while isinstance(reply := self._ask(request), _Death):
+        """Return a job's result, or the fault that ended it."""
+        if self.time_limit is None:
+            try:
+                return job.run(self._monitor)
+            except Fault as fault:
+                return fault
+        request = Request(pickled(job, "the rules"), self.seed, [], self._apart)
+        for restarts in range(_MOST_STARTS * len(job.entrants)):
+            child = self._claim_a_child(self.time_limit, is_new=self._apart or restarts > 0)
+            reply = child.ask(request)
+            if isinstance(reply, Pickled):
+                try:
+                    outcome: _R | Fault | PigError = reply.load()
+                except SetupError as error:
+                    if not self._apart:
+                        raise
+                    return _broke_its_process(job, str(error.__cause__))
+                if isinstance(outcome, PigError):
+                    raise outcome
+                return outcome
+            details = reply.details
+            if reply.mark == BETWEEN_CALLS:
+                return _broke_its_process(job, details)
             if reply.mark:
                 request.stops.append(_stop_for(reply, request.stops))
-            elif has_died_of_nothing:
-                raise PigError(f"a child process ended while no entrant ran: {reply.details}")
-            else:  # Perhaps the system killed it, or what an earlier job left behind.
-                has_died_of_nothing = True
-        if isinstance(reply.outcome, PigError):
-            raise reply.outcome
-        return reply.outcome  # type: ignore[return-value]
+            elif restarts - len(request.stops) == 2:  # It may have been idle, or have been killed.
+                break
+        raise PigError(f"a child process keeps ending, and no entrant can be blamed: {details}")
 
-    def end(self) -> None:
+    def _claim_a_child(self, time_limit: float, *, is_new: bool) -> _Child:
         with _LOCK:
-            self._has_ended = True
-            for child in [child for child in _CHILDREN if child.token == self._token]:
-                child.end()
-
-    def _ask(self, request: Request) -> Reply | _Death:
-        with _LOCK:
-            if self._has_ended:
+            if self._monitor.is_halted:
                 raise CancelledError
-            own = (child for child in _CHILDREN if child.token == self._token)
-            child = next(filter(_Child.wake, own), None) or _Child(self._token, self._time_limit)
-        try:
-            reply = child.ask(request)
-        except BaseException:
-            child.end()
-            raise
-        if isinstance(reply, Reply) and reply.is_reusable:
-            child.rest()
-        else:
-            child.end()
-        return reply
+            for child in [child for child in _CHILDREN if child.is_idle]:
+                if child.process.poll() is not None:
+                    child.end()
+                elif child.token == self._token and not is_new:
+                    child.is_idle = False
+                    return child
+            return _Child(self._token, time_limit)
+
+
+def _broke_its_process(job: Job[Any], details: str) -> Fault:
+    ((key, entrant),) = job.entrants.items()
+    way_out = "see that it changes nothing in Python or pigcore"
+    return Fault((key,), f"{entrant.name!r} broke its process ({details}): {way_out}.")
+
+
+def _attempt(work: Callable[[], _R] | Pickled[Callable[[], _R]]) -> _R | Pickled[_R] | PigError:
+    """Return an error rather than raise it, as a cluster would log it as a worker's failure."""
+    try:
+        return pickled(work.load()(), "a result") if isinstance(work, Pickled) else work()
+    except PigError as error:
+        return error
+
+
+def _next_result(flying: list[Future[_R | Pickled[_R] | PigError]], *, in_order: bool) -> _R:
+    # On Windows, Ctrl-C takes effect only once a wait is over.
+    while not (done := wait(flying[:1] if in_order else flying, 0.1, FIRST_COMPLETED).done):
+        pass
+    flying.remove(first := min(done, key=flying.index))
+    result = first.result()
+    if isinstance(result, PigError):
+        raise result
+    return result.load() if isinstance(result, Pickled) else result
 
 
 class _Death(NamedTuple):
+    """How a child ended, before it could reply."""
+
     mark: int
-    """The call in which the child ended, or 0."""
+    """The call in which the child ended, or 0, or `BETWEEN_CALLS`."""
     error: Stopped
     details: str
 
 
 def _stop_for(death: _Death, earlier: list[Stop]) -> Stop:
     entrant = death.mark % CALL
-    if isinstance(death.error, TooSlow):  # No one call is to blame, so do not wait for the rest.
-        return Stop((_CALLS_TO_LOAD + 1) * CALL + entrant, death.error, is_final=True)
     stops = 1 + sum(stop.mark % CALL == entrant for stop in earlier)
+    if stops > _MOST_STOPS:  # No one call is to blame if it fails somewhere else in each run.
+        first_decision = (_CALLS_TO_LOAD + 1) * CALL + entrant
+        return Stop(min(death.mark, first_decision), death.error, is_final=True)
     return Stop(death.mark, death.error, is_final=stops >= _MOST_STOPS)
 
 
 class _Child:
     def __init__(self, token: bytes, time_limit: float) -> None:
         self.token, self._time_limit = token, time_limit
-        self._idle_timer: threading.Timer | None = None
+        self.is_idle = False
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._log.write(struct.pack(HEAD_OF_LOG, 0, 0))
-        self._process = subprocess.Popen(
+        self._log.write(HEAD_OF_LOG.pack(0, 0))
+        self.process = subprocess.Popen(
             [sys.executable, "-c", _PROGRAM, str(time_limit), *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             env={**os.environ, "PYTHONHASHSEED": "0"},  # The order of a set must repeat too.
-            start_new_session=True,  # It has no terminal, and a process group of its own.
+            # Each system's way to a process group of its own, which Ctrl-C does not reach.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         _CHILDREN.append(self)
 
-    def ask(self, request: Request) -> Reply | _Death:
-        requests, replies = self._process.stdin, self._process.stdout
+    def ask(self, request: Request) -> Pickled[Any] | _Death:
+        requests, replies = self.process.stdin, self.process.stdout
         assert requests
         assert replies
+        is_reusable = False
         try:
             requests.write(pickle.dumps(request))
             requests.flush()
-            pickled = pickle.load(replies)
+            reply: Pickled[Any] = pickle.load(replies)
+            self.is_idle = is_reusable = not request.is_alone
+            return reply
         except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             with _LOCK:
                 if self not in _CHILDREN:
                     raise CancelledError from None
                 self._kill()
                 return self._death()
-        reply: Reply = pickle.loads(pickled)
-        return reply
-
-    def rest(self) -> None:
-        with _LOCK:
-            if self in _CHILDREN:
-                self._idle_timer = threading.Timer(_IDLE_SECONDS, self._end_if_idle)
-                self._idle_timer.daemon = True
-                self._idle_timer.start()
-
-    def wake(self) -> bool:
-        """Claim the child, if it is idle."""
-        timer, self._idle_timer = self._idle_timer, None
-        if timer:
-            timer.cancel()
-        return timer is not None
-
-    def _end_if_idle(self) -> None:
-        with _LOCK:
-            if self._idle_timer is threading.current_thread():
+        finally:
+            if not is_reusable:
                 self.end()
 
     def end(self) -> None:
         with _LOCK:
             if self in _CHILDREN:
-                self.wake()
                 self._kill()
                 _CHILDREN.remove(self)
-                for file in filter(None, [self._process.stdin, self._process.stdout, self._log]):
+                for file in filter(None, [self.process.stdin, self.process.stdout, self._log]):
                     with suppress(OSError):
                         file.close()
 
     def _kill(self) -> None:
-        if self._process.returncode is None:
+        if self.process.returncode is None:
             with suppress(OSError):
                 if sys.platform == "win32":
-                    self._process.kill()
+                    self.process.kill()
                 else:  # The group also has any process that an entrant has started.
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+                    os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
 
     def _death(self) -> _Death:
         self._log.seek(0)
-        in_progress, ended = struct.unpack(
-            HEAD_OF_LOG, self._log.read(struct.calcsize(HEAD_OF_LOG))
-        )
+        in_progress, ended = HEAD_OF_LOG.unpack(self._log.read(HEAD_OF_LOG.size))
         text = "\n" + self._log.read().decode(errors="replace")
-        place, status = _place_in(text), self._process.returncode
-        if f"\n{TOO_SLOW}" in text:
-            error: Stopped = TooSlow(
-                "it keeps the time limit, but is too slow to get through its games: "
-                "take out any sleep, or raise the time limit"
-            )
-        elif f"\n{TIMEOUT}" in text:
+        place, status = _place_in(text), self.process.returncode
+        if f"\n{TIMEOUT}" in text:
             error = Stopped(f"it took more than the time limit of {self._time_limit:g} s{place}")
-        elif status < 0:
-            error = Stopped(f"it crashed its process: {signal.strsignal(-status)}{place}")
+        elif not 0 <= status < _WINDOWS_CRASH:
+            cause = signal.strsignal(-status) if status < 0 else f"exception {status:#x}"
+            error = Stopped(f"it crashed its process: {cause}{place}")
         else:
             error = Stopped(f"it ended its process, with status {status}{place}")
-        return _Death(
-            ended or in_progress, error, " ".join([f"status {status}", *text.split()[-40:]])
-        )
+        last_line = text.strip().rpartition("\n")[2] if "\nTraceback" in text else ""
+        return _Death(ended or in_progress, error, last_line or str(error))
 
 
 def _place_in(dump: str) -> str:
     """Return where the entrant's code was, from what `faulthandler` wrote."""
-    main_thread = dump.rpartition("(most recent call first)")[2]
+    # The main thread's is the last stack with Python frames. From 3.14 on, a C stack follows it.
+    stacks = dump.split("(most recent call first)")
+    main_thread = next((stack for stack in reversed(stacks) if 'File "' in stack), "")
     frames = re.findall(r'File "(.*)", line (\d+)', main_thread)
     return users_place((_unescaped(file), int(line)) for file, line in reversed(frames))
 

@@ -1,104 +1,146 @@
-"""Single games between entrants: the hooks, the faults, and the choice of loop."""
+"""Single games between entrants: the hooks, the faults, the stalls, and the choice of loop."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from operator import attrgetter
 from random import Random
-from typing import Any
 
-from .._play.bot import Bot, to_action
-from .._play.events import Event
-from .._play.game import PigGame
-from .._play.limits import turn_limit
-from .._play.policies import HoldAt, KeepPace, RandomPolicy
-from .._play.seats import player_stream, policy_for_seat
-from .._play.streams import is_random
+from .._game.bot import Bot, PolicyView, player_stream, to_action, view_of
+from .._game.events import Event, TurnStarted
+from .._game.game import PigGame
+from .._game.log import MAX_THROWS_IN_A_TURN, turn_limit
+from .._game.policies import HoldAt, KeepPace, RandomPolicy
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import TurnLimitError
-from .._rules.rules import Rules
-from .._rules.state import State, opening
-from ._faults import Fault, failed_call
-from ._loop import Decider, Winners, game_loop
-from ._monitor import Monitor
-from ._packing import PackedPolicy
-from ._schedule import Table
-from ._tally import Tally
+from .._rules.rules import Rules, is_plain
+from .._rules.state import State, after_throw, opening
+from ._entrants import Fault, Monitor, PackedPolicy, failed_call
+from ._loop import Decider, DiceByTurn, Winners, integer_loop, state_loop
+from ._results import Table, Tally
+
+_NEGLIGIBLE = 1e-11  # About one game in a million has a turn this unlikely before its turn limit.
 
 
 class GameRunner:
-    """Plays games. Each has the dice and streams of a `PigGame` with its seed, so it replays."""
+    """Plays games. With plain dice, each is that of a `PigGame` with its seed, so it replays."""
 
     def __init__(
-        self, rules: Rules, entrants: Mapping[int, PackedPolicy], monitor: Monitor, forfeits: bool
+        self,
+        rules: Rules,
+        entrants: Mapping[int, PackedPolicy],
+        monitor: Monitor,
+        forfeits: bool,
+        dice: Random,
     ) -> None:
-        self.rules, self.monitor, self._forfeits = rules, monitor, forfeits
-        self.entrants = entrants
-        self.dice, self.tally = Random(0), Tally()
-        self.policies: dict[int, Any] = {}
+        self.rules, self.monitor, self.forfeits = rules, monitor, forfeits
+        self.entrants, self.dice, self.tally = entrants, dice, Tally()
+        self._views: dict[int, PolicyView] = {}
         self._not_loaded: dict[int, Fault] = {}
+        self._opening_turns = cache(lambda start: [*_choices_in_turn(start)])
         for key, packed in entrants.items():
             try:
-                self.policies[key] = monitor.load(key, packed)
+                self._views[key] = monitor.load(key, packed)
             except Fault as fault:
                 if not forfeits:
                     raise
                 # It forfeits each game before the first throw, so its stand-in is never asked.
-                self.policies[key], self._not_loaded[key] = HoldAt(), fault
+                self._views[key], self._not_loaded[key] = view_of(HoldAt()), fault
 
     def table(self, lineup: Table) -> Callable[[int], Winners]:
         """Return a function that plays the game of a seed, for entrants in this order."""
-        policies = [self.policies[key] for key in lineup]
-        deciders = [self._decider(key, 0, seat) for seat, key in enumerate(lineup)]
+        views = [self._views[key] for key in lineup]
+        deciders = [self._decider(key, view) for key, view in zip(lineup, views, strict=True)]
 
         def on_failure(seed: int, state: State, error: BaseException) -> Winners:
             game = _FullGame(self, lineup, seed)
             game.blame(state.current, error, "deciding", state)
-            return game.play(state, deciders)
+            return game.play(state, views, deciders)
 
-        loop = game_loop(self.rules, deciders, self.dice, on_failure)
-        observing = any(hasattr(policy, "observe") for policy in policies)
-        has_streams = any(is_random(policy) or hasattr(policy, "reset") for policy in policies)
-        if not (observing or has_streams or self._not_loaded.keys() & lineup):
+        build = integer_loop if is_plain(self.rules) else state_loop
+        is_stuck = cache(partial(self._is_stuck, lineup))
+        loop = build(self.rules, deciders, self.dice, on_failure, is_stuck)
+        needs_seating = any(view.has_hooks or view.is_random for view in views)
+        if not (needs_seating or self._not_loaded.keys() & lineup):
             return loop
+        is_observed = any(view.observe is not None for view in views)
         start = opening(len(lineup), 0, self.rules)
 
         def seat_afresh_and_play(seed: int) -> Winners:
             game = _FullGame(self, lineup, seed)
-            for seat, (key, policy) in enumerate(zip(lineup, policies, strict=True)):
-                if is_random(policy):
-                    deciders[seat] = self._decider(key, seed, seat)
+            for seat, key in enumerate(lineup):
+                view = self._views[key]
+                if type(view.policy) is RandomPolicy:
+                    deciders[seat] = _at_random(view.policy, player_stream(seed, 0, seat))
+                elif view.is_random:
+                    views[seat] = view = view.seated(seed, 0, seat)
+                    deciders[seat] = self._decider(key, view)
                 if key in self._not_loaded:
                     game.forfeit(seat, self._not_loaded[key])
-                elif hasattr(policy, "reset"):
+                elif view.reset is not None:
                     stream = player_stream(seed, 0, seat)
                     try:
-                        self.monitor.timed(key, partial(policy.reset, stream))(seat)
+                        self.monitor.timed(key, partial(view.reset, stream))(seat)
                     except BaseException as error:
                         game.blame(seat, error, "running reset()", start)
-            if not game.out and not observing:
+            if not game.out and not is_observed:
                 return loop(seed)
             self.dice.seed(seed)
-            return game.play(start, deciders)
+            return game.play(start, views, deciders)
 
         return seat_afresh_and_play
 
-    def report(self, fault: Fault) -> None:
-        """Count a forfeit, or end the job if faults are not forfeits."""
-        if not self._forfeits:
-            raise fault
-        self.tally.forfeits.update(fault.entrants)
-        self.tally.first_errors.setdefault(fault.entrants[0], str(fault))
+    def _decider(self, key: int, view: PolicyView) -> Decider:
+        if type(view.policy) is HoldAt or type(view.policy) is KeepPace:
+            return view.policy
+        return view.ask if self.entrants[key].is_built_in else self.monitor.timed(key, view.ask)
 
-    def _decider(self, key: int, seed: int, seat: int) -> Decider:
-        policy = self.policies[key]
-        if type(policy) is HoldAt or type(policy) is KeepPace:
-            return policy
-        if type(policy) is RandomPolicy:  # As `policy_for_seat` gives, but half again as quick.
-            random, chance = player_stream(seed, 0, seat).random, policy.hold_chance
-            return lambda state: HOLD if random() < chance else ROLL
-        decide = policy_for_seat(policy, seed, 0, seat)
-        return decide if self.entrants[key].is_built_in else self.monitor.timed(key, decide)
+    def _is_stuck(self, lineup: Table, scores: tuple[int, ...]) -> bool:
+        if self.rules.rounds or max(scores) >= self.rules.target:
+            return False
+        starts = (State(scores, current=seat, rules=self.rules) for seat in range(len(lineup)))
+        return all(map(self._never_scores, lineup, starts))
+
+    def _never_scores(self, key: int, start: State) -> bool:
+        """Return whether the entrant, by its own answers, would roll on until it busts."""
+        view = self._views[key]
+        if view.has_hooks or (view.is_random and not view.chance_to_hold):
+            return False  # Its answers need not be those that it would give in play.
+        ask = self.monitor.timed(key, view.chance_to_hold or view.ask)
+        rolling = 0 if view.chance_to_hold else ROLL
+        try:
+            choices = _choices_in_turn(start) if any(start.scores) else self._opening_turns(start)
+            return all(state and ask(state) == rolling for state in choices)
+        except (Exception, SystemExit):  # That is no fault, unless play gets there too.
+            return False
+
+
+def _choices_in_turn(start: State) -> Iterator[State | None]:
+    """Yield each position in which the mover could hold, if it kept rolling.
+
+    End with None if a throw alone can change a score, or if there are too many to follow.
+    """
+    throws, chances = start.rules.dice.chances, defaultdict(float, {start: 1.0})
+    for _ in range(MAX_THROWS_IN_A_TURN // len(throws)):
+        if not chances:
+            return
+        state = min(chances, key=attrgetter("turn_total"))
+        chance = chances.pop(state)
+        if state.scores != start.scores:
+            break
+        if state.can_hold:
+            yield state
+        for throw, step in throws if chance > _NEGLIGIBLE else ():
+            after = after_throw(state, throw)
+            if after.turn_total or after.scores != start.scores:
+                chances[after] += chance * step
+    yield None
+
+
+def _at_random(policy: RandomPolicy, stream: Random) -> Decider:
+    """Return what answers as the seated policy does, but half again as quickly."""
+    random, chance = stream.random, policy.hold_chance
+    return lambda state: HOLD if random() < chance else ROLL
 
 
 class _FullGame:
@@ -119,16 +161,22 @@ class _FullGame:
         self.forfeit(seat, Fault((self._lineup[seat],), message, error))
 
     def forfeit(self, seat: int, fault: Fault) -> None:
+        """Count a forfeit, or end the job if faults are not forfeits."""
+        if not self._runner.forfeits:
+            raise fault
         self.out.append(seat)
-        self._runner.report(fault)
+        self._runner.tally.forfeits.update(fault.entrants)
+        self._runner.tally.first_errors.setdefault(fault.entrants[0], str(fault))
 
-    def play(self, state: State, deciders: list[Decider]) -> Winners:
+    def play(self, state: State, views: list[PolicyView], deciders: list[Decider]) -> Winners:
         runner = self._runner
         seats = zip(self._names, deciders, strict=True)
         bots = [Bot(name, partial(_ask, decider)) for name, decider in seats]
         game = PigGame.from_state(state, bots, rng=runner.dice)
+        if isinstance(dice := runner.dice, DiceByTurn):
+            game.subscribe(lambda event: type(event) is TurnStarted and dice.next_turn())
         for seat, key in enumerate(self._lineup):
-            if observe := getattr(runner.policies[key], "observe", None):
+            if (observe := views[seat].observe) is not None:
                 game.subscribe(partial(self._show, seat, runner.monitor.timed(key, observe)))
         while not game.is_over:
             try:

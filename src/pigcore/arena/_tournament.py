@@ -1,30 +1,27 @@
-"""Running a tournament: check the request, send out the jobs, add up what comes back."""
+"""A tournament or a comparison: check the request, send out the jobs, add up what comes back."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from itertools import permutations
-from random import SystemRandom
+from math import inf
 from typing import Literal, TypeVar
 
 import attrs
 
-from .._play.listeners import check_progress
-from .._play.protocols import Policy
-from .._play.seats import check_seed
+from .._game.bot import Bot, check_callable, view_of
+from .._game.policies import KeepPace
+from .._game.protocols import Policy
+from .._loading.load import LoadedPolicy
 from .._rules import checks
-from .._rules.checks import show
 from .._rules.errors import PolicyError, SetupError
-from .._rules.rules import PIG, Rules
-from ._faults import Fault
-from ._jobs import Games, Job, Pairing, allowance_for_analysis, trial
-from ._packing import PackedPolicy, pack
-from ._schedule import Schedule
-from ._standings import Standing, Standings, merit
-from ._supervisor import Supervisor, check_executor, check_time_limit
-from ._tally import Tally
+from .._rules.rules import PIG, Rules, refuse_solitaire
+from .._support.text import one_line, show, unused
+from ._children import Supervisor, check_series
+from ._entrants import Fault, PackedPolicy, pack
+from ._jobs import Games, Job, Pairing, SameGames, Schedule, Sitting, trial
+from ._results import Comparison, Standing, Standings, Tally, merit, paired_interval
 
 _R = TypeVar("_R")
 
@@ -58,15 +55,14 @@ def tournament(
     :param time_limit: The seconds that an entrant may take to load, or for one decision. With a
         limit, entrants run only in child processes, with no input and no output, and a crash or a
         call that takes too long is a fault like any other.
-    :param executor: Any :class:`concurrent.futures.Executor`. It is not shut down.
+    :param executor: A :class:`concurrent.futures.Executor` of threads, processes or a cluster. It
+        is not shut down.
     :param progress: Called with ``(done, total)`` as results come in.
     """
-    check_executor(executor)
-    time_limit = check_time_limit(time_limit)
-    field = pack(entrants, executor, for_children=time_limit is not None)
+    time_limit, seed = check_series(executor, time_limit, progress, seed)
+    field = pack(entrants, checks.instance("rules", rules, Rules), executor, time_limit)
     games = checks.whole("games", games, 1)
-    most_players = checks.instance("rules", rules, Rules).max_players
-    size = checks.whole("table_size", table_size, 2, most_players)
+    size = checks.whole("table_size", table_size, 2, rules.max_players)
     if len(field) < size:
         raise SetupError(
             f"a table of {size} needs {size} entrants, not {len(field)}: "
@@ -75,13 +71,11 @@ def tournament(
     if on_error not in ("raise", "forfeit", "disqualify"):
         choices = '"raise", "forfeit" or "disqualify"'
         raise SetupError(f"on_error must be {choices}, not {show(on_error)}")
-    check_progress(progress)
     if checks.instance("exact", exact, bool) and size != 2:
         raise SetupError(f"exact results need tables of 2, not {size}: play games instead")
     if exact and on_error == "forfeit":
         raise SetupError("exact results play no games to forfeit: ask for one or the other")
-    if (seed := check_seed(seed)) is None or exact:
-        seed = 0 if exact else SystemRandom().getrandbits(32)
+    seed = 0 if exact else seed
     return _Tournament(
         field, rules, games, size, seed, exact, on_error, time_limit, executor, progress
     ).run()
@@ -130,22 +124,18 @@ class _Tournament:
         if len(self.field) < self.size:
             raise PolicyError(
                 f"too few entrants are left for a table of {self.size}, as "
-                + " And ".join(self.disqualified.values())
+                + " And ".join(dict.fromkeys(self.disqualified.values()))
             )
 
     def _play(self) -> Tally | Fault:
         schedule = Schedule(len(self.field), self.size, self.games, self.seed)
-        jobs = (
-            Games(
-                self.rules,
-                {key: self.field[key] for sitting in piece for key in sitting.table},
-                piece,
-                forfeits=self.on_error == "forfeit",
-            )
-            for piece in schedule.pieces()
-        )
+
+        def job(piece: list[Sitting]) -> Games:
+            present = {key: self.field[key] for sitting in piece for key in sitting.table}
+            return Games(present, self.rules, piece, forfeits=self.on_error == "forfeit")
+
         tally = Tally()
-        with self._outcomes(jobs) as outcomes:
+        with self._outcomes(map(job, schedule.pieces())) as outcomes:
             for outcome in outcomes:
                 if isinstance(outcome, Fault):
                     return outcome
@@ -161,13 +151,10 @@ class _Tournament:
         }
         due = [names for names in pairs if names not in self.shares]
         is_strict = self.on_error == "disqualify"
-        allowance = allowance_for_analysis(self.time_limit if is_strict else None)
-        jobs = (
-            Pairing(
-                self.rules, {key: self.field[key] for key in pairs[names]}, is_strict, allowance
-            )
-            for names in due
-        )
+        # In these seconds, a policy must answer the million questions of an analysis.
+        allowance = max(60.0, 12 * self.time_limit) if is_strict and self.time_limit else inf
+        tables = ({key: self.field[key] for key in pairs[names]} for names in due)
+        jobs = (Pairing(table, self.rules, is_strict, allowance) for table in tables)
         with self._outcomes(jobs) as outcomes:
             for done, (names, outcome) in enumerate(zip(due, outcomes, strict=True), 1):
                 if isinstance(outcome, Fault):
@@ -203,5 +190,55 @@ class _Tournament:
             for name, error in self.disqualified.items()
         ]
         meetings = {(names[a], names[b]): part.mean for (a, b), part in tally.by_rival.items()}
-        ranked = tuple(sorted(rows, key=merit, reverse=True))
+        ranked = {row.name: row for row in sorted(rows, key=merit, reverse=True)}
         return Standings(None if self.exact else self.seed, ranked, meetings)
+
+
+def compare(
+    a: Policy | Bot,
+    b: Policy | Bot,
+    rules: Rules = PIG,
+    *,
+    against: Policy | Bot = KeepPace(),
+    table_size: int = 2,
+    games: int = 10_000,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> Comparison:
+    """Find out which of two policies does better among copies of ``against``.
+
+    Each plays ``games`` games, from every seat in turn, and both get the same dice turn by turn.
+    A :class:`~pigcore.Bot` gives a policy a name. The other parameters are those of
+    :func:`tournament`, and the first fault raises :class:`~pigcore.PolicyError`.
+    """
+    _, seed = check_series(executor, None, None, seed)
+    refuse_solitaire(checks.instance("rules", rules, Rules), "the arena cannot play")
+    size = checks.whole("table_size", table_size, 2, rules.max_players)
+    schedule = Schedule(size, size, checks.whole("games", games, 1), seed)
+    entrants: dict[str, Policy] = {}
+    for bot in [a, b, *[against] * (size - 1)]:
+        name = unused(_name_of(bot), entrants.__contains__)
+        entrants[name] = bot.policy if isinstance(bot, Bot) else bot
+    field = dict(enumerate(pack(entrants, rules, executor, None)))
+    jobs = (SameGames(field, rules, sitting) for (sitting,) in schedule.pieces())
+    results: Counter[tuple[float, float]] = Counter()
+    stalled, played = 0, schedule.total
+    with closing(Supervisor(None, seed).map(Supervisor.run, jobs, executor)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, Fault):
+                raise Fault((), f"{outcome} The seed was {seed}.", outcome.cause).public()
+            results.update((of_a or 0.0, of_b or 0.0) for of_a, of_b in outcome)
+            stalled += sum(pair.count(None) for pair in outcome)
+    mine, theirs = (sum(pair[at] * n for pair, n in results.items()) / played for at in (0, 1))
+    setting = f"{played:,} games each, at a table of {size} against {_name_of(against)}"
+    setting += f". Nobody won {stalled:,} of them, which stalled" if stalled else ""
+    interval = paired_interval(results)
+    return Comparison((mine, theirs), mine - theirs, interval, seed, [*entrants], setting)
+
+
+def _name_of(bot: Policy | Bot) -> str:
+    if isinstance(bot, Bot | LoadedPolicy):  # A view would load it here, where no fault is caught.
+        name = bot.name if isinstance(bot, Bot) else repr(bot)
+    else:
+        name = view_of(check_callable(bot)).name
+    return one_line(name)[-90:]  # A name has at most 100 characters, and may need a number.

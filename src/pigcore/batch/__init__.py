@@ -1,6 +1,6 @@
 """Many games at once, as NumPy arrays. Needs the extra ``numpy``."""
 
-from .._extras import needs_extra
+from .._support import needs_extra
 
 with needs_extra("numpy", __name__):
     from ._batch import Batch

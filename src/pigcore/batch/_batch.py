@@ -1,36 +1,35 @@
-"""Games that are stepped together."""
+"""`Batch`, and its two ways to play games to their ends: by the throw, and by the turn."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._play.policies import HoldAt, KeepPace
-from .._play.seats import check_seed
-from .._play.streams import is_random
+from .._game.bot import view_of
+from .._game.log import MAX_THROWS_IN_A_TURN, turn_limit
+from .._game.policies import HoldAt, KeepPace
+from .._game.seats import check_seed
 from .._rules import checks
 from .._rules.checks import show
-from .._rules.enums import HOLD, ROLL
-from .._rules.errors import PolicyError, SetupError
-from .._rules.gate import is_plain
-from .._rules.rules import PIG, Rules
+from .._rules.enums import HOLD, ROLL, SCORE, Ending
+from .._rules.errors import PolicyError, SetupError, TurnLimitError
+from .._rules.rules import PIG, Rules, is_plain, refuse_rounds_or_solitaire
 from .._rules.state import State, opening, with_points
 from ..analysis import Expert, Optimal, Solution
-from . import _arrays
-from ._arrays import Bools
-from ._games import MAX_SEATS, Games
-from ._limits import ThrowBudget, refuse_hopeless_dice
-from ._policies import RowPolicy, as_arrays
-from ._turnwise import play_turnwise
+from . import _games
+from ._games import CELLS, MAX_SEATS, Bools, BulkDice, Games, Ints, RowPolicy
 
 _WHAT_PLAY_TAKES = (
     "give HoldAt(n), KeepPace(), solve(rules), or a function from the batch to a bool array, "
     "such as lambda batch: batch.turn_total >= 20. pigcore.arena.tournament plays any policy"
 )
+_FOR_STATES = (HoldAt, KeepPace, Optimal, Expert)
+_BLOCK = 2**16  # The games that are played by the turn together. They fit a processor's cache.
 
 _A = TypeVar("_A", bound=NDArray[Any])
 
@@ -54,7 +53,8 @@ class Batch:
         *,
         seed: SupportsIndex | None = None,
     ) -> None:
-        if not is_plain(checks.instance("rules", rules, Rules)):
+        refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "Batch cannot play")
+        if not is_plain(rules):
             raise SetupError(
                 f"Batch cannot play house rules, and {rules} has some: "
                 "play them with pigcore.arena.tournament, or in the v1 environments"
@@ -64,7 +64,7 @@ class Batch:
         seed = check_seed(seed)
         self._rng = np.random.default_rng(seed and abs(seed))
         self._games = Games(games, players, rules)
-        self._starts: Games | None = None  # None stands for new games.
+        self._starts = Games(1, players, rules)  # One start for all games, or one for each.
 
     @classmethod
     def from_states(cls, states: Iterable[State], *, seed: SupportsIndex | None = None) -> Batch:
@@ -147,7 +147,7 @@ class Batch:
     @property
     def shares(self) -> NDArray[np.float64]:
         """Each seat's share of the win, of shape ``(games, players)``: 0 until the end."""
-        return _arrays.shares(self._games.scores(), self._games.is_over).T
+        return _games.shares(self._games.scores(), self._games.is_over).T
 
     def state(self, i: SupportsIndex) -> State:
         """Return the position of one game."""
@@ -161,11 +161,8 @@ class Batch:
         After :meth:`from_states`, a game's start is the position that it was given.
         """
         games = self._games
-        rows = self._check_bools(where, "where", "batch.is_over").nonzero()[0]
-        if self._starts is None:
-            games.copy_from(Games(1, games.players, games.rules), np.zeros_like(rows), rows)
-        else:
-            games.copy_from(self._starts, rows, rows)
+        rows = games.check_bools(where, "where", "batch.is_over").nonzero()[0]
+        games.copy_from(self._starts, rows % len(self._starts), rows)
 
     def step(self, hold: ArrayLike) -> None:
         """Make one move in every game: hold where ``hold`` is true, else roll.
@@ -173,7 +170,7 @@ class Batch:
         A game that cannot hold rolls, and a finished game stays as it is. Each step draws one
         number for every row, so no game's dice depend on another's moves.
         """
-        holds = self._check_bools(hold, "hold", "batch.turn_total >= 20")
+        holds = self._games.check_bools(hold, "hold", "batch.turn_total >= 20")
         live = (~self._games.is_over).nonzero()[0]
         self._games.move(live, holds[live], self._rng.random(len(self))[live])
 
@@ -190,71 +187,51 @@ class Batch:
         if len(policies) != games.players:
             given = len(policies)
             raise SetupError(f"give {games.players} policies, one for each seat, not {given}")
-        asks = [self._way_to_ask(policy, seat) for seat, policy in enumerate(policies)]
-        by_threshold = [policy for policy in policies if isinstance(policy, (HoldAt, KeepPace))]
-        if self._is_new():
-            refuse_hopeless_dice(games.rules)
+        unwrapped = [_unwrapped(policy) for policy in policies]
+        asks = [
+            _games.as_arrays(policy, games.players, games.rules) or partial(self._ask, policy, seat)
+            for seat, policy in enumerate(unwrapped)
+        ]
+        by_threshold = [policy for policy in unwrapped if isinstance(policy, (HoldAt, KeepPace))]
+        if games.are_new():
+            _refuse_hopeless_dice(games.rules)
             if len(by_threshold) == games.players:
-                play_turnwise(games, by_threshold, self._rng)
+                _play_turnwise(games, by_threshold, self._rng)
         if not games.is_over.all():
             self._play_throwwise(asks)
         return self.shares
 
-    def _is_new(self) -> bool:
-        games = self._games
-        arrays = games.turn_total, games.current, games.first, games.from_mover
-        return not any(array.any() for array in arrays)
-
-    def _play_throwwise(self, asks: list[Callable[[Bools], Bools]]) -> None:
+    def _play_throwwise(self, asks: list[RowPolicy]) -> None:
         """Ask the policies, hold where they say so, throw in every game, and so on to the end."""
-        games, budget = self._games, ThrowBudget(self._games)
+        games, throws, earlier_scores = self._games, 0, self._games.scores()
+        most_turns = turn_limit(games.rules, games.players)
         while not games.is_over.all():
             holds, can_hold = np.zeros(len(games), bool), games.can_hold()
             for seat, ask in enumerate(asks):
-                if (is_asked := can_hold & (games.current == seat)).any():
-                    holds |= is_asked & ask(is_asked)
+                if len(rows := (can_hold & (games.current == seat)).nonzero()[0]):
+                    holds[rows] = ask(games, rows)
             games.end_turns(holds.nonzero()[0])
             live = (~games.is_over).nonzero()[0]
-            budget.spend(live)
+            throws += 1
+            # Looking for games without an end takes time, so it is done seldom.
+            if throws % 64 == 0 and (games.turns_ended[live] >= most_turns).any():
+                raise _too_many_turns(games.rules, games.players)
+            if throws % MAX_THROWS_IN_A_TURN == 0:
+                if (games.scores() == earlier_scores).all(axis=0)[live].any():
+                    raise _nobody_banks()
+                earlier_scores = games.scores()
             games.end_turns(live.compress(~games.throw(live, self._rng.random(len(live)))))
 
-    def _way_to_ask(self, policy: object, seat: int) -> Callable[[Bools], Bools]:
-        """Return a function from the games that are asked about to the games that hold."""
-        if built_in := as_arrays(policy, self._games.players, self._games.rules):
-            return lambda is_asked: self._ask_built_in(built_in, is_asked)
-        is_for_states = isinstance(policy, (HoldAt, KeepPace, Optimal, Expert)) or is_random(policy)
-        if is_for_states or isinstance(policy, type) or not callable(policy):
-            raise SetupError(f"{show(policy)} cannot run as arrays: {_WHAT_PLAY_TAKES}")
-        return lambda is_asked: self._ask_users(policy, seat)
-
-    def _ask_built_in(self, policy: RowPolicy, is_asked: Bools) -> Bools:
-        holds, rows = np.zeros_like(is_asked), is_asked.nonzero()[0]
-        holds[rows] = policy(self._games, rows)
-        return holds
-
-    def _ask_users(self, policy: Callable[[Any], Any], seat: int) -> Bools:
+    def _ask(self, policy: Callable[[Any], Any], seat: int, games: Games, rows: Ints) -> Bools:
         """Ask a user's policy. It sees every row, as it may have data of its own for each game."""
         try:
             what, example = f"the answer of seat {seat}", "batch.turn_total >= 20"
-            return self._check_bools(policy(self), what, example, PolicyError)
+            return games.check_bools(policy(self), what, example, PolicyError).take(rows)
         except Exception as error:
-            games = self._games
             if not _answers_a_state(policy, with_points(opening(games.players, 0, games.rules), 1)):
                 raise
             problem = f"the policy of seat {seat} takes one State, and Batch has many"
             raise PolicyError(f"{problem}: {_WHAT_PLAY_TAKES}") from error
-
-    def _check_bools(
-        self, bools: ArrayLike, what: str, example: str, error: type[Exception] = SetupError
-    ) -> Bools:
-        """Return one bool for each game, given that or one for all."""
-        array = np.asarray(bools)
-        if array.dtype != bool or array.shape not in ((), (len(self),)):
-            raise error(
-                f"{what} must be a bool array of shape ({len(self)},), such as {example}, "
-                f"not {array.dtype} of shape {array.shape}"
-            )
-        return array if array.ndim else np.full(len(self), array)
 
 
 def _check_states(states: Iterable[State]) -> tuple[State, ...]:
@@ -274,6 +251,16 @@ def _check_states(states: Iterable[State]) -> tuple[State, ...]:
     return states
 
 
+def _unwrapped(policy: Any) -> Any:
+    """Return what a policy is underneath, unless that is known to take one position only."""
+    if callable(policy) and not isinstance(policy, type):
+        view = view_of(policy)
+        is_for_states = view.is_random or isinstance(view.policy, _FOR_STATES)
+        if type(view.policy) in (HoldAt, KeepPace) or not is_for_states:
+            return view.policy
+    raise SetupError(f"{show(policy)} cannot run as arrays: {_WHAT_PLAY_TAKES}")
+
+
 def _answers_a_state(policy: Callable[[Any], Any], state: State) -> bool:
     """Whether a function that failed on the batch is an ordinary policy, of one position."""
     try:
@@ -285,3 +272,138 @@ def _answers_a_state(policy: Callable[[Any], Any], state: State) -> bool:
 def _read_only(array: _A) -> _A:
     array.flags.writeable = False
     return array
+
+
+# The limits that turn endless games into an error, as they do in `PigGame.play`.
+
+
+def _refuse_hopeless_dice(rules: Rules) -> None:
+    """Give up at once if the wait for a throw that allows a hold is, on average, past the limit.
+
+    A large batch would take many minutes to find that out by playing.
+    """
+    chance = sum(chance for throw, chance in rules.dice.chances if throw.effect is SCORE)
+    if chance * MAX_THROWS_IN_A_TURN < 1:
+        raise TurnLimitError(
+            f"only one throw in {1 / chance:,.0f} lets a player hold, so the games would not end: "
+            "give the throws that score more weight"
+        )
+
+
+def _too_many_turns(rules: Rules, players: int) -> TurnLimitError:
+    limit = turn_limit(rules, players)
+    return TurnLimitError(f"games have no end after {limit:,} turns: see that the policies hold")
+
+
+def _nobody_banks() -> TurnLimitError:
+    return TurnLimitError(
+        f"nobody has banked for {MAX_THROWS_IN_A_TURN:,} moves, in one turn or in many: "
+        "see that the policies hold, and that the dice let them"
+    )
+
+
+# Playing by the turn.
+
+
+def _play_turnwise(
+    games: Games, policies: Sequence[HoldAt | KeepPace], rng: np.random.Generator
+) -> None:
+    """Play new games to their ends, in a loop that is tuned for these policies.
+
+    Their turns are just a run of throws up to a threshold, so all games can take each turn
+    together, and only those still throwing need another throw.
+    """
+    dice = _CodedDice(games.dice, rng)
+    for start in range(0, len(games), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        games.finish(rows, *_play_block(games.rules, policies, dice, len(games.first[rows])))
+
+
+def _play_block(
+    rules: Rules, policies: Sequence[HoldAt | KeepPace], dice: _CodedDice, games: int
+) -> tuple[Ints, Ints, Ints]:
+    """Return the games' final scores from the mover's on, their movers, and their openers."""
+    players, throws_since_a_bank = len(policies), 0
+    scores = np.zeros((players, games), dice.dtype)
+    first: Ints = np.zeros(games, np.int8)
+    live = np.arange(games)
+    final_scores, final_seats, final_firsts = scores.copy(), first.copy(), first.copy()
+    for turn in range(turn_limit(rules, players)):
+        seat, up = turn % players, (turn + 1) % players
+        mine = scores[seat]
+        theirs = scores[up] if players == 2 else np.delete(scores, seat, axis=0).max(axis=0)
+        limit = _games.threshold(policies[seat], rules, mine, theirs)
+        thrown, throws = _throw_until(limit, dice, MAX_THROWS_IN_A_TURN - throws_since_a_bank)
+        banks = thrown < dice.bust
+        throws_since_a_bank = 0 if banks.any() else throws_since_a_bank + throws
+        score = mine + thrown * banks
+        if dice.can_wipe:
+            score *= thrown < dice.wipe
+        if rules.ending is Ending.ONE_MORE_TURN:
+            was_final_round = np.maximum(mine, theirs) >= rules.target
+            first = _games.first_after_turn(rules, first, seat, was_final_round, score)
+        scores[seat] = score
+        if rules.ending is Ending.FINISH_ROUND and up != 0:
+            continue  # No game can end in the middle of a round.
+        over = _games.has_ended(rules, scores, up, first)
+        if over.any():
+            ended, going = over.nonzero()[0], (~over).nonzero()[0]
+            rows = live.take(ended)
+            for other in range(players):
+                final_scores[other - up][rows] = scores[other].take(ended)
+            final_seats[rows], final_firsts[rows] = up, first.take(ended)
+            if not len(going):
+                return final_scores, final_seats, final_firsts
+            scores, first, live = scores.take(going, axis=1), first.take(going), live.take(going)
+    raise _too_many_turns(rules, players)
+
+
+def _throw_until(limit: Ints, dice: _CodedDice, max_throws: int) -> tuple[Ints, int]:
+    """Throw until each game has reached its limit and may stop.
+
+    Return the sum of each game's codes, and the number of throws in the longest turn.
+    """
+    short_by, left, rows = limit, limit, None
+    for throws in range(1, max_throws + 1):
+        codes = dice.codes(len(left))
+        left = left - (abs(codes) if dice.can_force else codes)
+        going = ((left > 0) | (codes < 0) if dice.can_force else left > 0).nonzero()[0]
+        if rows is None:
+            short_by, rows = left, going
+        else:
+            short_by[rows] = left
+            rows = rows.take(going)
+        if not len(going):
+            return limit - short_by, throws
+        left = left.take(going)
+    raise _nobody_banks()
+
+
+class _CodedDice:
+    """Throws dice in bulk, each as a code, so that a turn is just a sum.
+
+    A code is the throw's points, negated if it forces another. A bust or a wipe is a number so
+    large that it passes any threshold. A code of 0 is no throw at all.
+    """
+
+    def __init__(self, dice: BulkDice, rng: np.random.Generator) -> None:
+        self._dice, self._rng = dice, rng
+        self.can_force, self.can_wipe = dice.can_force, dice.can_wipe
+        is_small = not dice.can_force and dice.points.max() <= 1000
+        self.dtype: type[np.int32 | np.int64] = np.int32 if is_small else np.int64
+        self.bust, self.wipe = (2**29, 2**30) if is_small else (2**61, 2**62)
+        kinds = [dice.wipes, dice.points == 0, dice.forces]
+        codes = np.select(kinds, [self.wipe, self.bust, -dice.points], dice.points)
+        self.by_place: Ints = codes.astype(self.dtype)
+        self._cells: Ints | None = None
+        if not dice.can_force and dice.by_weight is not None:
+            # Sixteen random bits pick a cell. The few cells that are left over stay empty, which
+            # keeps the chances exact.
+            cells = self.by_place.take(dice.by_weight).repeat(CELLS // len(dice.by_weight))
+            self._cells = np.pad(cells, (0, CELLS - len(cells)))
+
+    def codes(self, count: int) -> Ints:
+        if self._cells is None:
+            return self.by_place.take(self._dice.places(self._rng.random(count)))
+        bits = self._rng.bit_generator.random_raw((count + 3) // 4).view(np.uint16)
+        return self._cells.take(bits[:count], mode="wrap")

@@ -1,22 +1,35 @@
 """The positions of many games, as arrays that moves change in place.
 
-`Batch` and the vector environment both stand on this. A move takes the `rows` of the games that it
-is for, as an array of indices, so that it costs nothing for the others.
+`Batch` stands on this. So does the vector environment, which imports nothing else of this package.
+A move takes the `rows` of the games that it is for, as an array of indices, so that it costs
+nothing for the others.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from .._game.policies import END_RACE, HoldAt, KeepPace, pace
+from .._rules.dice import Dice, Sampler
+from .._rules.enums import FORCE, HOLD, WIPE, Ending, Ties
+from .._rules.errors import SetupError
 from .._rules.rules import Rules
-from .._rules.state import State
-from . import _arrays
-from ._arrays import Bools, Floats, Ints
-from ._dice import BulkDice
+from .._rules.state import State, opening
+from ..analysis import Solution
+
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+RowPolicy = Callable[["Games", Ints], Bools]
+"""Says for each of the given rows whether its mover holds, if that is legal."""
 
 MAX_SEATS = 200_000_000
+CELLS = 2**16  # The most throws that a table of dice lists, each as often as its weight.
 
 _ALL = slice(None)
 
@@ -57,6 +70,18 @@ class Games:
     def __len__(self) -> int:
         return len(self.is_over)
 
+    def check_bools(
+        self, bools: ArrayLike, what: str, example: str, error: type[Exception] = SetupError
+    ) -> Bools:
+        """Return one bool for each game, given that or one for all."""
+        array = np.asarray(bools)
+        if array.dtype != bool or array.shape not in ((), (len(self),)):
+            raise error(
+                f"{what} must be a bool array of shape ({len(self)},), such as {example}, "
+                f"not {array.dtype} of shape {array.shape}"
+            )
+        return array if array.ndim else np.full(len(self), array)
+
     # What can be read off the games.
 
     def scores(self, rows: Ints | slice = _ALL) -> Ints:
@@ -75,6 +100,10 @@ class Games:
 
     def can_hold(self, rows: Ints | slice = _ALL) -> Bools:
         return (self.turn_total[rows] > 0) & ~(self.forced[rows] | self.is_over[rows])
+
+    def are_new(self) -> bool:
+        arrays = self.turn_total, self.current, self.first, self.from_mover
+        return not any(array.any() for array in arrays)
 
     def state(self, row: int) -> State:
         return State(
@@ -128,14 +157,140 @@ class Games:
     def _judge(self, rows: Ints, seat: Ints) -> None:
         """Work out where games stand, after a turn of `seat` that may have decided them."""
         rules, scores = self.rules, self.from_mover.take(rows, axis=1)
-        self.first[rows] = first = _arrays.first_after_turn(
+        self.first[rows] = first = first_after_turn(
             rules, self.first[rows], seat, self.is_final_round[rows], scores[-1]
         )
-        self.is_over[rows] = is_over = _arrays.has_ended(rules, scores, self.current[rows], first)
+        self.is_over[rows] = is_over = has_ended(rules, scores, self.current[rows], first)
         self.is_final_round[rows] = (scores.max(axis=0) >= rules.target) & ~is_over
-        self.goal[rows] = _arrays.goal(rules, scores[0], scores[1:].max(axis=0)) * ~is_over
+        self.goal[rows] = _goal(rules, scores[0], scores[1:].max(axis=0)) * ~is_over
 
     def finish(self, rows: slice, from_mover: Ints, current: Ints, first: Ints) -> None:
         """Put in the ends of new games that were played elsewhere."""
         self.from_mover[:, rows], self.current[rows], self.first[rows] = from_mover, current, first
         self.goal[rows], self.is_over[rows] = 0, True
+
+
+class BulkDice:
+    """A table of throws as arrays. A throw is known by its place in the table."""
+
+    def __init__(self, dice: Dice) -> None:
+        sampler = Sampler(dice)
+        self._total, self._bounds = sampler.total, np.array(sampler.bounds)
+        self.points = np.array([throw.points for throw in dice.throws], np.int64)
+        self.forces = np.array([throw.effect is FORCE for throw in dice.throws])
+        self.wipes = np.array([throw.effect is WIPE for throw in dice.throws])
+        self.can_force, self.can_wipe = bool(self.forces.any()), bool(self.wipes.any())
+        self.by_weight: Ints | None = None
+        """Each place as many times as its weight, if that is few enough to be listed."""
+        if self._total <= CELLS:
+            weights = [throw.weight for throw in dice.throws]
+            self.by_weight = np.arange(len(weights)).repeat(weights)
+
+    def places(self, draws: Floats) -> Ints:
+        """Return the throws that `Dice.draw` picks for these numbers in [0, 1)."""
+        if self.by_weight is None:
+            return self._bounds.searchsorted(draws * self._total, side="right")
+        return self.by_weight.take((draws * self._total).astype(np.intp))
+
+
+# The rules restated for arrays: for plain rules, and tables that nobody has left.
+#
+# The tests hold these to `State`. Scores have one row a seat and one column a game. `mine` is the
+# mover's score, and `theirs` the best of the others'. A seat may be one number, or one a game.
+
+
+def _goal(rules: Rules, mine: Ints, theirs: Ints) -> Ints:
+    """Return the turn total at which a hold reaches the target and leads alone."""
+    points: Ints = np.maximum(theirs + 1, rules.target) - mine
+    return points
+
+
+def first_after_turn(
+    rules: Rules, first: Ints, seat: Ints | int, was_final_round: Bools, score: Ints
+) -> Ints:
+    """Return who opens the round, now that this seat's turn has ended on this score."""
+    if rules.ending is not Ending.ONE_MORE_TURN:
+        return first
+    return np.where(~was_final_round & (score >= rules.target), seat, first)
+
+
+def has_ended(rules: Rules, scores: Ints, up: Ints | int, first: Ints) -> Bools:
+    """Return which games are over, now that a turn has ended and the seat `up` is next."""
+    top = scores.max(axis=0)
+    over: Bools = top >= rules.target
+    if rules.ending is not Ending.FIRST_TO_TARGET:
+        over &= first == up
+        if rules.ties is Ties.PLAY_ON:
+            over &= (scores == top).sum(axis=0) == 1
+    return over
+
+
+def shares(scores: Ints, is_over: Bools) -> Floats:
+    """Return each seat's share of the win, which is 0 until the end."""
+    winners = scores == scores.max(axis=0)
+    won: Floats = winners * (is_over / winners.sum(axis=0, dtype=np.int8))
+    return won
+
+
+# The built-in policies that run as arrays.
+
+
+def as_arrays(policy: object, players: int, rules: Rules) -> RowPolicy | None:
+    """Return a policy's twin for arrays, if it has one. A subclass has none: it may differ."""
+    if type(policy) is HoldAt or type(policy) is KeepPace:
+        return partial(_holds_at_threshold, policy)
+    if isinstance(policy, Solution):
+        policy(opening(players, 0, rules))  # It refuses a game that it was not solved for.
+        return _SolutionTable(policy)
+    return None
+
+
+def threshold(policy: HoldAt | KeepPace, rules: Rules, mine: Ints, theirs: Ints) -> Ints:
+    """Return the turn total at which `HoldAt` or `KeepPace` holds."""
+    top, limit = np.maximum(mine, theirs), _goal(rules, mine, theirs)
+    if isinstance(policy, HoldAt):
+        is_early, early_limit = top < rules.target, min(policy.threshold, rules.target)
+    else:
+        is_early, early_limit = top < rules.target - END_RACE, pace(mine, theirs)
+    np.minimum(limit, early_limit, out=limit, where=is_early)
+    return np.maximum(limit, 1, out=limit)
+
+
+def _holds_at_threshold(policy: HoldAt | KeepPace, games: Games, rows: Ints) -> Bools:
+    limit = threshold(policy, games.rules, *games.mine_and_theirs(rows))
+    return games.turn_total[rows] >= limit
+
+
+class _SolutionTable:
+    """`Solution.to_dict()` as arrays. Many turns are played alike, and so share a pattern."""
+
+    def __init__(self, solution: Solution) -> None:
+        data = solution.to_dict()
+        self._solution, self._holds_when_level = solution, data["holds_when_level"]
+        numbers = {tuple(data["tie_break"]): 0}
+        self._pattern_at = np.array(  # By whether the mover follows the opener, mine and theirs.
+            [
+                [[numbers.setdefault(tuple(turn), len(numbers)) for turn in row] for row in seat]
+                for seat in data["switches"]
+            ]
+        )
+        totals = np.arange(1 + max(max(switches, default=0) for switches in numbers))
+        self._holds = np.array(  # By pattern and turn total.
+            [np.searchsorted(switches, totals, side="right") % 2 == 1 for switches in numbers]
+        )
+
+    def __call__(self, games: Games, rows: Ints) -> Bools:
+        (mine, theirs), total = games.mine_and_theirs(rows), games.turn_total[rows]
+        follows, is_final = games.current[rows] != games.first[rows], games.is_final_round[rows]
+        last = games.rules.target - 1
+        at = follows.view(np.int8), np.minimum(mine, last), np.minimum(theirs, last)
+        patterns = self._pattern_at[at] * ~is_final  # Pattern 0 is the opener's in a tie-break.
+        holds: Bools = self._holds[patterns, np.minimum(total, self._holds.shape[1] - 1)]
+        if is_final.any():
+            is_enough = mine + total + self._holds_when_level > theirs
+            np.copyto(holds, is_enough, where=is_final & follows)
+            # Only a tie-break brings the opener into a final round, so the data has no more.
+            is_tie_break = (mine == theirs) & (games.rules.ties is Ties.PLAY_ON)
+            for i in (is_final & ~follows & ~is_tie_break).nonzero()[0]:
+                holds[i] = self._solution(games.state(rows[i])) is HOLD
+        return holds

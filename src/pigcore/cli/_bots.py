@@ -1,15 +1,16 @@
-"""Bots as the command line names them."""
+"""Bots on the command line: what a spec means, and what its seat is called."""
 
-from __future__ import annotations
-
+import argparse
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count, filterfalse
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pigcore import Bot, HoldAt, KeepPace, Policy, RandomPolicy, Rules, SetupError, load_policy
+from pigcore._support.text import one_line, unused
 from pigcore.analysis import LEVELS, Expert, Optimal, solve
+from pigcore.arena import submissions
 
 from ._terminal import decoded, progress_bar
 from ._wording import ENGLISH, MODULES, Wording
@@ -18,29 +19,50 @@ SPECS = (
     "easy, medium, hard, expert, optimal, hold:N, pace, random:CHANCE, "
     "FILE.py, FILE.py:NAME or MODULE:NAME"
 )
+TIME_LIMIT = 5.0
 
-_BY_NAME: dict[str, Policy] = {
-    **LEVELS,
-    "expert": Expert(),
-    "optimal": Optimal(),
-    "pace": KeepPace(),
-}
+_BY_NAME = {**LEVELS, "expert": Expert(), "optimal": Optimal(), "pace": KeepPace()}
 _BUILT_IN = "|".join(_BY_NAME) + r"|(?:hold|random)(?::[-+.\d][-+.\de]*)?"
-_OUTSIDE = r"(?i).*\.py|(.*\.py|[\w.]+):[^\W\d][\w.]*"
+_FILES = ".py", ".ipynb"
+_OUTSIDE = r"(?i).*\.(py|ipynb)|(.*\.(py|ipynb)|[\w.]+):[^\W\d][\w.]*"
 _SPEC_OF_NAME: dict[str, str] = {
     name: spec for module in MODULES.values() for spec, name in module.BOT_NAMES.items()
 }
 _MOST_CHARACTERS = 90  # A name has at most 100, and may need a number.
 
 
-def policy_for(spec: str) -> Policy:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("bots in files").add_argument
+    add("--name", metavar="NAME", help="what the policy is called, where a file has several")
+    add(
+        "--arguments",
+        type=lambda text: text.lower().replace("-", "_").replace(",", " ").split(),
+        default=[],
+        metavar="A,B,C",
+        help="what it takes in place of the state, such as turn_total,score,best_opponent_score",
+    )
+    add(
+        "--true-means",
+        type=str.lower,
+        choices=["roll", "hold"],
+        help="what it means by True, if it answers a bool",
+    )
+
+
+def is_folder(spec: str) -> bool:
+    """Whether a spec stands for a class of bots, in a folder or a zip."""
+    is_one = spec.lower().endswith(("/", os.sep, ".zip")) or os.path.isdir(os.path.expanduser(spec))
+    return is_one and not is_built_in(spec)
+
+
+def is_built_in(spec: str) -> bool:
+    return re.fullmatch(_BUILT_IN, _tidy(spec)) is not None
+
+
+def _built_in(spec: str) -> Policy:
+    """Return one of pigcore's own bots. This never runs a file."""
     if not is_built_in(spec):
-        if ":" not in spec and not spec.strip().lower().endswith(".py"):
-            raise SetupError(f"there is no bot {spec!r}: choose from {SPECS}")
-        if spec.lower().partition(":")[0].strip() in ("hold", "random"):
-            raise SetupError(f"{spec!r} needs a number, as in hold:20 or random:0.25")
-        find_modules_here()
-        return load_policy(spec)
+        raise SetupError(f"there is no bot {spec!r}: choose from {SPECS}")
     kind, _, number = _tidy(spec).partition(":")
     try:
         if kind == "hold":
@@ -53,10 +75,88 @@ def policy_for(spec: str) -> Policy:
     return _BY_NAME[kind]
 
 
+def policy_for(spec: str, options: argparse.Namespace) -> Policy:
+    """Return one bot, loaded at once."""
+    where, name = _split(spec, options)
+    if is_built_in(spec) or not (name or ":" in spec or where.lower().endswith(_FILES)):
+        return _built_in(spec)
+    is_flagged_as_code = options.name or options.arguments or options.true_means
+    if where.lower() in ("hold", "random") and not is_flagged_as_code:
+        raise SetupError(f"{spec!r} needs a number, as in hold:20 or random:0.25")
+    find_modules_here()
+    return load_policy(f"{where}:{name}" if name else where, **_adaptation(options))
+
+
+def gather(
+    specs: list[str], options: argparse.Namespace, *, lazily: bool, skipped: list[tuple[str, str]]
+) -> dict[str, Policy]:
+    """Return the bots by name. If `lazily`, no file is run until its bot plays.
+
+    Each path that is passed over joins `skipped`, with the reason.
+    """
+    entrants: dict[str, Policy] = {}
+    names = iter(names_for([spec for spec in specs if not is_folder(spec)]))
+    for spec in specs:
+        where, name = _split(spec, options)
+        if is_folder(spec):
+            choice = {"name": options.name, "file": options.file, **_adaptation(options)}
+            found = submissions(spec, on_skip=lambda *pair: skipped.append(pair), **choice)
+        elif lazily and where.lower().endswith(_FILES):
+            (policy,) = submissions(where, name=name, **_adaptation(options)).values()
+            found = {next(names): policy}
+        else:
+            found = {next(names): policy_for(spec, options)}
+        for title, policy in found.items():
+            entrants[unused(title, entrants.__contains__)] = policy
+    return entrants
+
+
+def notes(entrants: dict[str, Policy]) -> list[str]:
+    """Return what was chosen or assumed in finding each bot's file. Built-in bots have none."""
+    found = {name: bot.label.notes for name, bot in entrants.items() if hasattr(bot, "label")}
+    return [one_line(f"{name}: {' '.join(notes)}") for name, notes in found.items() if notes]
+
+
+def passed_over(skipped: Sequence[tuple[str, str]]) -> str:
+    """Return the list of what `gather` skipped, or nothing."""
+    lines = [one_line(f"  {path}: {reason}") for path, reason in skipped]
+    return "\n".join(["Passed over:", *lines]) if lines else ""
+
+
 def find_modules_here() -> None:
     """Let ``MODULE:NAME`` mean a module in this folder, as it does under ``python -m``."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
+
+
+def warm_up(rules: Rules, title: str) -> bool:
+    """Do the solving that `Expert` would do, with a progress bar. Return whether there is any."""
+    if (rules.target > 100 and not rules.rounds) or rules.house_rules:
+        return False
+    try:
+        with progress_bar(title) as progress:
+            solve(rules, progress=progress)
+    except SetupError:
+        return False
+    return True
+
+
+def _split(spec: str, options: argparse.Namespace) -> tuple[str, str | None]:
+    """Return a file or a module, and the name of the policy in it, if one is given."""
+    where, _, name = (part.strip() for part in spec.rpartition(":"))
+    is_bare = not where or (name.lower().endswith(_FILES) and not where.lower().endswith(_FILES))
+    return (spec.strip(), options.name) if is_bare else (where, name)
+
+
+def _adaptation(options: argparse.Namespace) -> dict[str, Any]:
+    return {"arguments": options.arguments, "true_means": options.true_means}
+
+
+def _tidy(spec: str) -> str:
+    return "".join(spec.lower().split())
+
+
+# Names. A saved game knows its bots by them.
 
 
 def names_for(
@@ -75,11 +175,6 @@ def names_for(
     return names
 
 
-def unused(name: str, is_taken: Callable[[str], bool]) -> str:
-    """Return the name, with a number if it needs one."""
-    return next(filterfalse(is_taken, chain([name], (f"{name} #{n}" for n in count(2)))))
-
-
 def from_name(name: str) -> Bot | None:
     """Return the built-in bot that a saved seat is named after, or None for a person.
 
@@ -87,7 +182,7 @@ def from_name(name: str) -> Bot | None:
     """
     spec = _spec_named(name)
     if re.fullmatch(_BUILT_IN, spec):
-        return Bot(name, policy_for(spec))
+        return Bot(name, _built_in(spec))
     if is_named_like_a_bot(name):
         raise SetupError(
             f"{name!r} is a bot from outside pigcore: give it again with --bot, "
@@ -103,23 +198,3 @@ def is_named_like_a_bot(name: str) -> bool:
 def _spec_named(name: str) -> str:
     unnumbered = re.sub(r" #\d+$", "", name)
     return _SPEC_OF_NAME.get(unnumbered, unnumbered)
-
-
-def warm_up(rules: Rules, title: str) -> bool:
-    """Do the solving that `Expert` would do, with a progress bar. Return whether there is any."""
-    if rules.target > 100 or rules.house_rules:
-        return False
-    try:
-        with progress_bar(title) as progress:
-            solve(rules, progress=progress)
-    except SetupError:
-        return False
-    return True
-
-
-def _tidy(spec: str) -> str:
-    return "".join(spec.lower().split())
-
-
-def is_built_in(spec: str) -> bool:
-    return re.fullmatch(_BUILT_IN, _tidy(spec)) is not None

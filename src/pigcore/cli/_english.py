@@ -12,14 +12,7 @@ ANSWERS = {
 }
 
 # Saved games know their bots by these names, so a released one never changes.
-BOT_NAMES = {
-    "easy": "easy",
-    "medium": "medium",
-    "hard": "hard",
-    "expert": "expert",
-    "optimal": "optimal",
-    "pace": "pace",
-}
+BOT_NAMES = {spec: spec for spec in ("easy", "medium", "hard", "expert", "optimal", "pace")}
 
 # Templates for `Language.fill`.
 PHRASES = {
@@ -36,6 +29,13 @@ PHRASES = {
     "taken-back": "Back to before {player}'s last move.",
     "sheet.round": "Round",
     "sheet.start": "Start",
+    "alone.turns": (
+        "That took {count} {count:turn|turns}. Perfect play takes {whole}.{tenths} on average."
+    ),
+    "alone.score": "Perfect play scores {whole}.{tenths} on average.",
+    "alone.as-good": "It does at least this well in {chance} of its games.",
+    "alone.head-start": "That is without a head start.",
+    "alone.unsolved": "There is no comparison, as perfect play is not known for these rules.",
     # Questions
     "ask.move": "{player} ({score} + {turn_total}): {choices}:",
     "choice.roll": "Enter rolls",
@@ -50,14 +50,11 @@ PHRASES = {
     "ask.who-leaves": "Who leaves the game? Type {players}, or press Enter for nobody:",
     "choice.player": "{number} for {player}",
     # Replies
-    "help": (
-        "Press Enter to roll. Type h to hold, u to undo, ? for a hint, l if somebody leaves, "
-        "or q to quit."
-    ),
+    "help": "Press Enter to roll. Type h to hold, u to undo, ? for a hint, {leave}or q to quit.",
     "help.real-dice": (
-        "Type each throw as it lands. Type h to hold, u to undo, ? for a hint, "
-        "l if somebody leaves, or q to quit."
+        "Type each throw as it lands. Type h to hold, u to undo, ? for a hint, {leave}or q to quit."
     ),
+    "help.leave": "l if somebody leaves, ",
     "help.pigs": (
         "Call the pigs as in: razorback, trotter and snouter, double jowler, sider, pig out, "
         "oinker. If one lands on the other, type piggyback: that player is out."
@@ -69,6 +66,7 @@ PHRASES = {
     "piggyback": "A piggyback! {player} is out.",
     "hint": "Hint: {action}. Chance to win: {chances}.",
     "hint.estimated": "Hint: {action}. Estimated chance to win: {chances}.",
+    "hint.alone": "Hint: {action}.",
     "hint.roll": "roll",
     "hint.hold": "hold",
     "saved": "Saved. To go on: {command}",

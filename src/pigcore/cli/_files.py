@@ -1,32 +1,34 @@
-"""Writing the files that flags name."""
+"""Writing the files that flags name, and keeping a game in its file, never over another's."""
 
+import argparse
 import os
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from os.path import realpath
 
-# The command's one private import: it writes as safely as `Record.save`, with the same code.
-from pigcore._play.files import write_atomically
+from pigcore import Event, PigGame
+from pigcore._support.files import is_read_only, write_atomically
 
 from ._wording import RefusalError
+
+_MOST_BYTES = 16 * 2**20  # No record is larger.
+_SHORT_GAME = 500  # In moves. Saving a game of this length takes a few milliseconds.
 
 
 def check_writable(path: str) -> None:
     """Refuse a file that `write` could not write, before any work is spent on its content."""
-    folder = os.path.dirname(os.path.realpath(path))
+    folder = os.path.dirname(realpath(path))
     if os.path.isdir(path) or not os.path.basename(path) or not os.path.isdir(folder):
         raise RefusalError("file.no-folder", path=repr(path))
     if is_read_only(path):
         raise RefusalError("file.read-only", path=repr(path))
 
 
-def is_read_only(path: str) -> bool:
-    if not os.path.exists(path):
-        return not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
-    return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
-
-
 def write(path: str, data: bytes) -> None:
     """Write a file. If that fails, the old file stays, and the `OSError` names it."""
-    if can_be_replaced(path):
+    if _can_be_replaced(path):
         write_atomically(path, data)
         return
     try:
@@ -36,7 +38,7 @@ def write(path: str, data: bytes) -> None:
         raise OSError(error.errno, error.strerror, path) from error
 
 
-def can_be_replaced(path: str) -> bool:
+def _can_be_replaced(path: str) -> bool:
     """Whether a new file may take this path: not so a pipe, /dev/stdout or a read-only folder."""
     if os.path.exists(path):
         with suppress(OSError):
@@ -44,4 +46,94 @@ def can_be_replaced(path: str) -> bool:
                 return False
         if not os.path.isfile(path):
             return False
-    return os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
+    return os.access(os.path.dirname(realpath(path)), os.W_OK)
+
+
+class SaveFile:
+    """The file that ``--save`` or ``--resume`` names. With neither, nothing is written.
+
+    Every save writes the whole game. So that a long game of bots takes time in proportion to its
+    moves, it is saved before a person is asked, when it stops, and else as it grows by a quarter.
+    """
+
+    def __init__(self, options: argparse.Namespace, resuming: Callable[[str], str]) -> None:
+        save, resume = options.save, options.resume
+        self.path: str | None = resume if save is None else save
+        self._resuming = resuming
+        self._game: PigGame | None = None
+        self._revision: int | None = None  # That of the game in the file.
+        if self.path is None:
+            return
+        self._is_resumed = resume is not None and realpath(self.path) == realpath(resume)
+        if save is not None:
+            check_writable(save)
+        self._content = None
+        if os.path.exists(self.path):
+            if is_read_only(self.path) or not _can_be_replaced(self.path):
+                raise RefusalError("file.cannot-save", path=repr(self.path))
+            if not (self._is_resumed or options.overwrite):
+                raise RefusalError("file.exists", path=repr(self.path))
+            self._content = _content_of(self.path)
+
+    @contextmanager
+    def keeping(self, game: PigGame) -> Iterator[None]:
+        """Save this game as it goes on, and once more however it stops."""
+        if self.path is not None:
+            self._game = game
+            self._revision = game.revision if self._is_resumed else None
+            game.subscribe(self._save_if_grown)
+        try:
+            yield
+        finally:
+            self.save()
+
+    def save_before_waiting(self) -> None:
+        """Save, unless the answers are a long script, which plays as fast as bots do."""
+        if self._game and (sys.stdin.isatty() or self._game.revision <= _SHORT_GAME):
+            self.save()
+
+    def save(self) -> None:
+        game, path = self._game, self.path
+        if game is None or path is None or game.revision == self._revision:
+            return
+        content = f"{game.record.to_json()}\n".encode("ascii")
+        with _folder_locked(path):
+            if _content_of(path) not in (self._content, content, None):
+                write(spare := _spare_path(path), content)
+                self._game = None
+                command = self._resuming(spare)
+                raise RefusalError(
+                    "file.changed", path=repr(path), spare=repr(spare), command=command
+                )
+            write(path, content)
+        self._content, self._revision = content, game.revision
+
+    def _save_if_grown(self, event: Event) -> None:
+        if self._revision is None or event.revision > 1.25 * self._revision:
+            self.save()
+
+
+def _content_of(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read(_MOST_BYTES)
+    return None
+
+
+def _spare_path(path: str) -> str:
+    stem, extension = os.path.splitext(path)
+    spares = (f"{stem}-{number}{extension}" for number in count(2))
+    return next(spare for spare in spares if not os.path.lexists(spare))
+
+
+@contextmanager
+def _folder_locked(path: str) -> Iterator[None]:
+    """Keep other games from saving between a look at the file and its writing."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # Some file systems have no locks.
+                folder = os.open(os.path.dirname(realpath(path)), os.O_RDONLY)
+                stack.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield

@@ -1,73 +1,95 @@
-"""``pigcore grade``."""
-
-from __future__ import annotations
+"""``pigcore grade``: its flags, and what it tells the teacher and each bot's author."""
 
 import argparse
 import os
 import re
+from random import SystemRandom
 
 from pigcore import SetupError
+from pigcore._support.text import one_line, unused
 from pigcore.arena import Grade, Grades, grade
 
-from . import _bots, _entrants, _files, _results, _rules, _workers
-from ._terminal import one_line, progress_bar
+from . import _bots, _files, _rules
+from ._arena import add_shared_options, check_result_files, executor_for, write_results
+from ._terminal import complain, progress_bar
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("bots", nargs="+", metavar="BOT", help=f"a folder of bots, {_bots.SPECS}")
-    _workers.add_options(parser)
     add("--seed", type=int, metavar="N", help="get the same sampled shares again")
     add(
         "--time-limit",
         type=float,
-        default=_entrants.TIME_LIMIT,
+        default=_bots.TIME_LIMIT,
         metavar="SECONDS",
-        help=f"for loading a bot, or one decision (default: {_entrants.TIME_LIMIT:g})",
+        help=f"for loading a bot, or one decision (default: {_bots.TIME_LIMIT:g})",
     )
-    _results.add_options(parser, "grades")
+    add(
+        "--games",
+        type=int,
+        metavar="N",
+        help="for each sampled bot (default: enough for half a point, within 12 time limits)",
+    )
     add("--feedback", metavar="FOLDER", help="write a text file there for each bot's author")
-    _entrants.add_options(parser)
-    _rules.add_options(parser)
+    add_shared_options(parser, "grades")
 
 
 def run(options: argparse.Namespace) -> int:
     rules = _rules.chosen(options)
-    entrants = _entrants.gather(options.bots, options, lazily=True)
+    skipped: list[tuple[str, str]] = []
+    entrants = _bots.gather(options.bots, options, lazily=True, skipped=skipped)
     feedback = {} if options.feedback is None else _feedback_files(options.feedback, [*entrants])
-    _results.check(options)
-    with (
-        _workers.executor_for(options.jobs, options.time_limit) as executor,
-        progress_bar("Grading") as progress,
-    ):
-        grades = grade(
-            entrants,
-            rules,
-            time_limit=options.time_limit,
-            seed=options.seed,
-            executor=executor,
-            progress=progress,
-        )
-    heading = _rules.describe(rules)
-    if any(not each.is_exact and not each.error for each in grades.values()):
-        heading += f" Seed: {grades.seed}."
-    is_lone = len(options.bots) == 1 and not _entrants.is_folder(options.bots[0])
+    check_result_files(options)
+    is_lone = len(options.bots) == 1 and not _bots.is_folder(options.bots[0])
+    seed = SystemRandom().getrandbits(32) if options.seed is None else options.seed
+    finished: dict[str, Grade] = {}
+
+    def unfinished() -> list[str]:
+        return [name for name in entrants if name not in finished]
+
+    def on_grade(one: Grade) -> None:
+        finished[one.name] = one
+        if draw:
+            draw(len(finished), len(entrants))
+        elif not is_lone:
+            result = "broken" if one.error else f"{one.share:.2%}"
+            complain(f"{len(finished)}/{len(entrants)} {one.name}: {result}")
+
     try:
-        _results.write(options, "grades", grades.seed, grades.to_rows())
-        for name, path in feedback.items():
-            _files.write(path, f"{heading}\n\n{_feedback(grades[name])}\n".encode())
+        with (
+            executor_for(options.jobs, options.time_limit) as executor,
+            progress_bar("Grading", lambda: ", ".join(unfinished()[: options.jobs])) as draw,
+        ):
+            if draw:
+                draw(0, len(entrants))
+            settings = {"time_limit": options.time_limit, "games": options.games}
+            grade(entrants, rules, seed=seed, executor=executor, on_grade=on_grade, **settings)
+    except KeyboardInterrupt:
+        if not finished:
+            raise
+    grades = Grades(seed, {name: finished[name] for name in entrants if name in finished})
+    heading, rows, missing = _rules.describe(rules), grades.to_rows(), unfinished()
+    if any(each.games for each in grades.values()):
+        heading += f" Seed: {seed}."
+    texts = {row["name"]: _feedback(grades[row["name"]], row["id"]) for row in rows}
+    passed_over = [{"path": path, "reason": reason} for path, reason in skipped]
+    try:
+        write_results(options, "grades", seed, rows, passed_over=passed_over, missing=missing)
+        for name in texts if feedback else ():
+            _files.write(feedback[name], f"{heading}\n\n{texts[name]}\n".encode())
     finally:
-        print(f"{heading}\n\n{_feedback(*grades.values()) if is_lone else _overview(grades)}")
+        shown = texts.values() if is_lone else [str(grades)]
+        print("\n\n".join(filter(None, [heading, *shown, _bots.passed_over(skipped)])))
+    if missing:
+        print(f"\nMissing, as the run was stopped: {', '.join(missing)}")
+        raise KeyboardInterrupt(f"{len(missing)} of {len(entrants)} grades are missing")
     return int(is_lone and any(each.error for each in grades.values()))
 
 
-def _feedback(one: Grade) -> str:
-    return one_line(one.error) if one.error else f"{one.name}\n\n{one}"
-
-
-def _overview(grades: Grades) -> str:
-    errors = [one_line(each.error) for each in grades.values() if each.error]
-    return "\n\n".join([str(grades), *errors])
+def _feedback(one: Grade, student_id: str | None) -> str:
+    name = None if (one.file or "").endswith(one.name) else one.name
+    title = [name, student_id and f"id {student_id}", one.file]
+    return f"{one_line(', '.join(filter(None, title)))}\n\n{one}"
 
 
 def _feedback_files(folder: str, names: list[str]) -> dict[str, str]:
@@ -82,7 +104,7 @@ def _feedback_files(folder: str, names: list[str]) -> dict[str, str]:
     for name in names:
         # A file name has at most 255 bytes.
         plain = re.sub(r'[\\/:*?"<>|]', "_", name).encode()[:200].decode(errors="ignore")
-        stem = _bots.unused(plain, lambda each: each.casefold() in taken)
+        stem = unused(plain, lambda each: each.casefold() in taken)
         taken.add(stem.casefold())
         paths[name] = os.path.join(folder, f"{stem}.txt")
         _files.check_writable(paths[name])

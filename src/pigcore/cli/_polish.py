@@ -36,6 +36,13 @@ PHRASES = {
     "taken-back": "{player} cofa swój ostatni ruch i wszystko, co było potem.",
     "sheet.round": "Runda",
     "sheet.start": "Fory",
+    "alone.turns": (
+        "Gra trwała {count} {count:turę|tury|tur}. Doskonała trwa średnio {whole},{tenths} tury."
+    ),
+    "alone.score": "Doskonała gra daje średnio {whole},{tenths} punktu.",
+    "alone.as-good": "Wypada co najmniej tak dobrze w {chance} partii.",
+    "alone.head-start": "To średnia bez forów.",
+    "alone.unsolved": "Nie ma porównania, bo dla tych zasad doskonała gra nie jest znana.",
     # Questions
     "ask.move": "{player} ({score} + {turn_total}): {choices}:",
     "choice.roll": "Enter rzuca",
@@ -52,12 +59,13 @@ PHRASES = {
     # Replies
     "help": (
         "Naciśnij Enter, aby rzucić. Wpisz z, aby zapisać punkty, c, aby cofnąć ruch, "
-        "? po podpowiedź, o, gdy ktoś odchodzi od gry, albo k, aby skończyć."
+        "? po podpowiedź, {leave}albo k, aby skończyć."
     ),
     "help.real-dice": (
         "Wpisuj, co wypada w każdym rzucie. Wpisz z, aby zapisać punkty, c, aby cofnąć ruch, "
-        "? po podpowiedź, o, gdy ktoś odchodzi od gry, albo k, aby skończyć."
+        "? po podpowiedź, {leave}albo k, aby skończyć."
     ),
+    "help.leave": "o, gdy ktoś odchodzi od gry, ",
     "help.pigs": (
         "Wpisuj na przykład: grzbiet, raciczki i ryjek, podwójne ucho, ten sam bok, różne boki, "
         "zderzenie. Gdy jedna świnka wyląduje na drugiej, wpisz „na barana”: ta osoba odpada."
@@ -69,6 +77,7 @@ PHRASES = {
     "piggyback": "Na barana! {player} odpada.",
     "hint": "Podpowiedź: {action}. Szansa na wygraną: {chances}.",
     "hint.estimated": "Podpowiedź: {action}. Szacowana szansa na wygraną: {chances}.",
+    "hint.alone": "Podpowiedź: {action}.",
     "hint.roll": "rzuć",
     "hint.hold": "zapisz",
     "saved": "Gra jest zachowana. Aby grać dalej: {command}",

@@ -1,62 +1,142 @@
-"""``pigcore solve``."""
+"""``pigcore replay``, ``pigcore review`` and ``pigcore solve``."""
 
 import argparse
 import json
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import accumulate
 
-from pigcore import Action, Ending, SetupError, State
-from pigcore.analysis import Solution, solve, turn_distribution
+from pigcore import Action, Ending, PigGame, Policy, Rules, SetupError, State, analysis
+from pigcore.analysis import solve, turn_distribution
 
-from . import _files, _rules
+from . import _files, _rules, _story, _wording
 from ._terminal import progress_bar
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_file(parser: argparse.ArgumentParser) -> None:
+    """Add the options that open a saved game."""
+    parser.add_argument("file", metavar="FILE", help="a game saved by pigcore play --save")
+    text = "FILE.py:NAME of a rule of your own that the game has; repeat it for several"
+    parser.add_argument("--house-rule", action="append", default=[], metavar="RULE", help=text)
+
+
+def add_replay_options(parser: argparse.ArgumentParser) -> None:
+    add_file(parser)
+    _wording.add_options(parser)
+
+
+def replay(options: argparse.Namespace) -> None:
+    game = PigGame.resume(_rules.load_record(options.file, options))
+    _story.tell_rules(game.rules, options.wording)
+    for event in game.history:
+        _story.tell(game, options.wording, event)
+    if not game.is_over:
+        print("", options.wording.say("unfinished", player=game.current_player), sep="\n")
+
+
+def review(options: argparse.Namespace) -> None:
+    record = _rules.load_record(options.file, options)
+    if len(record.names) == 2:
+        with progress_bar("Solving") as progress:
+            solve(record.rules, progress=progress)
+    print(_rules.describe(record.rules), analysis.review(record), sep="\n")
+
+
+def add_solve_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--alone", action="store_true", help="solve solitaire")
     parser.add_argument("--json", metavar="FILE", help="write all of perfect play as JSON")
     _rules.add_options(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def run_solve(options: argparse.Namespace) -> None:
     rules = _rules.chosen(options)
     if options.json is not None:
-        if rules.house_rules:
-            raise SetupError("--json cannot hold house rules: leave out one or the other")
+        if rules.house_rules or rules.rounds or rules.max_players == 1:
+            what = "fixed rounds" if rules.rounds else "house rules"
+            what = "a game with one seat" if rules.max_players == 1 else what
+            raise SetupError(f"--json cannot hold {what}: leave out one or the other")
         _files.check_writable(options.json)
-    with progress_bar("Solving") as progress:
-        solution = solve(rules, progress=progress)
-    if options.json is not None:
-        text = json.dumps(solution.to_dict(), separators=(",", ":"))
-        _files.write(options.json, f"{text}\n".encode())
-    chance = solution.win_chances(State((0, 0), rules=rules))[0]
-    print(_rules.describe(rules))
-    print(f"With perfect play on both sides, the first player's chance is {chance:.4%}.")
-    if rules.ending is Ending.FINISH_ROUND:
-        _print_table(solution, 0, "The first player")
-        _print_table(solution, 1, "The second player")
+    if rules.max_players == 1:
+        _solve_alone(rules)
     else:
-        _print_table(solution, 0, "Either player")
+        _solve_for_two(rules, options.json)
     if rules.house_rules:
         print("\nEach is the lowest total that is ever held: the last throw may matter too.")
 
 
-def _print_table(solution: Solution, seat: int, who: str) -> None:
-    rules = solution.rules
-    scores = range(0, rules.target, -(-rules.target // 10))
-    print(f"\n{who} holds from this turn total (own score down, opponent's across):")
-    print("     " + "".join(f"{theirs:5}" for theirs in scores))
-    for mine in scores:
-        cells = []
-        for theirs in scores:
-            state = State((theirs, mine) if seat else (mine, theirs), current=seat, rules=rules)
-            cells.append(f"{_lowest_hold(solution, state) or '-':>5}")
-        print(f"{mine:4}|{''.join(cells)}")
+def _solve_alone(rules: Rules) -> None:
+    best = analysis.solitaire(rules)
+    print(_rules.describe(rules))
+    mean = f"scores {best.mean:.4f}" if rules.rounds else f"takes {best.mean:.4f} turns"
+    print(f"Perfect play {mean} on average.")
+    results = sorted(best.chances)
+    below = [*accumulate(best.chances[result] for result in results)]
+    low, middle, high = (results[bisect_left(below, part)] for part in (0.05, 0.5, 0.95))
+    print(f"The median is {middle}, and nine games in ten lie from {low} to {high}.")
+
+    def position(score: int, left: int | None) -> State:
+        return State((score,), rules=rules, rounds_left=left)
+
+    if rules.rounds:
+        print("\nIt holds from this turn total (score down, rounds left across):")
+        _print_table(best.policy, _spread(high or 1), _rounds_left(rules.rounds), position)
+    else:
+        print("\nIt holds from this turn total (score across):")
+        _print_table(best.policy, [""], _spread(rules.target), lambda _, n: position(n, None))
 
 
-def _lowest_hold(solution: Solution, start: State) -> int | None:
+def _solve_for_two(rules: Rules, json_path: str | None) -> None:
+    with progress_bar("Solving") as progress:
+        solution = solve(rules, progress=progress)
+    if json_path is not None:
+        text = json.dumps(solution.to_dict(), separators=(",", ":"))
+        _files.write(json_path, f"{text}\n".encode())
+    chance = solution.win_chances(opening := State((0, 0), rules=rules))[0]
+    print(_rules.describe(rules))
+    print(f"With perfect play on both sides, the first player's chance is {chance:.4%}.")
+
+    def position(seat: int, row: int, column: int) -> State:
+        mine, theirs = (max(row, 0), max(-row, 0)) if rules.rounds else (row, column)
+        scores = (theirs, mine) if seat else (mine, theirs)
+        return opening.replace(scores=scores, current=seat, rounds_left=rules.rounds and column)
+
+    rows = columns = _spread(rules.target)
+    axes = "own score down, opponent's across"
+    if rules.rounds:
+        step = 10 if max(throw.points for throw in rules.dice.throws) > 2 else 1
+        rows, columns = range(-4 * step, 5 * step, step), _rounds_left(rules.rounds)
+        axes = "own lead down, rounds left across"
+    seats_differ = rules.rounds or rules.ending is Ending.FINISH_ROUND
+    for seat, who in enumerate(["The first", "The second"] if seats_differ else ["Either"]):
+        print(f"\n{who} player holds from this turn total ({axes}):")
+        _print_table(solution, rows, columns, partial(position, seat))
+
+
+def _spread(end: int) -> range:
+    """Return at most ten evenly spaced numbers, from 0 to below the end."""
+    return range(0, end, -(-end // 10))
+
+
+def _rounds_left(rounds: int) -> range:
+    return range(1, rounds + 1, _spread(rounds).step)[::-1]
+
+
+def _print_table(
+    policy: Policy, rows: Iterable[object], columns: range, position: Callable[..., State]
+) -> None:
+    print("     " + "".join(f"{column:5}" for column in columns))
+    for row in rows:
+        holds = [_lowest_hold(policy, position(row, column)) for column in columns]
+        print(f"{row:4}|" + "".join(f"{total or '-':>5}" for total in holds))
+
+
+def _lowest_hold(policy: Policy, start: State) -> int | None:
     """Watch a turn being traced. Its result would not do, as a house rule may bank a bust."""
     held = []
 
     def watched(state: State) -> Action:
-        if (action := solution(state)) is Action.HOLD:
+        if (action := Action(policy(state))) is Action.HOLD:
             held.append(state.turn_total)
         return action
 

@@ -1,8 +1,11 @@
-"""Telling a game, as it is played or replayed."""
+"""Telling a game, as it is played or replayed. A terminal also gets colour and a score sheet."""
 
-from __future__ import annotations
-
+import operator
+import os
+import shutil
 import sys
+import textwrap
+from collections.abc import Iterator
 
 from pigcore import (
     Event,
@@ -11,19 +14,29 @@ from pigcore import (
     GameStarted,
     PigGame,
     Rules,
+    SetupError,
     State,
+    TurnEnd,
     TurnEnded,
     TurnStarted,
     Undone,
 )
+from pigcore._support.text import width
+from pigcore.analysis import solitaire
 
 from . import _rules
-from ._display import BOLD, GREEN, RED, colour_of, painted, score_sheet, track, wrapped
+from ._terminal import IS_WINDOWS
 from ._wording import Wording
+
+_BOLD, _RED, _GREEN = "1", "31", "32"
+_SEAT_COLOURS = ("36", "35", "33", "34", "32", "31")
+_TRACK = 30
+_POINTS_A_ROUND = 20  # With rounds, a full bar is this much from each, or the top score if higher.
+_LONGEST_HEADING = 16
 
 
 def tell_rules(rules: Rules, wording: Wording) -> None:
-    print(painted(wording.say("rules", summary=_rules.describe(rules)), BOLD))
+    print(_painted(wording.say("rules", summary=_rules.describe(rules)), _BOLD))
     print(wrapped(wording.describe(rules)), end="\n\n")
 
 
@@ -36,11 +49,11 @@ def tell(game: PigGame, wording: Wording, event: Event) -> None:
         sentence += " " + wording.say("to-beat", score=top, needed=state.needed)
     if isinstance(event, (TurnStarted, FinalRoundStarted, GameEnded)):
         print()
-    print(painted(sentence, *_styles(event)))
+    print(_painted(sentence, *_styles(event)))
     if isinstance(event, TurnEnded) or (isinstance(event, GameStarted) and any(state.scores)):
         tell_scores(game.names, state, wording)
     if isinstance(event, GameEnded) and sys.stdout.isatty():
-        print("", *score_sheet(game, wording), sep="\n")
+        print("", *_score_sheet(game, wording), sep="\n")
 
 
 def tell_scores(names: tuple[str, ...], state: State, wording: Wording) -> None:
@@ -51,18 +64,105 @@ def tell_scores(names: tuple[str, ...], state: State, wording: Wording) -> None:
     if not sys.stdout.isatty():
         print(wording.say("scores", scores=", ".join(entries)))
         return
+    rounds = state.rules.rounds
+    full = max(_POINTS_A_ROUND * rounds, *state.scores) if rounds else state.rules.target
     for seat, entry in enumerate(entries):
-        print(f"  {track(seat, state.scores[seat], state.rules.target)}  {entry}")
+        print(f"  {_track(seat, state.scores[seat], full)}  {entry}")
+
+
+def compare_with_perfect_play(game: PigGame, wording: Wording) -> None:
+    """Say how a game that was finished alone went, beside the best way to play it."""
+    try:
+        best = solitaire(game.rules)
+    except SetupError:
+        print(wording.say("alone.unsolved"))
+        return
+    if game.rules.rounds:
+        key, result, is_as_good = "alone.score", game.state.score, operator.ge
+    else:
+        key, result, is_as_good = "alone.turns", game.round, operator.le
+    chance = sum(chance for other, chance in best.chances.items() if is_as_good(other, result))
+    whole, tenths = f"{best.mean:.1f}".split(".")
+    sentences = [wording.say(key, count=result, whole=whole, tenths=tenths)]
+    if game.history[0].state.score:
+        sentences.append(wording.say("alone.head-start"))
+    else:
+        sentences.append(wording.say("alone.as-good", chance=wording.percent(chance)))
+    print(wrapped(" ".join(sentences)))
 
 
 def _styles(event: Event) -> tuple[str, ...]:
     match event:
         case TurnStarted():
-            return BOLD, colour_of(event.seat)
+            return _BOLD, _colour_of(event.seat)
         case TurnEnded():
-            return (GREEN if event.banked and not event.lost else RED,)
+            return (_GREEN if event.banked and not event.lost else _RED,)
         case FinalRoundStarted():
-            return (BOLD,)
+            return (_BOLD,)
         case GameEnded():
-            return BOLD, GREEN
+            return _BOLD, _GREEN
     return ()
+
+
+def _colour_of(seat: int) -> str:
+    return _SEAT_COLOURS[seat % len(_SEAT_COLOURS)]
+
+
+def _painted(text: str, *styles: str) -> str:
+    """Return text in colour, if a terminal can show it and the user has not said NO_COLOR."""
+    if not (styles and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
+        return text
+    # The old Windows console prints the codes. Terminals that obey them set one of these.
+    terminal = os.environ.get("TERM") or os.environ.get("WT_SESSION")
+    if terminal == "dumb" or (IS_WINDOWS and not terminal):
+        return text
+    return f"\x1b[{';'.join(styles)}m{text}\x1b[0m"
+
+
+def wrapped(paragraph: str) -> str:
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
+    return textwrap.fill(paragraph, min(columns, 80), break_on_hyphens=False)
+
+
+def _track(seat: int, score: int, target: int) -> str:
+    """Return a bar of the way to the target, for those who cannot compare numbers yet."""
+    done = min(_TRACK, _TRACK * score // target) or min(score, 1)
+    full, empty = "█·" if sys.stdout.encoding.lower().startswith("utf") else "#."
+    return _painted(full * done, _colour_of(seat)) + empty * (_TRACK - done)
+
+
+def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
+    """Yield the lines of a table: for each round and player, the change and the new score."""
+    scores = dict(zip(game.names, game.history[0].state.scores, strict=True))
+    digits = len(str(max(score for event in game.history for score in event.state.scores)))
+    rows = [[wording.say("sheet.round"), *(_clipped(name) for name in game.names)]]
+    if any(scores.values()):
+        rows.append([wording.say("sheet.start"), *map(str, scores.values())])
+    first = next((event.round for event in game.history if isinstance(event, TurnStarted)), 1)
+    for number, turns in enumerate(game.score_sheet, first):
+        cells = dict.fromkeys(game.names, "")
+        for name, turn in turns.items():
+            cells[name] = f"{_change(turn, scores[name])}  {turn.score:{digits}}"
+            scores[name] = turn.score
+        rows.append([str(number), *cells.values()])
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padded = [" " * (w - _width(cell)) + cell for w, cell in zip(widths, row, strict=True)]
+        if row is rows[0]:
+            padded[1:] = [_painted(c, _BOLD, _colour_of(seat)) for seat, c in enumerate(padded[1:])]
+        yield " | ".join(padded).rstrip()
+
+
+def _change(turn: TurnEnded, before: int) -> str:
+    if turn.reason is TurnEnd.RESIGNED:
+        return ""
+    return "x" if turn.score == before else f"{turn.score - before:+}"
+
+
+def _clipped(name: str) -> str:
+    return name if len(name) <= _LONGEST_HEADING else f"{name[: _LONGEST_HEADING - 3]}..."
+
+
+def _width(text: str) -> int:
+    """Return the columns that text takes, once what the output cannot encode is spelled out."""
+    return width(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

@@ -1,32 +1,35 @@
-"""The prompts of a game in progress."""
-
-from __future__ import annotations
+"""The prompts of a game in progress, with the program's dice or with real ones."""
 
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeGuard
 
 from pigcore import (
+    PASS_THE_PIGS,
+    Action,
     Bot,
     Event,
     IllegalMoveError,
     PigGame,
     Resigned,
     Rolled,
+    RollOff,
     Rules,
     TurnEnd,
     TurnEnded,
     TurnLimitError,
 )
+from pigcore._support.text import folded
 from pigcore.analysis import Expert
+from pigcore.languages import parse_throw
 
 from . import _story
 from ._bots import warm_up
-from ._display import wrapped
+from ._story import wrapped
 from ._terminal import discard_typed_ahead, read_answer
-from ._wording import Wording, folded
+from ._wording import Wording
 
 _PAUSE_SECONDS = 0.7
 _TURNS_WITHOUT_PROGRESS = 10_000
@@ -36,25 +39,46 @@ class Quit(Exception):
     """Somebody has typed q, or there is no more input."""
 
 
-def ask(prompt: str, wording: Wording) -> str:
+class RollOffTakenBack(Exception):
+    """With no move left to undo, the roll-off's last throw is to be typed again."""
+
+
+def _ask(prompt: str, wording: Wording) -> str:
     answer = read_answer(prompt)
     if answer is None or wording.command(answer) == "quit":
         raise Quit
     return answer
 
 
+def _help(key: str, rules: Rules, wording: Wording) -> str:
+    return wording.say(key, leave=wording.say("help.leave") if rules.max_players > 1 else "")
+
+
+def throw_roll_off(names: Sequence[str], steps: list[RollOff], wording: Wording) -> RollOff:
+    """Go on with a roll-off at the table. `steps` keeps each stage of it, for taking back."""
+    while steps[-1].winner is None:
+        answer = _ask(wording.say("ask.roll-off", player=names[steps[-1].current]), wording)
+        if wording.command(answer) == "undo" and len(steps) > 1:
+            steps.pop()
+        elif folded(answer) in ("1", "2", "3", "4", "5", "6"):
+            steps.append(steps[-1].roll(int(folded(answer))))
+        else:
+            print(wording.say("help.roll-off"))
+    return steps[-1]
+
+
 class Table:
     """People at a game, in which the program throws the dice."""
 
-    def __init__(
-        self, game: PigGame, bots: Mapping[str, Bot], wording: Wording, save: Callable[[], None]
-    ) -> None:
-        self.game, self.bots, self.wording, self.save = game, bots, wording, save
+    def __init__(self, game: PigGame, wording: Wording, save: Callable[[], None]) -> None:
+        self.game, self.wording, self.save = game, wording, save
+        self.people = [player for player in game.players if isinstance(player, str)]
+        self.bots = {player.name: player for player in game.players if isinstance(player, Bot)}
 
     @staticmethod
     def explain(rules: Rules, wording: Wording) -> None:
         """Say what can be typed."""
-        print(wrapped(wording.say("help")))
+        print(wrapped(_help("help", rules, wording)))
 
     def play(self) -> None:
         """Play to the end, or raise `Quit`."""
@@ -102,7 +126,7 @@ class Table:
         prompt = say("ask.move", player=game.current_player, choices=choices, **standing)
         self.save()
         while game.revision == revision:
-            answer = ask(prompt, self.wording)
+            answer = _ask(prompt, self.wording)
             try:
                 self._obey(self.wording.command(answer), answer)
             except IllegalMoveError as error:
@@ -110,8 +134,8 @@ class Table:
         self.save()
 
     def _choices(self) -> list[str]:
-        # A person has moved in any full round, which saves searching a long history.
-        can_undo = self.game.round > 1 or self._last_typed() is not None
+        # Making a bot leave is typed too, and may come before any move of a person's.
+        can_undo = any(map(self.game.can_undo_by, self.people)) or bool(self.game.state.resigned)
         return ["roll", *["hold"] * self.game.state.can_hold, *["undo"] * can_undo, "hint", "quit"]
 
     def _obey(self, command: str | None, answer: str) -> None:
@@ -131,7 +155,7 @@ class Table:
 
     def _undo(self) -> None:
         """Take back what was last typed, with all that bots have done since."""
-        if (move := self._last_typed()) is None:
+        if (move := next(filter(self._was_typed, reversed(self.game.history)), None)) is None:
             self._tell("nothing-to-undo")
             return
         undone: list[Event] = []
@@ -143,14 +167,14 @@ class Table:
             print(self.wording.describe(undone[-1]))
         _story.tell_scores(self.game.names, self.game.state, self.wording)
 
-    def _last_typed(self) -> Rolled | TurnEnded | Resigned | None:
-        return next(filter(self._was_typed, reversed(self.game.history)), None)
-
     def _was_typed(self, event: Event) -> TypeGuard[Rolled | TurnEnded | Resigned]:
         return isinstance(event, Resigned) or (_is_move(event) and event.player not in self.bots)
 
     def _hint(self) -> None:
         state, say = self.game.state, self.wording.say
+        if len(state.scores) == 1:  # Alone, there is no chance to win to tell of.
+            self._tell("hint.alone", action=say(f"hint.{Expert()(state)}"))
+            return
         is_exact = warm_up(state.rules, say("solving")) and len(state.opponent_scores) == 1
         chances = ", ".join(
             f"{say(f'hint.{action}')} {self.wording.percent(chance)}"
@@ -163,7 +187,7 @@ class Table:
         say = self.wording.say
         numbered = {str(number): name for number, name in enumerate(self._still_playing(), 1)}
         players = ", ".join(say("choice.player", number=n, player=p) for n, p in numbered.items())
-        answer = folded(ask(wrapped(say("ask.who-leaves", players=players)), self.wording))
+        answer = folded(_ask(wrapped(say("ask.who-leaves", players=players)), self.wording))
         named = [name for name in numbered.values() if folded(name) == answer]
         if answer in numbered or len(named) == 1:
             self.game.resign(numbered.get(answer) or named[0])
@@ -185,3 +209,58 @@ def _is_move(event: Event) -> TypeGuard[Rolled | TurnEnded]:
     """Whether an event is a throw or a hold."""
     is_hold = isinstance(event, TurnEnded) and event.reason is TurnEnd.HELD
     return is_hold or isinstance(event, Rolled)
+
+
+class RealDiceTable(Table):
+    """People at a game with real dice. Every throw is typed in, the bots' too."""
+
+    @staticmethod
+    def explain(rules: Rules, wording: Wording) -> None:
+        print(wrapped(_help("help.real-dice", rules, wording)))
+        if rules.dice == PASS_THE_PIGS.dice:
+            print(wrapped(wording.say("help.pigs")))
+
+    def _pause_for_a_bot(self, event: Event) -> None:
+        """Do not pause: throwing for a bot is slow enough."""
+
+    def _was_typed(self, event: Event) -> TypeGuard[Rolled | TurnEnded | Resigned]:
+        return isinstance(event, Rolled) or super()._was_typed(event)
+
+    def _let_bots_move(self) -> None:
+        bot = self.bots.get(self.game.current_player or "")
+        if bot and bot.decide(self.game.state) is Action.HOLD:
+            self.game.hold()
+
+    def _choices(self) -> list[str]:
+        if self.game.current_player in self.bots:
+            return ["bot-throw", "undo", "quit"]
+        return ["throw", *["hold"] * self.game.state.can_hold, "undo", "quit"]
+
+    def _obey(self, command: str | None, answer: str) -> None:
+        game, mover = self.game, self.game.names[self.game.state.current]
+        if command is None:
+            game.roll(*parse_throw(game.rules.dice, answer, self.wording.language).faces)
+        elif command == "piggyback" and game.rules.dice == PASS_THE_PIGS.dice:
+            self._tell("piggyback", player=mover)
+            game.resign(mover)
+        elif command in ("hold", "hint") and mover in self.bots:
+            self._tell("bot-decides", player=mover)
+        else:
+            super()._obey(None if command == "roll" else command, answer)
+
+    def _reopened(self) -> bool:
+        self.save()
+        answer = read_answer(self.wording.say("ask.finish"))
+        if self.wording.command(answer or "") != "undo":
+            return False
+        self._undo()
+        return not self.game.is_over
+
+
+class TableAfterRollOff(RealDiceTable):
+    """A table whose roll-off has just been typed in, so that undo can reach it."""
+
+    def _undo(self) -> None:
+        if not self.game.can_undo:
+            raise RollOffTakenBack
+        super()._undo()

@@ -1,7 +1,5 @@
 """Talking to a terminal, a pipe, or nothing at all."""
 
-from __future__ import annotations
-
 import errno
 import io
 import os
@@ -12,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from pigcore import SetupError
+from pigcore._support.text import one_line, width
 
 IS_WINDOWS = sys.platform == "win32"
 
@@ -65,11 +64,6 @@ def command_line(words: Iterable[str]) -> str:
     return one_line(" ".join(quoted))
 
 
-def one_line(text: str) -> str:
-    """Return text with all that a terminal would obey, rather than show, spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def complain(message: str, *, after_prompt: bool = False) -> None:
     start = "\n" if after_prompt and sys.stderr.isatty() else ""
     with suppress(OSError):  # With nowhere to say it, the exit status must still be right.
@@ -98,7 +92,9 @@ def discard_typed_ahead() -> None:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(
+    title: str, detail: Callable[[], str] = str
+) -> Iterator[Callable[[int, int], None] | None]:
     """Give a `progress` callback that draws on a terminal, and None anywhere else."""
     if not (sys.stderr.isatty() and sys.stdout.isatty()):
         yield None
@@ -108,11 +104,14 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
     def draw(done: int, total: int) -> None:
         nonlocal shown
         line = f"{title} [{'#' * (_BAR * done // total):<{_BAR}}] {done / total:4.0%}"
+        line = f"{line} {detail():.30}".rstrip()  # A line that wraps cannot be drawn over.
         if line != shown:
-            print(f"\r{(shown := line)}", end="", file=sys.stderr, flush=True)
+            blanks = " " * (width(shown) - width(line))
+            print(f"\r{line}{blanks}", end="", file=sys.stderr, flush=True)
+            shown = line
 
     try:
         yield draw
     finally:
         if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{' ' * width(shown)}\r", end="", file=sys.stderr, flush=True)

@@ -1,15 +1,13 @@
 """Speaking and understanding the players' language."""
 
-from __future__ import annotations
-
 import argparse
 import errno
 import locale
 import os
 import re
-import unicodedata
 
-from pigcore import Dice, Event, PigError, Rules, SetupError, Throw, UnknownThrowError
+from pigcore import Event, PigError, Rules, SetupError
+from pigcore._support.text import folded
 from pigcore.languages import LANGUAGES, describe, find_language
 
 from . import _english, _polish
@@ -20,7 +18,7 @@ MODULES = {"en": _english, "pl": _polish}
 
 _PLAYERS_MISTAKES = {
     *("blank-name", "name-too-long", "bad-name", "duplicate-name", "unknown-player"),
-    *("too-many-players", "bad-target", "bad-head-start", "newer-record"),
+    *("too-many-players", "bad-target", "bad-head-start", "house-rule-misfit", "newer-record"),
 }
 _REASONS = {errno.ENOENT: "file.missing", errno.ENOSPC: "file.disk-full"}
 
@@ -29,7 +27,7 @@ class Wording:
     """The library's sentences and the command's own, in one language."""
 
     def __init__(self, tag: str) -> None:
-        self.tag, self._language, module = tag, LANGUAGES[tag], MODULES[tag]
+        self.language, module = LANGUAGES[tag], MODULES[tag]
         self._phrases: dict[str, str] = module.PHRASES
         self.bot_names: dict[str, str] = module.BOT_NAMES
         self._commands: dict[str, str] = {
@@ -40,19 +38,21 @@ class Wording:
         }
 
     def say(self, key: str, /, **fields: object) -> str:
-        return self._language.fill(self._phrases[key], **fields)
+        return self.language.fill(self._phrases[key], **fields)
 
     def describe(self, thing: Event | PigError | Rules) -> str:
-        return describe(thing, self._language)
+        return describe(thing, self.language)
 
     def complaint(self, error: PigError | OSError) -> str:
         """Return why the command stops. Mistakes in flags, files and code are told in English."""
         if isinstance(error, RefusalError):
             return self.say(error.key, **error.fields)
         if isinstance(error, PigError):
-            if self.tag != "en" and error.code in _PLAYERS_MISTAKES:
+            if self.language.tag != "en" and error.code in _PLAYERS_MISTAKES:
                 return self.describe(error)
-            return str(error).replace("Rules.max_players", "max_players in a --rules file")
+            # The library's way out is in Python, and the command's is a flag.
+            text = re.sub(r"pass house_rules=\[(.*)\]", r"add --house-rule FILE.py:\1", str(error))
+            return text.replace("Rules.max_players", "max_players in a --rules file")
         if error.filename is None:
             return str(error)
         reason = self.say(_REASONS[error.errno]) if error.errno in _REASONS else error.strerror
@@ -65,22 +65,6 @@ class Wording:
     def command(self, answer: str) -> str | None:
         """Return the command that an answer gives, as a key of ``ANSWERS``, if it gives one."""
         return self._commands.get(folded(answer))
-
-    def throw(self, answer: str, dice: Dice) -> Throw:
-        """Return the throw that was called, in the dice's own words or in this language's."""
-        try:
-            return dice.parse(answer)
-        except UnknownThrowError as error:
-            try:
-                return dice.parse(self._in_english(answer))
-            except UnknownThrowError:
-                raise error from None
-
-    def _in_english(self, call: str) -> str:
-        words = {folded(word): english for english, word in self._language.words.items()}
-        words[folded(self._language.fill("{pair}", pair=["", ""]))] = "and"
-        longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-        return re.sub(rf"\b(?:{longest_first})\b", lambda word: words[word[0]], folded(call))
 
 
 class RefusalError(SetupError):
@@ -102,12 +86,6 @@ def chosen(options: argparse.Namespace) -> Wording:
         return ENGLISH
     wanted = [options.language] if options.language else _locale_tags()
     return next((Wording(known.tag) for known in map(find_language, wanted) if known), ENGLISH)
-
-
-def folded(text: str) -> str:
-    """Return text as it may be typed in a hurry: in any case, and without accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
-    return " ".join("".join(char for char in letters if not unicodedata.combining(char)).split())
 
 
 def _tag(text: str) -> str:

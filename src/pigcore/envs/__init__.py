@@ -4,15 +4,14 @@ Importing this registers ``pigcore/Pig-v1`` and ``pigcore/Pig-v0`` with Gymnasiu
 PettingZoo where that has a registry. PettingZoo's are also in :mod:`.pig_v1` and :mod:`.pig_v0`.
 """
 
-from .._extras import needs_extra
+from .._support import needs_extra
 
 with needs_extra("rl", __name__):
     import gymnasium
     import pettingzoo
 
     from . import pig_v0, pig_v1
-    from ._agents import as_policy
-    from ._observations import encode
+    from ._episodes import as_policy, encode
 
 __all__ = ["as_policy", "encode", "pig_v0", "pig_v1"]
 

@@ -1,22 +1,46 @@
-"""What all the environments mean by an action, by a start, and by an episode with no end."""
+"""What all the environments share: rules, actions, starts, observations and rendering."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from typing import Any, SupportsIndex
 
-from typing import Any
-
+import attrs
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
-from .._play.game import PigGame
-from .._play.limits import turn_limit
+from .._game.game import PigGame
+from .._game.log import turn_limit
+from .._game.protocols import Policy
 from .._rules import checks
 from .._rules.checks import show
+from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
-from .._rules.rules import Rules
-from .._rules.state import State
-from ._quiet_game import QuietGame
+from .._rules.rules import Rules, is_plain, refuse_rounds_or_solitaire
+from .._rules.state import State, active_from
+from ..batch._games import Games
 
+RulesOrData = Rules | Mapping[str, Any]
+Agent = Callable[[NDArray[np.float32]], object]
+
+_MOST_POINTS_IN_V0 = 2**31 - 1
+_MOST_TARGETS_IN_V1 = 2
 _ROLL_ONLY, _ROLL_OR_HOLD = np.array([[1, 0], [1, 1]], np.int8)
+
+TEXT_MODES = ("ansi", "human")
+_RENDER_MODES = (*TEXT_MODES, "rgb_array")
+METADATA: dict[str, Any] = {"render_modes": [*_RENDER_MODES], "render_fps": 1}
+
+# The picture's sides are multiples of 16 pixels, as video encoders want.
+_WIDTH, _SEAT_HEIGHT, _MARGIN, _TARGET_LENGTH = 448, 32, 32, 300
+_PAPER, _TRACK, _INK = (255, 255, 255), (230, 230, 230), (40, 40, 40)
+_BANKED, _AT_RISK, _WON = (0, 114, 178), (230, 159, 0), (0, 158, 115)
+
+
+def check_rules(rules: RulesOrData) -> Rules:
+    """Take rules as JSON data too, since that is all that Gymnasium's `spec` can be saved with."""
+    rules = Rules.from_dict(rules) if isinstance(rules, Mapping) else rules
+    refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "no environment plays")
+    return rules
 
 
 def means_hold(action: Any) -> bool:
@@ -30,14 +54,6 @@ def means_hold(action: Any) -> bool:
     if number not in (0, 1):
         raise PolicyError(f"an action is 0 to roll or 1 to hold, not {show(action)}")
     return number == 1
-
-
-def move(game: PigGame | QuietGame, hold: bool) -> None:
-    """Many agents ignore masks, so a hold that is illegal rolls."""
-    if hold and game.state.can_hold:
-        game.hold()
-    else:
-        game.roll()
 
 
 def action_mask(state: State) -> NDArray[np.int8]:
@@ -71,3 +87,166 @@ def start_in(options: dict[str, Any] | None, rules: Rules, players: int) -> Stat
             "give a game in progress that nobody has left"
         )
     return state
+
+
+# What an agent sees, which is all that the versions differ in, and an agent as a policy.
+
+
+def encode(state: State, seat: SupportsIndex | None = None) -> NDArray[np.int64]:
+    """Return a position as the ``v0`` environments show it to a seat: by default, to the mover.
+
+    The array holds every score, from the observer's on in the order of play; the mover's turn
+    total and :attr:`~pigcore.State.needed`; 1 if a throw is forced; and how many seats after the
+    observer the mover and the round's opener sit. Use it to turn a trained agent into a policy.
+
+    >>> encode(State((30, 41), current=1, turn_total=9))
+    array([41, 30,  9, 50,  0,  0,  1])
+    """
+    players = len(state.scores)
+    seat = state.current if seat is None else checks.whole("seat", seat, 0, players - 1)
+    if state.resigned:
+        raise SetupError(f"nobody resigns in the environments, so they cannot show {state}")
+    return WholePoints(state.rules, players).observe(state, seat)
+
+
+class WholePoints:
+    """The observation of v0."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        refuse_rounds_or_solitaire(rules, "an observation cannot show")
+        if not is_plain(rules):
+            raise SetupError(
+                f"a v0 observation cannot show a game with house rules, as {rules} has: "
+                'use "pigcore/Pig-v1" or pig_v1, and as_policy in place of encode'
+            )
+        self._players = players
+
+    def space(self) -> spaces.Box:
+        last_seat = self._players - 1
+        highest = [_MOST_POINTS_IN_V0] * (self._players + 2) + [1, last_seat, last_seat]
+        return spaces.Box(0, np.array(highest), dtype=np.int64)
+
+    def observe(self, state: State, seat: int) -> NDArray[Any]:
+        points = [min(number, _MOST_POINTS_IN_V0) for number in _points(state, seat)]
+        seats = [(state.current - seat) % self._players, (state.first - seat) % self._players]
+        return np.array([*points, state.forced, *seats], np.int64)
+
+
+class ScaledPoints:
+    """The observation of v1: points in targets, seats from 0 to 1, and the last throw if any."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        refuse_rounds_or_solitaire(rules, "an observation cannot show")
+        self._players, self._target = players, rules.target
+        self._most_points = _MOST_TARGETS_IN_V1 * rules.target
+        self._faces = [throw.faces for throw in rules.dice.throws] if rules.house_rules else []
+
+    def space(self) -> spaces.Box:
+        highest = [_MOST_TARGETS_IN_V1] * (self._players + 2) + [1] * (3 + len(self._faces))
+        return spaces.Box(0.0, np.array(highest, np.float32), dtype=np.float32)
+
+    def observe(self, state: State, seat: int) -> NDArray[Any]:
+        players, target = self._players, self._target
+        values = [
+            points / target if points < self._most_points else _MOST_TARGETS_IN_V1
+            for points in _points(state, seat)
+        ]
+        mover, opener = (state.current - seat) % players, (state.first - seat) % players
+        values += (state.forced, mover / (players - 1), opener / (players - 1))
+        if self._faces:
+            last = state.last_throw and state.last_throw.faces
+            values += [faces == last for faces in self._faces]
+        return np.array(values, np.float32)
+
+    def observe_all(self, games: Games) -> NDArray[np.float32]:
+        """Return what `observe` shows to seat 0, with a row for each game."""
+        points = np.vstack([games.scores(), games.turn_total, games.needed()]) / self._target
+        seats = np.array([games.current, games.first], np.float64) / (self._players - 1)
+        values = np.vstack([np.minimum(points, _MOST_TARGETS_IN_V1), games.forced, seats])
+        return np.ascontiguousarray(values.T, np.float32)
+
+
+def _points(state: State, seat: int) -> tuple[int, ...]:
+    scores = state.scores[seat:] + state.scores[:seat]
+    return (*scores, state.turn_total, state.needed)
+
+
+def as_policy(agent: Agent) -> Policy:
+    """Return a policy that asks ``agent``, a function from a ``v1`` observation to an action.
+
+    The agent sees the position as the ``v1`` environments show it to the mover. Nobody resigns in
+    those, so a seat that has left is shown with a score of 0. The policy pickles if the agent does.
+
+    >>> policy = as_policy(lambda observation: observation[2] >= 0.2)
+    >>> policy(State((0, 0), turn_total=25))
+    Action.HOLD
+    """
+    if hasattr(agent, "predict") and not callable(agent):
+        raise SetupError(
+            f"{show(agent)} is a model, and as_policy takes a function: "
+            "give lambda observation: model.predict(observation, deterministic=True)[0]"
+        )
+    if isinstance(agent, type) or not callable(agent):
+        raise SetupError(f"as_policy takes a function of an observation, not {show(agent)}")
+    return AgentPolicy(agent)
+
+
+@attrs.frozen
+class AgentPolicy:
+    agent: Agent
+
+    def __call__(self, state: State, /) -> Action:
+        if not state.can_hold:
+            return ROLL
+        shown = _as_if_all_played(state) if state.resigned else state
+        observation = ScaledPoints(state.rules, len(state.scores)).observe(shown, state.current)
+        return HOLD if means_hold(self.agent(observation)) else ROLL
+
+
+def _as_if_all_played(state: State) -> State:
+    scores = [0 if seat in state.resigned else score for seat, score in enumerate(state.scores)]
+    return attrs.evolve(state, scores=scores, first=active_from(state, state.first)[0], resigned=())
+
+
+# Rendering.
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in _RENDER_MODES:
+        modes = ", ".join(map(repr, _RENDER_MODES))
+        raise SetupError(f"render_mode must be {modes} or None, not {show(mode)}")
+    return mode
+
+
+def render_text(game: PigGame, mode: str | None) -> str | None:
+    """Return a line about the game, or print it, if the mode is one of the `TEXT_MODES`."""
+    if mode == "human":
+        print(_text(game))  # noqa: T201  To be shown the game is what this mode asks for.
+    return _text(game) if mode == "ansi" else None
+
+
+def _text(game: PigGame) -> str:
+    scores = ", ".join(f"{name} {score}" for name, score in game.scoreboard.items())
+    if game.is_over:
+        return f"{scores}. {game.history[-1]}"
+    stage = "Final round" if game.state.is_final_round else f"Round {game.round}"
+    return f"{scores}. {stage}: {game.current_player} is up with {game.state.turn_total}."
+
+
+def picture(state: State) -> NDArray[np.uint8]:
+    """Draw a bar for each seat, with the turn total on top of the mover's, and the target."""
+
+    def length(points: int) -> int:
+        return points * _TARGET_LENGTH // state.rules.target
+
+    pixels = np.full((_SEAT_HEIGHT * len(state.scores) + 16, _WIDTH, 3), _PAPER, np.uint8)
+    for seat, score in enumerate(state.scores):
+        top = 12 + seat * _SEAT_HEIGHT
+        bar = pixels[top : top + _SEAT_HEIGHT - 8, _MARGIN:-8]
+        bar[:, :_TARGET_LENGTH] = _TRACK
+        if seat == state.current and not state.is_over:
+            pixels[top + 6 : top + 18, 10:22] = _INK
+            bar[:, : length(score + state.turn_total)] = _AT_RISK
+        bar[:, : length(score)] = _WON if seat in state.winners else _BANKED
+    pixels[4:-4, _MARGIN + _TARGET_LENGTH - 1 : _MARGIN + _TARGET_LENGTH + 1] = _INK
+    return pixels

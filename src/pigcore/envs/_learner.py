@@ -4,59 +4,73 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
+from random import Random
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .._play.bot import Bot
-from .._play.game import PigGame
-from .._play.policies import HoldAt
-from .._play.protocols import Policy
+from .._game.bot import Bot, check_policy_type, to_action, view_of
+from .._game.game import PigGame
+from .._game.log import MAX_THROWS_IN_A_TURN
+from .._game.policies import HoldAt, KeepPace, RandomPolicy
+from .._game.protocols import Policy
 from .._rules import checks
-from .._rules.errors import GameOverError, IllegalMoveError, TurnLimitError
+from .._rules.checks import show
+from .._rules.enums import HOLD, ROLL
+from .._rules.errors import GameOverError, IllegalMoveError, SetupError, TurnLimitError
+from .._rules.rolloff import drawn
 from .._rules.rules import PIG, Rules, check_table_size
-from .._rules.state import State
-from ._episodes import action_mask, means_hold, move, move_limit, start_in
-from ._observations import ScaledPoints, WholePoints
-from ._quiet_game import QuietGame
-from ._rendering import RENDER_MODES, check_render_mode, render
+from .._rules.state import State, after_throw, opening
+from ..analysis import LEVELS, Expert, Optimal
+from . import _episodes
+from ._episodes import RulesOrData, ScaledPoints, WholePoints, action_mask, move_limit
 
 DEFAULT_OPPONENTS = (HoldAt(20),)
+_BOTS = {**LEVELS, "expert": Expert(), "optimal": Optimal(), "pace": KeepPace()}
 
 
 class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
     """``pigcore/Pig-v0``. The learner has seat 0, and a roll-off picks who starts."""
 
-    metadata: dict[str, Any] = {"render_modes": [*RENDER_MODES], "render_fps": 1}  # noqa: RUF012
+    metadata = _episodes.METADATA
     _encoding_type: type[WholePoints | ScaledPoints] = WholePoints
 
     def __init__(
         self,
-        opponents: Sequence[Policy] = DEFAULT_OPPONENTS,
-        rules: Rules = PIG,
+        opponents: Sequence[Policy | str] = DEFAULT_OPPONENTS,
+        rules: RulesOrData = PIG,
         render_mode: str | None = None,
+        autoreset_mode: object = None,
     ) -> None:
-        opponents = check_opponents(opponents, rules)
+        if autoreset_mode is not None:
+            raise SetupError(
+                "a single environment has no autoreset_mode: beside vectorization_mode, "
+                f'give make_vec vector_kwargs={{"autoreset_mode": {autoreset_mode!r}}}'
+            )
+        rules = _episodes.check_rules(rules)
+        policies = check_opponents(opponents, rules)
         # A policy with `reset` serves one seat of one game, and vector environments run many.
         self._opponents = [
-            Bot(f"opponent_{seat}", copy.deepcopy(policy) if hasattr(policy, "reset") else policy)
-            for seat, policy in enumerate(opponents, 1)
+            Bot(f"opponent_{seat}", copy.deepcopy(policy) if view_of(policy).reset else policy)
+            for seat, policy in enumerate(policies, 1)
         ]
-        self._has_hooks = any(hasattr(p, "reset") or hasattr(p, "observe") for p in opponents)
-        self._rules, self._move_limit = rules, move_limit(rules, 1 + len(opponents))
-        self._encoding = self._encoding_type(rules, 1 + len(opponents))
-        self._game: PigGame | QuietGame | None = None
+        self._has_hooks = any(view_of(policy).has_hooks for policy in policies)
+        self._rules, self._move_limit = rules, move_limit(rules, 1 + len(policies))
+        self._encoding = self._encoding_type(rules, 1 + len(policies))
+        self._game: PigGame | _QuietGame | None = None
         self._has_ended = self._opponents_are_stuck = False
-        self.render_mode = check_render_mode(render_mode)
+        self.metadata = dict(self.metadata)  # The vector environments of Gymnasium 1.1 change it.
+        self.render_mode = _episodes.check_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(2)
         self.observation_space = self._encoding.space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], dict[str, Any]]:
-        start = start_in(options, self._rules, 1 + len(self._opponents))
+        start = _episodes.start_in(options, self._rules, 1 + len(self._opponents))
         super().reset(seed=seed)
         self._game = game = self._new_game(start, seed=int(self.np_random.integers(2**63)))
         self._has_ended = self._opponents_are_stuck = False
@@ -72,9 +86,12 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
             raise _no_game()
         if self._has_ended:
             raise GameOverError("the episode has ended: call reset()")
-        hold = means_hold(action)
+        hold = _episodes.means_hold(action)
         if game.state.current == 0 and not game.state.is_over:
-            move(game, hold)
+            if hold and game.state.can_hold:  # Many agents ignore masks, so an illegal hold rolls.
+                game.hold()
+            else:
+                game.roll()
         if game.state.current != 0 and not self._opponents_are_stuck:
             self._let_opponents_play(game)
         state = game.state
@@ -82,13 +99,9 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         self._has_ended = state.is_over or is_endless
         if self.render_mode == "human":
             self.render()
-        return (
-            self._encoding.observe(state, 0),
-            state.shares[0] if state.is_over else 0.0,
-            state.is_over,
-            is_endless and not state.is_over,
-            {"action_mask": action_mask(state)},
-        )
+        observation, info = self._encoding.observe(state, 0), {"action_mask": action_mask(state)}
+        reward = state.shares[0] if state.is_over else 0.0
+        return observation, reward, state.is_over, is_endless and not state.is_over, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return whether rolling and holding are allowed, by the name that sb3-contrib asks for."""
@@ -97,17 +110,20 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         return action_mask(self._game.state).astype(bool)
 
     def render(self) -> Any:
-        return render(self._game, self.render_mode) if isinstance(self._game, PigGame) else None
+        game, mode = self._game, self.render_mode
+        if game is not None and mode == "rgb_array":
+            return _episodes.picture(game.state)
+        return _episodes.render_text(game, mode) if isinstance(game, PigGame) else None
 
-    def _new_game(self, start: State | None, seed: int) -> PigGame | QuietGame:
-        if not self._has_hooks and not self.render_mode:
-            return QuietGame(self._opponents, self._rules, start, seed)
+    def _new_game(self, start: State | None, seed: int) -> PigGame | _QuietGame:
+        if not self._has_hooks and self.render_mode not in _episodes.TEXT_MODES:
+            return _QuietGame(self._opponents, self._rules, start, seed)
         players: list[str | Bot] = ["learner", *self._opponents]
         if start is None:
             return PigGame(players, self._rules, seed=seed)
         return PigGame.from_state(start, players, seed=seed)
 
-    def _let_opponents_play(self, game: PigGame | QuietGame) -> None:
+    def _let_opponents_play(self, game: PigGame | _QuietGame) -> None:
         try:
             game.play()
         except TurnLimitError:
@@ -120,11 +136,69 @@ class PigEnvV1(PigEnv):
     _encoding_type = ScaledPoints
 
 
-def check_opponents(opponents: Sequence[Policy], rules: Rules) -> tuple[Policy, ...]:
+def check_opponents(opponents: Sequence[Policy | str], rules: Rules) -> list[Policy]:
     opponents = checks.several("opponents", opponents, checks.MAX_PLAYERS)
-    check_table_size(1 + len(opponents), checks.instance("rules", rules, Rules))
-    return opponents
+    check_table_size(1 + len(opponents), rules)
+    return [_built_in(one) if isinstance(one, str) else check_policy_type(one) for one in opponents]
+
+
+def _built_in(word: str) -> Policy:
+    """Read the command's word for a bot. It may come from data, so it never gets a file run."""
+    kind, colon, number = "".join(word.lower().split()).partition(":")
+    with suppress(ValueError):
+        if kind == "hold":
+            return HoldAt(int(number)) if colon else HoldAt()
+        if kind == "random":
+            return RandomPolicy(float(number)) if colon else RandomPolicy()
+    if colon or kind not in _BOTS:
+        raise SetupError(
+            f"there is no built-in bot {show(word)}: choose from {', '.join(_BOTS)}, hold:N "
+            "(1 or more) or random:CHANCE (0 to 1), or give a policy, as load_policy returns"
+        )
+    return _BOTS[kind]
 
 
 def _no_game() -> IllegalMoveError:
     return IllegalMoveError("there is no game yet: call reset()")
+
+
+class _QuietGame:
+    """The part of `PigGame` that a learner in seat 0 needs. It is quicker, as it has no events.
+
+    It plays just what a `PigGame` with the same seed would, but calls no `reset` and no `observe`.
+    """
+
+    def __init__(
+        self, opponents: Sequence[Bot], rules: Rules, start: State | None, seed: int
+    ) -> None:
+        self._dice = Random(seed)
+        if start is None:
+            roll_off = drawn(1 + len(opponents), self._dice)
+            start = opening(roll_off.players, roll_off.current, rules)
+        self.state, self.revision = start, 0
+        self._opponents = {
+            seat: (bot.name, view_of(bot.policy).seated(seed, 0, seat).ask)
+            for seat, bot in enumerate(opponents, 1)
+        }
+
+    def roll(self) -> None:
+        self.state = after_throw(self.state, self.state.rules.dice.draw(self._dice))
+        self.revision += 1
+
+    def hold(self) -> None:
+        self.state = self.state.hold()
+        self.revision += 1
+
+    def play(self) -> None:
+        """Let the opponents move until the game ends, or the learner is up."""
+        for _ in range(MAX_THROWS_IN_A_TURN):
+            state = self.state
+            if state.current == 0 or state.is_over:
+                return
+            name, policy = self._opponents[state.current]
+            answer = policy(state) if state.can_hold else ROLL
+            if answer is not ROLL and to_action(answer, name) is HOLD:
+                self.hold()
+            else:
+                self.roll()
+        raise TurnLimitError(f"the opponents have made {MAX_THROWS_IN_A_TURN:,} moves in a row")

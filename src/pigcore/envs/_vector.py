@@ -1,7 +1,5 @@
 """Many episodes of ``pigcore/Pig-v1`` at once, on the arrays of `Batch`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -12,21 +10,18 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from .._play.limits import MAX_THROWS_IN_A_TURN
-from .._play.protocols import Policy
+from .._game.bot import view_of
+from .._game.log import MAX_THROWS_IN_A_TURN
+from .._game.protocols import Policy
 from .._rules import checks
 from .._rules.checks import show
 from .._rules.errors import GameOverError, IllegalMoveError, PolicyError, SetupError
-from .._rules.gate import is_plain
-from .._rules.rules import PIG, Rules
+from .._rules.rules import PIG, Rules, is_plain
 from .._rules.state import State, opening
 from ..analysis import Optimal, solve
-from ..batch._arrays import Bools, Floats, Ints, shares
-from ..batch._games import MAX_SEATS, Games
-from ..batch._policies import RowPolicy, as_arrays
-from ._episodes import move_limit, start_in
+from ..batch._games import MAX_SEATS, Bools, Floats, Games, Ints, RowPolicy, as_arrays, shares
+from ._episodes import RulesOrData, ScaledPoints, check_rules, move_limit, start_in
 from ._learner import DEFAULT_OPPONENTS, check_opponents
-from ._observations import ScaledPoints
 
 Observations = NDArray[np.float32]
 Info = dict[str, Any]
@@ -34,43 +29,32 @@ Info = dict[str, Any]
 
 def make_vector_env(
     num_envs: int = 1,
-    opponents: Sequence[Policy] = DEFAULT_OPPONENTS,
-    rules: Rules = PIG,
+    opponents: Sequence[Policy | str] = DEFAULT_OPPONENTS,
+    rules: RulesOrData = PIG,
     render_mode: str | None = None,
     max_episode_steps: int | None = None,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
 ) -> VectorEnv[Any, Any, Any]:
     """What `gymnasium.make_vec` calls: arrays where they can play, or else single environments."""
-    opponents = check_opponents(opponents, rules)
-    num_envs = checks.whole("num_envs", num_envs, 1, MAX_SEATS // (1 + len(opponents)))
+    rules = check_rules(rules)
+    policies = check_opponents(opponents, rules)
+    num_envs = checks.whole("num_envs", num_envs, 1, MAX_SEATS // (1 + len(policies)))
     if max_episode_steps is not None:
         max_episode_steps = checks.whole("max_episode_steps", max_episode_steps, 1)
-    mode = _check_autoreset_mode(autoreset_mode)
-    if render_mode is None and (policies := _opponents_as_arrays(opponents, rules)):
-        return PigVectorEnv(num_envs, policies, rules, mode, max_episode_steps)
-    make_one = partial(
-        gymnasium.make,
-        "pigcore/Pig-v1",
-        max_episode_steps,
-        opponents=opponents,
-        rules=rules,
-        render_mode=render_mode,
-    )
+    word = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
+    mode = AutoresetMode(checks.choice("autoreset_mode", word, [m.value for m in AutoresetMode]))
+    if render_mode is None and (twins := _opponents_as_arrays(policies, rules)):
+        return PigVectorEnv(num_envs, twins, rules, mode, max_episode_steps)
+    options: Info = {"opponents": policies, "rules": rules, "render_mode": render_mode}
+    make_one = partial(gymnasium.make, "pigcore/Pig-v1", max_episode_steps, **options)
     return SyncVectorEnv([make_one] * num_envs, autoreset_mode=mode)
-
-
-def _check_autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    try:
-        return AutoresetMode(mode)
-    except ValueError:
-        modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
-        raise SetupError(f"autoreset_mode must be one of {modes}, not {show(mode)}") from None
 
 
 def _opponents_as_arrays(opponents: Sequence[Policy], rules: Rules) -> list[RowPolicy] | None:
     if not is_plain(rules):
         return None
-    solved = [solve(rules) if type(policy) is Optimal else policy for policy in opponents]
+    unwrapped = [view_of(policy).policy for policy in opponents]
+    solved = [solve(rules) if type(policy) is Optimal else policy for policy in unwrapped]
     twins = [twin for policy in solved if (twin := as_arrays(policy, 1 + len(opponents), rules))]
     return twins if len(twins) == len(opponents) else None
 
@@ -112,7 +96,10 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
                 'for a seed each, give make_vec vectorization_mode="sync"'
             )
         start = start_in(options, self._games.rules, self._games.players)
-        where = self._check_reset_mask((options or {}).get("reset_mask"))
+        mask = (options or {}).get("reset_mask")
+        where = self._games.check_bools(True if mask is None else mask, "reset_mask", "terminated")
+        if not where.all():
+            self._check_has_started()
         super().reset(seed=seed)
         self._start_episodes(where.nonzero()[0], start)
         self._has_started = True
@@ -139,6 +126,18 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         observations, info = self._encoding.observe_all(games), self._info() | final
         return observations, rewards, terminated, truncated, info
 
+    def call(self, name: str) -> tuple[Bools, ...]:
+        """Return each game's `action_masks`, as a `SyncVectorEnv` would."""
+        if name != "action_masks":
+            raise AttributeError(
+                f'games that run as arrays have only "action_masks", not {show(name)}: '
+                'for single environments, give make_vec vectorization_mode="sync"'
+            )
+        self._check_has_started()
+        return tuple(self._masks().astype(bool))
+
+    get_attr = call
+
     def render(self) -> None:
         """Return nothing: with a `render_mode`, `make_vec` gives single environments instead."""
 
@@ -149,22 +148,17 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._steps[rows], self._moves[rows], self._has_ended[rows] = 0, 0, False
 
     def _let_opponents_play(self, where: Bools) -> None:
+        """Give each opponent a turn in these games. A turn that has no end stays unfinished."""
         games = self._games
         for seat, policy in enumerate(self._opponents, 1):
-            self._play_turns(
-                policy, (where & (games.current == seat) & ~games.is_over).nonzero()[0]
-            )
-
-    def _play_turns(self, policy: RowPolicy, rows: Ints) -> None:
-        """Play one turn in each of these games. A turn that has no end stays unfinished."""
-        games, going = self._games, rows
-        for _ in range(MAX_THROWS_IN_A_TURN):
-            if not len(going):
-                break
-            self._moves[going] += 1
-            going = going.compress(~(games.can_hold(going) & policy(games, going)))
-            going = going.compress(games.throw(going, self.np_random.random(len(going))))
-        games.end_turns(np.setdiff1d(rows, going) if len(going) else rows)
+            going = rows = (where & (games.current == seat) & ~games.is_over).nonzero()[0]
+            for _ in range(MAX_THROWS_IN_A_TURN):
+                if not len(going):
+                    break
+                self._moves[going] += 1
+                going = going.compress(~(games.can_hold(going) & policy(games, going)))
+                going = going.compress(games.throw(going, self.np_random.random(len(going))))
+            games.end_turns(np.setdiff1d(rows, going) if len(going) else rows)
 
     def _is_cut_short(self) -> Bools:
         games = self._games
@@ -184,12 +178,8 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         final_info = {"action_mask": self._masks() * ended[:, None], "_action_mask": ended.copy()}
         self._start_episodes(rows)
         self._let_opponents_play(ended)
-        return {
-            "final_obs": final_obs,
-            "_final_obs": ended,
-            "final_info": final_info,
-            "_final_info": ended.copy(),
-        }
+        final: Info = {"final_obs": final_obs, "final_info": final_info}
+        return final | {f"_{key}": ended.copy() for key in final}
 
     def _info(self) -> Info:
         return {"action_mask": self._masks(), "_action_mask": np.ones(self.num_envs, bool)}
@@ -199,21 +189,13 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         masks[:, 1] = self._games.can_hold()
         return masks
 
-    def _check_reset_mask(self, mask: ArrayLike | None) -> Bools:
-        if mask is None:
-            return np.ones(self.num_envs, bool)
-        where = np.asarray(mask)
-        if where.dtype != bool or where.shape != (self.num_envs,):
-            shape = f"({self.num_envs},)"
-            raise SetupError(f"reset_mask must be a bool array of shape {shape}, not {show(mask)}")
-        if not self._has_started and not where.all():
-            raise IllegalMoveError("there are no games yet: first call reset() with no reset_mask")
-        return where
+    def _check_has_started(self) -> None:
+        if not self._has_started:
+            raise IllegalMoveError("there are no games yet: first call reset(), with no reset_mask")
 
     def _check_step(self, actions: ArrayLike) -> Bools:
         """Return where the learner asks to hold."""
-        if not self._has_started:
-            raise IllegalMoveError("there are no games yet: call reset()")
+        self._check_has_started()
         if self._autoreset_mode is AutoresetMode.DISABLED and self._has_ended.any():
             raise GameOverError(
                 'episodes have ended: call reset(options={"reset_mask": terminated | truncated})'

@@ -1,27 +1,30 @@
 """Pig as a PettingZoo AEC environment, in which every seat is an agent."""
 
-from __future__ import annotations
-
 from typing import Any, SupportsIndex
 
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from .._rules.rules import PIG, Rules
-from ._observations import ScaledPoints
-from ._table import METADATA, _TableEnv
+from .._game.game import PigGame
+from .._rules import checks
+from .._rules.rules import PIG
+from . import _episodes
+from ._episodes import METADATA, RulesOrData, ScaledPoints, WholePoints, action_mask
 
 __all__ = ["env", "raw_env"]
 
 
 def env(
-    rules: Rules = PIG, players: SupportsIndex = 2, render_mode: str | None = None
+    rules: RulesOrData = PIG, players: SupportsIndex = 2, render_mode: str | None = None
 ) -> AECEnv[str, Any, Any]:
     """Return :class:`raw_env`, wrapped to refuse calls before ``reset``."""
     return OrderEnforcingWrapper(raw_env(rules, players, render_mode))
 
 
-class raw_env(_TableEnv):
+class raw_env(AECEnv[str, Any, Any]):
     """The agents ``player_0``, ``player_1`` and so on, of whom a roll-off picks the first to move.
 
     Action 0 rolls and 1 holds; a hold that is not allowed rolls. An observation is a flat
@@ -29,13 +32,85 @@ class raw_env(_TableEnv):
     ``"action_mask"``. The only reward is the share of the win, at the end.
     """
 
-    metadata: dict[str, Any] = {"name": "pig_v1", **METADATA}  # noqa: RUF012
+    metadata = METADATA | {"name": "pig_v1", "is_parallelizable": False}
+    _encoding_type: type[WholePoints | ScaledPoints] = ScaledPoints
+    _has_masks_in_infos = True
 
     def __init__(
-        self, rules: Rules = PIG, players: SupportsIndex = 2, render_mode: str | None = None
+        self, rules: RulesOrData = PIG, players: SupportsIndex = 2, render_mode: str | None = None
     ) -> None:
-        super().__init__(rules, players, render_mode, ScaledPoints)
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._rules = rules = _episodes.check_rules(rules)
+        players = checks.whole("players", players, 2, rules.max_players)
+        self._encoding = self._encoding_type(rules, players)
+        self._rng = np.random.default_rng()
+        self.render_mode = _episodes.check_render_mode(render_mode)
+        self.possible_agents = agents = [f"player_{seat}" for seat in range(players)]
+        self.action_spaces = {agent: spaces.Discrete(2) for agent in agents}
+        self.observation_spaces = {agent: self._encoding.space() for agent in agents}
+        self.state_space = self._encoding.space()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        start = _episodes.start_in(options, self._rules, len(self.possible_agents))
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self.agents = self.possible_agents.copy()
+        if start is None:
+            self._game = PigGame(self.agents, self._rules, rng=self._rng)
+        else:
+            self._game = PigGame.from_state(start, self.agents, rng=self._rng)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._show_new_position()
+
+    def step(self, action: int | None) -> None:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        game = self._game
+        if _episodes.means_hold(action) and game.state.can_hold:
+            game.hold()
+        else:
+            game.roll()
+        if game.is_over:
+            self.rewards = dict(zip(self.agents, game.state.shares, strict=True))
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+        elif game.revision >= _episodes.move_limit(self._rules, len(self.agents)):
+            self.truncations = dict.fromkeys(self.agents, True)
+        self._show_new_position()
+
+    def observe(self, agent: str) -> Any:
+        return self._encoding.observe(self._game.state, self.possible_agents.index(agent))
+
+    def state(self) -> NDArray[Any]:
+        """Return the whole position: the array that ``player_0`` observes, as nothing is hidden."""
+        return self._encoding.observe(self._game.state, 0)
+
+    def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return _episodes.picture(self._game.state)
+        return self.render_mode and _episodes.render_text(self._game, self.render_mode)
+
+    def close(self) -> None:
+        pass
 
     def _show_new_position(self) -> None:
-        super()._show_new_position()
-        self.infos = {agent: {"action_mask": self._mask_of(agent)} for agent in self.agents}
+        self.agent_selection = self.agents[self._game.state.current]
+        if self._has_masks_in_infos:
+            self.infos = {agent: {"action_mask": self._mask_of(agent)} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
+
+    def _mask_of(self, agent: str) -> NDArray[np.int8]:
+        is_up = agent == self._game.current_player
+        return action_mask(self._game.state) if is_up else np.zeros(2, np.int8)

@@ -4,7 +4,7 @@ Players' names stand only as subjects, and verbs in the present tense. So no nam
 ending, and nobody's gender is guessed.
 """
 
-from .._play.language import Language
+from .._text.language import Language
 
 
 def plural(count: int) -> int:
@@ -14,7 +14,7 @@ def plural(count: int) -> int:
     return 1 if count % 10 in (2, 3, 4) and count % 100 not in (12, 13, 14) else 2
 
 
-WORDS = {
+_WORDS = {
     "heads": "orzeł",
     "tails": "reszka",
     "dot": "bok z kropką",
@@ -36,7 +36,7 @@ WORDS = {
     "too close to the target": "za blisko celu",
 }
 
-MESSAGES = {
+_MESSAGES = {
     "list": "{others} i {last}",
     "list.more": "jeszcze {count} {count:inny|inne|innych}",
     # Throws
@@ -47,6 +47,7 @@ MESSAGES = {
     "event.rolled-off": "{player} wyrzuca {face} w rzucie o pierwszeństwo.",
     "event.game-started": "{player} zaczyna.",
     "event.turn-started": "Runda {round}: gra {player}.",
+    "event.turn-started-of": "Runda {round} z {count}: gra {player}.",
     "event.rolled": "{player} rzuca: {throw}.",
     "event.rolled-scoring": "{player} rzuca: {throw}. Suma tury to {turn_total}.",
     "event.rolled-forcing": (
@@ -69,7 +70,9 @@ MESSAGES = {
     "event.tie-break": "Remis, więc jeszcze jedna runda: wynik do pobicia to {score}.",
     "event.won": "{winners} wygrywa z wynikiem {score}.",
     "event.shared-win": "{winners} wygrywają wspólnie z wynikiem {score}.",
+    "event.finished-alone": "{winners} kończy grę z wynikiem {score}.",
     "event.undone": "Ostatni ruch zostaje cofnięty.",
+    "event.undone-by": "Ruch zostaje cofnięty: {player}.",
     # Rules
     "rules.turn": (
         "W swojej turze rzucasz, ile razy chcesz, a punkty dodają się do sumy tury. "
@@ -114,6 +117,9 @@ MESSAGES = {
         "Gdy ktoś zdobędzie {target} {target:punkt|punkty|punktów}, pozostali mają jeszcze "
         "po jednej turze i wygrywa najwyższy wynik."
     ),
+    "rules.rounds": "Gra trwa {count} {count:rundę|rundy|rund} i wygrywa najwyższy wynik.",
+    "rules.rounds-alone": "Zdobądź jak najwięcej punktów w {count} {count:turze|turach|turach}.",
+    "rules.target-alone": "Zdobądź {target} {target:punkt|punkty|punktów} jak najszybciej.",
     "rules.ties-shared": "Przy remisie zwycięstwo jest wspólne.",
     "rules.ties-play-on": "Przy remisie wszyscy grają kolejną rundę.",
     # House rules
@@ -126,9 +132,14 @@ MESSAGES = {
         "Dopóki masz wynik 0, nie można zapisać sumy tury mniejszej niż {points}, chyba że "
         "wystarcza do celu."
     ),
+    "rules.minimum-in-rounds": "Sumy tury mniejszej niż {points} nie można zapisać.",
+    "rules.opening-in-rounds": (
+        "Dopóki masz wynik 0, nie można zapisać sumy tury mniejszej niż {points}."
+    ),
     "rules.exact-target": (
         "Trzeba zdobyć dokładnie {target} {target:punkt|punkty|punktów}: rzut ponad cel to skucha."
     ),
+    "rules.exact": "Trzeba trafić dokładnie w cel: rzut ponad cel lub za blisko to skucha.",
     "rules.too-close": (
         "Skuchą jest też rzut, po którym do celu brakuje mniej niż {least} "
         "{least:punktu|punktów|punktów}."
@@ -139,6 +150,42 @@ MESSAGES = {
     "rules.no-consolation": "Za tę skuchę nie ma punktów na pocieszenie.",
     "rules.own": "Obowiązuje zasada domowa {rule}.",
     "rules.own-unnamed": "Obowiązuje dodatkowa zasada domowa.",
+    # Choices that are described on their own, where the target is not known
+    "choice.first-to-target": "Wygrywa osoba, która pierwsza osiągnie cel.",
+    "choice.finish-round": "Gdy ktoś osiągnie cel, rundę gra się do końca.",
+    "choice.one-more-turn": "Gdy ktoś osiągnie cel, pozostali mają jeszcze po jednej turze.",
+    # Titles
+    "title.pig": "Świnia",
+    "title.two-dice": "Świnia na dwie kostki",
+    "title.big-pig": "Wielka świnia",
+    "title.pass-the-pigs": "Świnki",
+    "title.piglet": "Prosiaczek",
+    "title.odd-die": "Świnia z k{sides}, {bust} to skucha",
+    "title.own": "Świnia z innymi kostkami",
+    "title.first-to-target": "Kto pierwszy do celu",
+    "title.finish-round": "Do końca rundy",
+    "title.one-more-turn": "Jeszcze po jednej turze",
+    "title.shared": "Wspólna wygrana",
+    "title.play-on": "Dogrywka",
+    "title.twice-busts": "Skucha za {throw} dwa razy z rzędu",
+    "title.twice-wipes": "Dwa razy z rzędu {throw}",
+    "title.minimum": "Zapis od {points} {points:punktu|punktów|punktów}",
+    "title.opening": "Otwarcie od {points} {points:punktu|punktów|punktów}",
+    "title.exact": "Dokładnie w cel",
+    "title.consolation": "{points} {points:punkt|punkty|punktów} za skuchę",
+    "title.own-unnamed": "Zasada domowa",
+    "title.roll": "Rzuć",
+    "title.hold": "Zapisz",
+    "title.easy": "Łatwy",
+    "title.medium": "Średni",
+    "title.hard": "Trudny",
+    # Why a house rule does not fit
+    "misfit.no-such-throw": "Na tych kostkach nie ma rzutu, który nie może paść dwa razy z rzędu.",
+    "misfit.throw-ends-turn": "Ten rzut kończy turę, więc nie może paść dwa razy z rzędu.",
+    "misfit.ending": "Gra dokładnie w cel wymaga zakończenia, w którym wygrywa pierwszy u celu.",
+    "misfit.consolation": "Gra dokładnie w cel wyklucza punkty za skuchę. Wybierz jedno z dwojga.",
+    "misfit.rounds": "W grze na rundy nie ma celu, w który trzeba by trafić.",
+    "misfit.target": "Tymi kostkami nie da się trafić dokładnie w taki cel. Wybierz inny.",
     # Errors, by their codes
     "error.error": "Coś poszło nie tak.",
     "error.bad-setup": "Nie da się tak ustawić gry.",
@@ -183,4 +230,4 @@ MESSAGES = {
     ),
 }
 
-POLISH = Language("pl", MESSAGES, plural=plural, words=WORDS)
+POLISH = Language("pl", _MESSAGES, plural=plural, words=_WORDS)

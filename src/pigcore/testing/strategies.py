@@ -1,19 +1,16 @@
 """Hypothesis strategies for rules and states. Needs the extra ``hypothesis``."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from random import Random
 
-from .._extras import needs_extra
 from .._rules import checks
 from .._rules.built_in_rules import Consolation, ExactTarget, MinimumHold, TwiceInARow
 from .._rules.dice import Dice, Throw
 from .._rules.enums import BUST, FORCE, SCORE, WIPE, Effect, Ending, Ties
 from .._rules.errors import SetupError
-from .._rules.presets import VARIANTS
-from .._rules.rules import HouseRule, Rules
+from .._rules.rules import VARIANTS, HouseRule, Rules
 from .._rules.state import State, active_from
+from .._support import needs_extra
 
 with needs_extra("hypothesis", __name__):
     from hypothesis import strategies as st
@@ -42,16 +39,15 @@ _any_rules = rules
 
 
 def states(rules: Rules | st.SearchStrategy[Rules] | None = None) -> st.SearchStrategy[State]:
-    """Generate positions that play can reach, at tables of 2 to 6, under the given rules or any.
+    """Generate positions that play can reach, under the given rules or those of :func:`rules`.
 
-    They include final rounds, resignations and finished games. For only those in which a policy
-    is asked, add ``.filter(lambda state: state.can_hold)``.
+    They are at tables of 2 to 6, or alone under rules for one seat, and include final rounds,
+    resignations and finished games. For only those in which a policy is asked, add
+    ``.filter(lambda state: state.can_hold)``.
     """
-    if isinstance(rules, st.SearchStrategy):
-        return _reached(rules)
-    return _reached(
-        _any_rules() if rules is None else st.just(checks.instance("rules", rules, Rules))
-    )
+    if rules is None or isinstance(rules, st.SearchStrategy):
+        return _reached(_any_rules() if rules is None else rules)
+    return _reached(st.just(checks.instance("rules", rules, Rules)))
 
 
 @st.composite
@@ -89,7 +85,7 @@ def _with_house_rules(draw: st.DrawFn, plain: st.SearchStrategy[Rules]) -> Rules
 def _reached(draw: st.DrawFn, choices: st.SearchStrategy[Rules]) -> State:
     """Play a whole game at random, and pick a position of it, the last ones more often."""
     chosen = draw(choices)
-    players = draw(st.integers(2, min(6, chosen.max_players)))
+    players = draw(st.integers(min(2, chosen.max_players), min(6, chosen.max_players)))
     first = draw(st.integers(0, players - 1))
     rng, leaving = Random(draw(st.integers(0, 2**32))), draw(st.sampled_from([0.0, 0.0, 0.02]))
     game = [state := State([0] * players, current=first, first=first, rules=chosen)]

@@ -1,0 +1,1 @@
+"""Users' code, from their files and modules. No game imports this."""

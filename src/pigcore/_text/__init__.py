@@ -1,0 +1,1 @@
+"""Templates and their filling, which the sentence of an event needs."""

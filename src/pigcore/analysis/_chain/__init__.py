@@ -1,1 +1,0 @@
-"""Two fixed policies, as a Markov chain."""

@@ -1,1 +1,0 @@
-"""Strong play at any table, on estimates."""

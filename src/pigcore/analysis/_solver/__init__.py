@@ -1,1 +1,0 @@
-"""The solver: best play for two, against best play or against a fixed policy."""

@@ -1,0 +1,184 @@
+import re
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import entrants
+import pytest
+from executors import spawn_pool
+from helpers import displayed, never_holds
+
+from pigcore import (
+    BIG_PIG,
+    PIG,
+    TWO_DICE_PIG,
+    Bot,
+    HoldAt,
+    KeepPace,
+    MixedPolicy,
+    PolicyError,
+    RandomPolicy,
+    Rolled,
+    SetupError,
+    TurnStarted,
+    TwiceInARow,
+)
+from pigcore.analysis import evaluate
+from pigcore.arena import compare, submissions, tournament
+
+SHORT = PIG.replace(target=20)
+
+
+class Watching:
+    """Plays as its policy does, and adds the throws of each turn of each game to `seen`."""
+
+    def __init__(self, policy, seen):
+        self.policy, self.add = policy, lambda game: seen.append(game)
+
+    def reset(self, rng, seat):
+        self.seat, self.turns = seat, []
+        self.add((seat, self.turns))
+
+    def observe(self, event):
+        if isinstance(event, TurnStarted):
+            self.turns.append([])
+        elif isinstance(event, Rolled):
+            self.turns[-1].append(event.throw)
+
+    def __call__(self, state):
+        return self.policy(state)
+
+
+def test_both_sit_in_every_seat_and_get_the_same_dice_turn_by_turn():
+    mine, theirs, seats, longest = [], [], defaultdict(int), 0
+    a, b = Watching(HoldAt(60), mine), Watching(HoldAt(70), theirs)
+    compare(a, b, against=HoldAt(30), table_size=3, games=29, seed=1)
+    for (seat, turns), (other_seat, other_turns) in zip(mine, theirs, strict=True):
+        assert seat == other_seat
+        seats[seat] += 1
+        for one, other in zip(turns, other_turns, strict=False):
+            assert one[: len(other)] == other[: len(one)]
+            longest = max(longest, min(len(one), len(other)))
+    assert (seats, longest > 14) == ({0: 10, 1: 10, 2: 10}, True)
+    assert len({repr(turns) for _, turns in mine}) == 30
+
+
+@pytest.mark.parametrize(
+    "rules", [PIG, BIG_PIG, TWO_DICE_PIG, PIG.replace(house_rules=[TwiceInARow(6)])], ids=str
+)
+def test_the_same_choices_give_the_same_games_however_a_policy_is_asked(rules):
+    options = {"rules": rules.replace(target=40), "games": 40, "seed": 2}
+    expected = compare(HoldAt(9), HoldAt(9), **options)
+    assert expected.difference == 0 < expected.shares[0]
+    assert compare(lambda s: HoldAt(9)(s), Watching(HoldAt(9), []), **options) == expected
+
+
+def test_a_policy_of_chance_gets_the_same_numbers_on_both_sides():
+    found = compare(RandomPolicy(0.3), RandomPolicy(0.3), SHORT, against=RandomPolicy(), games=60)
+    assert found.interval[0] < found.difference == 0 < found.interval[1]
+
+
+def test_a_share_does_not_depend_on_what_it_is_compared_with():
+    one = compare(HoldAt(2), HoldAt(9), SHORT, games=200)
+    other = compare(HoldAt(9), HoldAt(2), SHORT, games=200, seed=one.seed)
+    assert one.difference == one.shares[0] - one.shares[1] == -other.difference
+    assert str(one) == str(other)
+    assert (
+        compare(HoldAt(2), KeepPace(), SHORT, games=200, seed=one.seed).shares[0] == one.shares[0]
+    )
+
+
+def test_it_says_which_is_better_or_that_the_games_cannot_tell():
+    found = compare(never_holds, Bot("Ada", HoldAt(9)), SHORT, games=100, seed=1)
+    assert str(found) == (
+        f"Ada is better than never_holds by {found.shares[1]:.2%} (95% interval: "
+        f"{-found.interval[1]:.2%} to {-found.interval[0]:.2%}).\n"
+        f"They took {found.shares[1]:.2%} and 0.00% of 100 games each, "
+        "at a table of 2 against KeepPace()."
+    )
+    close = compare(HoldAt(), HoldAt(), SHORT, games=10)
+    assert str(close).startswith("These games cannot tell which is better: HoldAt(")
+
+
+@pytest.mark.parametrize(
+    "pool", [ThreadPoolExecutor, pytest.param(spawn_pool, marks=pytest.mark.slow)]
+)
+def test_any_executor_gives_the_same_result(pool):
+    bots = entrants.Learner(), MixedPolicy(entrants.rising), SHORT
+    options = {"against": entrants.Learner(), "table_size": 3, "games": 60, "seed": 1}
+    with pool(2) as executor:
+        assert compare(*bots, executor=executor, **options) == compare(*bots, **options)
+    assert vars(bots[0]) == {"losses": 0}
+
+
+@pytest.mark.parametrize("role", ["a", "b", "against"])
+def test_a_fault_names_the_bot_the_position_the_line_and_the_seed(role):
+    bots = {"a": HoldAt(), "b": HoldAt(9), role: entrants.flaky}
+    says = r"^'flaky' failed while deciding at State\(.*entrants.py, line \d+\). The seed was 7.$"
+    with pytest.raises(PolicyError, match=says) as caught:
+        compare(**bots, seed=7)
+    assert isinstance(caught.value.__cause__, entrants.Unpicklable)
+
+
+def test_ipython_shows_a_comparison_and_standings_whole():
+    found = compare(Bot("<b>", HoldAt(2)), HoldAt(), SHORT, games=10)
+    text, page = displayed(found)
+    assert (text, "&lt;b&gt;" in page, "<b>" in page) == (str(found), True, False)
+
+    field = {"a": HoldAt(), "b": KeepPace(), "<i>": entrants.exits}
+    standings = tournament(field, SHORT, games=10, on_error="disqualify")
+    text, page = displayed(standings)
+    assert (text, standings["<i>"].first_error in text) == (str(standings), True)
+    assert ("<table>" in page, "failed while deciding" in page, "<i>" in page) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_under_rounds_the_arena_and_a_comparison_come_to_the_exact_shares():
+    rules = PIG.replace(rounds=5)
+    row = tournament(dict.fromkeys("ab", HoldAt(20)), rules, games=2000, seed=1)["a"]
+    assert row.by_seat[0] == pytest.approx(0.368663381607, abs=0.045)  # Three standard errors.
+    found = compare(HoldAt(20), HoldAt(2), rules, against=HoldAt(20), games=400, seed=1)
+    assert found.shares[0] == pytest.approx(0.5, abs=0.075)
+    assert found.interval[0] > 0
+
+
+def test_a_submission_that_does_not_load_is_blamed(tmp_path):
+    (tmp_path / "ada.py").write_text("1 / 0")
+    with pytest.raises(PolicyError, match=r"ada.py.* failed while loading: ZeroDivisionError"):
+        compare(submissions(tmp_path)["ada"], HoldAt())
+
+
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        ({"b": HoldAt}, "HoldAt is a class"),
+        ({"against": "pace"}, "not 'pace'"),
+        ({"rules": 100}, "rules"),
+        ({"rules": PIG.replace(max_players=1)}, "cannot play a game with one seat"),
+        ({"games": 0}, "games"),
+        ({"table_size": 1}, "table_size"),
+        ({"seed": 1.5}, "seed"),
+        ({"executor": 2}, "executor"),
+    ],
+)
+def test_a_bad_request_is_refused_with_the_reason(options, says):
+    with pytest.raises(SetupError, match=re.escape(says)):
+        compare(**{"a": HoldAt(), "b": HoldAt(), **options})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(HoldAt(10), HoldAt(11)), (HoldAt(2), KeepPace()), (RandomPolicy(0.3), never_holds)],
+    ids=["nearly equal", "far apart", "chance"],
+)
+@pytest.mark.parametrize(("games", "seeds"), [(40, 200), (400, 40)])
+def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
+    def share(policy):
+        return (evaluate(policy, KeepPace(), SHORT)[0] + evaluate(KeepPace(), policy, SHORT)[1]) / 2
+
+    exact = share(a) - share(b)
+    intervals = [compare(a, b, SHORT, games=games, seed=seed).interval for seed in range(seeds)]
+    assert sum(low <= exact <= high for low, high in intervals) >= 0.9 * seeds

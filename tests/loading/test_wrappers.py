@@ -1,0 +1,259 @@
+"""Every wrapper, and every pair of them, changes how a policy is called and nothing else."""
+
+import copy
+import pickle
+from concurrent.futures import ProcessPoolExecutor
+from itertools import count, product
+from multiprocessing import get_context
+
+import pytest
+
+from pigcore import (
+    PIG,
+    Bot,
+    HoldAt,
+    MixedPolicy,  # noqa: F401
+    PigGame,
+    PolicyError,
+    RandomPolicy,
+    SetupError,
+    State,
+    TurnEnded,
+    adapt,
+    load_policy,
+)
+from pigcore._game.bot import view_of
+from pigcore.analysis import Optimal, strength
+from pigcore.arena import tournament
+
+SHORT, TINY = PIG.replace(target=40), PIG.replace(target=6)
+HOOKS = "reset", "observe", "chance_to_hold"
+
+
+def careful(state):
+    return "hold" if state.turn_total >= 5 else "roll"
+
+
+async def waits(state): ...
+
+
+def nerves(state):
+    return min(1, state.turn_total / 12)
+
+
+class Impulsive(RandomPolicy):
+    """Draws from its seat's stream, and answers in its own way."""
+
+    def __call__(self, state):
+        return "hold" if state.turn_total > 4 else super().__call__(state)
+
+    def chance_to_hold(self, state):
+        return 1 if state.turn_total > 4 else self.hold_chance
+
+
+class Copycat:
+    """Plays otherwise if either hook is lost."""
+
+    __name__, goal = "the copycat", 2
+
+    def reset(self, rng, seat):
+        self.rng, self.seat, self.goal = rng, seat, 3
+
+    def observe(self, event):
+        if isinstance(event, TurnEnded) and event.seat != self.seat:
+            self.goal = event.banked + int(self.rng.random() * 9)
+
+    def __call__(self, state):
+        return HoldAt(self.goal + 1)(state)
+
+
+class Coin:
+    """Has a `reset`, and is exact all the same."""
+
+    def reset(self, rng, seat):
+        self.rng = rng
+
+    def chance_to_hold(self, state):
+        return 0.6
+
+    def __call__(self, state):
+        return "hold" if self.rng.random() < 0.6 else "roll"
+
+
+class Renamed(Bot):
+    pass
+
+
+# These are source code, as a file must be able to say them.
+POLICIES = [
+    "careful",
+    "HoldAt(8)",
+    "RandomPolicy(0.3)",
+    "MixedPolicy(nerves)",
+    "Impulsive(0.7)",
+    "Copycat()",
+    "Coin()",
+]
+WRAPPERS = {
+    "adapt": lambda code: f"adapt({code})",
+    "true_means": lambda code: f"adapt({code}, true_means='roll')",
+    "file": lambda code: f"loaded({code!r})",
+    "file with true_means": lambda code: f"loaded({code!r}, true_means='hold')",
+    "Bot in a file": lambda code: "loaded({!r})".format(f"Bot('Ada', {code})"),
+    "subclass in a file": lambda code: "loaded({!r})".format(f"Renamed('Ada', {code})"),
+}
+STACKS = [
+    *(pytest.param([name], id=name) for name in WRAPPERS),
+    *(
+        pytest.param(pair, id=" in ".join(pair), marks=pytest.mark.slow)
+        for pair in product(WRAPPERS, repeat=2)
+    ),
+]
+FILE_NUMBERS = count()
+
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
+
+
+def loaded(code, **options):
+    with open(f"bot_{next(FILE_NUMBERS)}.py", "w") as file:
+        file.write(f"from {__name__} import *\nbot = {code}")
+    return load_policy(file.name, **options)
+
+
+def wrapped(code, stack=()):
+    for name in stack:
+        code = WRAPPERS[name](code)
+    return eval(code)
+
+
+def game_of(policy, seat=Bot):
+    return PigGame([seat("Ada", policy), Bot("Bo", HoldAt(9))], SHORT, seed=1).play()
+
+
+def standings_of(policy, **options):
+    return {**tournament({"Ada": policy, "Bo": HoldAt(9)}, SHORT, games=4, seed=1, **options)}
+
+
+def strength_of(policy):
+    try:
+        return strength(policy, TINY)
+    except PolicyError as error:
+        return str(error)
+
+
+def conduct_of(policy):
+    return {
+        "hooks": [hook for hook in HOOKS if hasattr(policy, hook)],
+        "pickled": game_of(pickle.loads(pickle.dumps(policy))),
+        "copied": game_of(copy.deepcopy(policy)),
+        "in a game": game_of(policy),
+        "under a subclass of Bot": game_of(policy, Renamed),
+        "in a tournament": standings_of(policy),
+        "exactly": strength_of(policy),
+    }
+
+
+@pytest.fixture(scope="module")
+def bare():
+    return {code: conduct_of(wrapped(code)) for code in POLICIES}
+
+
+def test_the_policies_differ_and_only_the_one_with_a_memory_is_not_exact(bare):
+    assert len({conduct["in a game"] for conduct in bare.values()}) == len(POLICIES)
+    assert [code for code in bare if isinstance(bare[code]["exactly"], str)] == ["Copycat()"]
+    for conduct in bare.values():
+        assert conduct["in a game"] == conduct["under a subclass of Bot"] == conduct["pickled"]
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_a_wrapper_keeps_the_answers_the_seed_the_hooks_exactness_and_pickling(stack, bare):
+    assert {code: conduct_of(wrapped(code, stack)) for code in POLICIES} == bare
+
+
+@pytest.mark.slow
+def test_a_wrapped_policy_plays_the_same_in_another_process(bare):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        for code, stack in product(POLICIES, product(WRAPPERS, repeat=2)):
+            standings = standings_of(wrapped(code, stack), executor=pool)
+            assert standings == bare[code]["in a tournament"], (code, stack)
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_called_directly_a_wrapper_gives_the_policys_answers_and_its_chance(stack):
+    states = [State((0, 0), turn_total=total) for total in (3, 6)]
+    assert [*map(wrapped("careful", stack), states)] == ["roll", "hold"]
+    assert [*map(wrapped("MixedPolicy(nerves)", stack).chance_to_hold, states)] == [0.25, 0.5]
+
+
+@pytest.mark.parametrize("name", WRAPPERS)
+def test_a_wrapped_policy_that_holds_by_chance_is_exact_in_a_tournament(name):
+    wrapper, policy = (
+        tournament({"Ada": wrapped("MixedPolicy(nerves)", stack), "Bo": careful}, TINY, exact=True)
+        for stack in ([name], [])
+    )
+    assert wrapper["Ada"].share == policy["Ada"].share
+
+
+def test_a_view_asks_a_plain_function_directly_and_serves_as_that_policy():
+    view = view_of(wrapped("careful", ["adapt", "Bot in a file"]))
+    assert (view.ask, view(State((0, 0), turn_total=5))) == (careful, "hold")
+
+
+@pytest.mark.parametrize("name", ["adapt", "true_means", "file", "Bot in a file"])
+def test_analysis_does_not_ask_perfect_play_inside_a_wrapper(name, monkeypatch):
+    policy = wrapped("Optimal()", [name])
+    monkeypatch.setattr(Optimal, "__call__", lambda self, state: pytest.fail("it was asked"))
+    assert strength(policy, TINY) == pytest.approx(0.5)
+
+
+def test_one_memory_serves_one_seat_however_it_is_wrapped():
+    policy = Copycat()
+    with pytest.raises(SetupError, match="Ada and Bo share"):
+        PigGame([Bot("Ada", adapt(policy, true_means="roll")), Renamed("Bo", policy)])
+
+
+def test_a_function_of_numbers_keeps_its_hooks_and_its_chance():
+    class ByNumbers(Coin):
+        def __call__(self, turn_total):
+            return self.rng.random() < 0.6
+
+    policy = adapt(ByNumbers(), "turn_total", true_means="hold")
+    assert (game_of(policy), strength_of(policy)) == (game_of(Coin()), strength_of(Coin()))
+
+
+def test_true_means_reaches_the_policy_of_a_bot_in_a_file():
+    policy = loaded("Bot('Ada', lambda state: state.turn_total >= 5)", true_means="hold")
+    assert game_of(policy) == game_of(careful)
+
+
+@pytest.mark.parametrize("code", ["waits", "Bot('Ada', waits)", "Person(waits)"])
+def test_an_answer_that_must_be_awaited_never_counts_as_true(code):
+    with pytest.raises(SetupError, match="without async"):
+        loaded(code, true_means="roll")
+
+
+class Contrary(Bot):
+    def decide(self, state):
+        return "hold" if super().decide(state) == "roll" and state.can_hold else "roll"
+
+
+def test_a_bot_that_decides_in_its_own_way_is_not_taken_for_its_policy():
+    policy = loaded("Contrary('Ada', RandomPolicy(0.7))")
+    assert not hasattr(policy, "chance_to_hold")
+    assert game_of(policy) == game_of(RandomPolicy(0.7), Contrary)
+    assert strength_of(loaded("Contrary('Ada', RandomPolicy(0))")) == strength_of(RandomPolicy(1))
+
+
+class Person:
+    name = "Ada"
+
+    def __init__(self, policy):
+        self.decide = policy
+        for name in ("__name__", *HOOKS):
+            if hasattr(policy, name):
+                setattr(self, name, getattr(policy, name))
+
+
+@pytest.mark.parametrize("code", ["careful", "Copycat()", "Coin()"])
+def test_a_player_in_a_file_keeps_all_that_it_has(code, bare):
+    assert conduct_of(loaded(f"Person({code})")) == bare[code]
