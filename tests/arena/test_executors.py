@@ -2,7 +2,8 @@
 
 import concurrent.futures
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 import entrants
@@ -22,7 +23,7 @@ from pigcore import (
     load_policy,
 )
 from pigcore.analysis import Expert, best_response, solve
-from pigcore.arena import tournament
+from pigcore.arena import grade, tournament
 
 RULES = PIG.replace(target=20)
 
@@ -229,3 +230,35 @@ def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
         tournament({"a": HoldAt(), "b": sleepy}, games=10**12, executor=pool, progress=interrupt)
     assert len(futures) == 64
     assert sum(future.result().games for future in futures if not future.cancelled()) < 2500
+
+
+@pytest.mark.parametrize("series", [tournament, grade])
+def test_waiting_for_a_piece_never_locks_its_future(series):
+    """A thread cannot finish a future that Ctrl-C has left locked, and its pool waits for ever."""
+    futures, was_free, may_start = [], [], threading.Event()
+
+    def look_at_each_call_and_return(frame, event, argument):
+        looked = other_thread.submit(futures[0].done)
+        was_free.append(looked in wait([looked], timeout=10).done)
+        if len(was_free) == 50 or not was_free[-1]:
+            sys.setprofile(None)
+            may_start.set()
+
+    class Watched(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            futures.append(super().submit(*arguments))
+            if len(futures) == 64:
+                sys.setprofile(look_at_each_call_and_return)
+            return futures[-1]
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    field = {str(number): HoldAt() for number in range(64)}
+    with (
+        ThreadPoolExecutor(1) as other_thread,
+        Watched(1, initializer=may_start.wait) as pool,
+        pytest.raises(KeyboardInterrupt),
+    ):
+        series(field, RULES, executor=pool, progress=interrupt)
+    assert was_free == [True] * 50

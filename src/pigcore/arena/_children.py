@@ -15,9 +15,10 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
 from functools import partial
+from queue import Empty, SimpleQueue
 from random import SystemRandom
 from typing import Any, NamedTuple, TypeVar
 
@@ -33,6 +34,7 @@ from ._jobs import Job
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
+_Task = Future[_R | Pickled[_R] | PigError]
 
 _TASKS_IN_FLIGHT = 64
 _PROGRAM = (
@@ -109,7 +111,8 @@ class Supervisor:
                 yield from self.map(task, items, reader)
             return
         pickler = pickler_for(executor, self.time_limit)
-        flying: list[Future[_R | Pickled[_R] | PigError]] = []
+        flying: dict[_Task[_R], SimpleQueue[_Task[_R]]] = {}  # Each is put in its queue when done.
+        shared: SimpleQueue[_Task[_R]] | None = SimpleQueue() if self._apart else None
         try:
             for item in items:
                 if executor is None:
@@ -117,11 +120,13 @@ class Supervisor:
                     continue
                 work: Callable[[], _R] = partial(task, self, item)
                 sent = pickler(work, "the rules") if pickler else work
-                flying.append(executor.submit(_attempt, sent))
+                future = executor.submit(_attempt, sent)
+                flying[future] = shared or SimpleQueue()
+                future.add_done_callback(flying[future].put)
                 if len(flying) == _TASKS_IN_FLIGHT:
-                    yield _next_result(flying, in_order=not self._apart)
+                    yield _next_result(flying)
             while flying:
-                yield _next_result(flying, in_order=not self._apart)
+                yield _next_result(flying)
         finally:
             self._monitor.is_halted = True
             for future in reversed(flying):
@@ -187,11 +192,13 @@ def _attempt(work: Callable[[], _R] | Pickled[Callable[[], _R]]) -> _R | Pickled
         return error
 
 
-def _next_result(flying: list[Future[_R | Pickled[_R] | PigError]], *, in_order: bool) -> _R:
-    # On Windows, Ctrl-C takes effect only once a wait is over.
-    while not (done := wait(flying[:1] if in_order else flying, 0.1, FIRST_COMPLETED).done):
-        pass
-    flying.remove(first := min(done, key=flying.index))
+def _next_result(flying: dict[_Task[_R], SimpleQueue[_Task[_R]]]) -> _R:
+    """Wait on a queue, since Ctrl-C in `futures.wait` can leave a lock that a pool needs."""
+    first = None
+    while first is None:
+        with suppress(Empty):  # On Windows, Ctrl-C takes effect only once a wait is over.
+            first = next(iter(flying.values())).get(timeout=0.1)
+    del flying[first]
     result = first.result()
     if isinstance(result, PigError):
         raise result
