@@ -238,7 +238,8 @@ def test_waiting_for_a_piece_never_locks_its_future(series):
     futures, was_free, may_start = [], [], threading.Event()
 
     def look_at_each_call_and_return(frame, event, argument):
-        looked = other_thread.submit(futures[0].done)
+        # The last one is still being handed over, for which `add_done_callback` locks it once.
+        looked = other_thread.submit(lambda: [future.done() for future in futures[:-1]])
         was_free.append(looked in wait([looked], timeout=10).done)
         if len(was_free) == 50 or not was_free[-1]:
             sys.setprofile(None)
