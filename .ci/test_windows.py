@@ -68,12 +68,17 @@ def has_ended(pid):
     try:
         handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
     except OSError as error:
-        return error.winerror == 87  # Windows calls an unknown process an invalid parameter.
+        return (
+            error.winerror == 87
+        )  # Windows calls an unknown process an invalid parameter.
     return _winapi.WaitForSingleObject(handle, 1000 * SECONDS) == _winapi.WAIT_OBJECT_0
 
 
 def test_a_saved_game_goes_on_to_the_end_that_it_would_have_had():
-    new, moves = "play --human Żaneta --bot hold:5 --target 20 --seed 1", "h\n" + "r\nr\nh\n" * 50
+    new, moves = (
+        "play --human Żaneta --bot hold:5 --target 20 --seed 1",
+        "h\n" + "r\nr\nh\n" * 50,
+    )
     pigcore(f"{new} --save whole.json", typed="r\n" + moves)
 
     output = pigcore(f"{new} --save żółw.json", typed="r\nq\n")
@@ -90,12 +95,16 @@ def test_a_bot_that_hangs_or_crashes_gets_a_broken_row_and_the_others_a_grade():
     for name, source in {"crashes": CRASHES, "hangs": HANGS, "sound": SOUND}.items():
         Path(f"class/{name}.py").write_text(source)
     output = pigcore("grade class --target 20 --time-limit 5 --json grades.json")
-    rows = r"1  sound +sound.py +23.13%  exact\n-  crashes .* broken\n-  hangs .* broken"
+    rows = (
+        r"1  sound +sound.py +23.13%  exact\n-  crashes .* broken\n-  hangs .* broken"
+    )
     assert re.search(rows, output)
     grades = json.loads(Path("grades.json").read_text("utf-8"))["grades"]
     errors = {grade["name"]: grade["error"] for grade in grades}
     assert re.search(r"deciding .* crashed .*crashes.py, line 3", errors["crashes"])
-    assert re.search(r"deciding .* time limit of 5 s .*hangs.py, line 2", errors["hangs"])
+    assert re.search(
+        r"deciding .* time limit of 5 s .*hangs.py, line 2", errors["hangs"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,11 +115,16 @@ def test_ctrl_c_ends_a_tournament_while_a_bot_hangs(jobs, flags):
     with running(f"arena pace hangs.py --jobs {jobs} {flags}") as process:
         deadline = time.monotonic() + SECONDS
         # Give every worker time to start: until then, it cannot ignore Ctrl-C.
-        while len(hanging := list(Path().glob("*.pid"))) < jobs and time.monotonic() < deadline:
+        while (
+            len(hanging := list(Path().glob("*.pid"))) < jobs
+            and time.monotonic() < deadline
+        ):
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.1)
         assert hanging
-        subprocess.run([sys.executable, "-c", PRESS_CTRL_C, str(process.pid)], check=True)
+        subprocess.run(
+            [sys.executable, "-c", PRESS_CTRL_C, str(process.pid)], check=True
+        )
         errors = process.communicate(timeout=SECONDS)[1]
     assert (process.returncode, errors) == (130, "pigcore: stopped\n")
     assert all(has_ended(int(path.stem)) for path in hanging)

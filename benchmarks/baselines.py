@@ -12,7 +12,9 @@ import numpy as np
 
 
 def hold_at_20(mine: int, theirs: int, total: int) -> bool:
-    return (total >= 20 and theirs < 100) or (mine + total >= 100 and mine + total > theirs)
+    return (total >= 20 and theirs < 100) or (
+        mine + total >= 100 and mine + total > theirs
+    )
 
 
 def bare_loop(games: int, holds: Callable[[int, int, int], bool] = hold_at_20) -> float:
@@ -59,7 +61,9 @@ def numpy_loop(games: int) -> float:
     return wins / games
 
 
-def _as_batch(mine: np.ndarray, theirs: np.ndarray, total: np.ndarray) -> SimpleNamespace:
+def _as_batch(
+    mine: np.ndarray, theirs: np.ndarray, total: np.ndarray
+) -> SimpleNamespace:
     """Return what a policy for `Batch` reads."""
     return SimpleNamespace(
         score=mine,
@@ -83,20 +87,33 @@ def numpy_loop_asking(games: int, *policies: Callable[[Any], np.ndarray]) -> flo
         holds = (policies[0](batch) & ~second) | (policies[1](batch) & second)
         rows = ((holds | ~scored) & live).nonzero()[0]
         banked, other, was_second = mine[rows] + total[rows], theirs[rows], second[rows]
-        mine[rows], theirs[rows], total[rows], second[rows] = other, banked, 0, ~was_second
+        mine[rows], theirs[rows], total[rows], second[rows] = (
+            other,
+            banked,
+            0,
+            ~was_second,
+        )
         live[rows] = ~was_second | (np.maximum(banked, other) < 100)
     return np.count_nonzero(mine > theirs) / games
 
 
-def numpy_loop_asking_throwers(games: int, *policies: Callable[[Any], np.ndarray]) -> float:
+def numpy_loop_asking_throwers(
+    games: int, *policies: Callable[[Any], np.ndarray]
+) -> float:
     """Like `numpy_loop`, but ask the policy after every throw, for just the games that threw.
 
     A policy then cannot tell which game a row is, which one for `Batch` may rely on.
     """
     rng, wins = np.random.default_rng(1), 0
 
-    def turn(policy: Callable[[Any], np.ndarray], scores: np.ndarray, theirs: np.ndarray) -> None:
-        rows, mine, total = np.arange(len(scores)), scores, np.zeros(len(scores), np.int16)
+    def turn(
+        policy: Callable[[Any], np.ndarray], scores: np.ndarray, theirs: np.ndarray
+    ) -> None:
+        rows, mine, total = (
+            np.arange(len(scores)),
+            scores,
+            np.zeros(len(scores), np.int16),
+        )
         while len(rows):
             faces = rng.integers(1, 7, len(rows), dtype=np.int16)
             total += faces
@@ -104,7 +121,9 @@ def numpy_loop_asking_throwers(games: int, *policies: Callable[[Any], np.ndarray
             banking = (scored & holds).nonzero()[0]
             scores[rows.take(banking)] += total.take(banking)
             going = (scored & ~holds).nonzero()[0]
-            rows, mine, theirs, total = (a.take(going) for a in (rows, mine, theirs, total))
+            rows, mine, theirs, total = (
+                a.take(going) for a in (rows, mine, theirs, total)
+            )
 
     first, second = np.zeros((2, games), np.int16)
     while len(first):

@@ -34,20 +34,33 @@ def played_shares(start: State, games: int) -> list[float]:
 
 if __name__ == "__main__":
     games = int(sys.argv[1]) if sys.argv[1:] else 4000
-    heading(f"Points between win_chances and {games:,} games, for the seat that is furthest off")
+    heading(
+        f"Points between win_chances and {games:,} games, for the seat that is furthest off"
+    )
     errors, noise = [], []
     for state in POSITIONS:
         played = played_shares(state, games)
-        off = [100 * abs(a - b) for a, b in zip(Expert().win_chances(state), played, strict=True)]
+        off = [
+            100 * abs(a - b)
+            for a, b in zip(Expert().win_chances(state), played, strict=True)
+        ]
         report(str(state), max(off), "", most=3)
         errors += off
         # The mean size of a normal error is 0.8 of its standard deviation.
         noise += [80 * (share * (1 - share) / games) ** 0.5 for share in played]
-    report("the mean of all seats", mean(errors), f"chance alone gives {mean(noise):.2f}", most=1)
+    report(
+        "the mean of all seats",
+        mean(errors),
+        f"chance alone gives {mean(noise):.2f}",
+        most=1,
+    )
 
     heading("Time for one answer, once solved, over a cold solve(PIG)")
     jobs = {
-        str(players): (f"{SETUP}; solve(PIG)", f"Expert().win_chances(State([20] * {players}))")
+        str(players): (
+            f"{SETUP}; solve(PIG)",
+            f"Expert().win_chances(State([20] * {players}))",
+        )
         for players in range(3, 7)
     }
     cost = best_cold({"solve": (SETUP, "solve(PIG)"), **jobs}, rounds=2)

@@ -48,8 +48,16 @@ JOBS = {  # The setup, the work, and the rounds.
         "for state in states: solution.win_chances(state)",
         1,
     ),
-    "tournament, HoldAt": (ARENA, "tournament(dict(a=HoldAt(), b=HoldAt()), games=20_000)", 9),
-    "tournament, own function": (ARENA, "tournament(dict(a=own, b=own), games=10_000)", 9),
+    "tournament, HoldAt": (
+        ARENA,
+        "tournament(dict(a=HoldAt(), b=HoldAt()), games=20_000)",
+        9,
+    ),
+    "tournament, own function": (
+        ARENA,
+        "tournament(dict(a=own, b=own), games=10_000)",
+        9,
+    ),
     "tournament, Expert at a table of three": (
         f"{ARENA}Expert()(State((0, 0, 0), turn_total=2))",
         "tournament(dict(a=Expert(), b=HoldAt(), c=HoldAt()), games=1500, table_size=3, seed=1)",
@@ -72,7 +80,10 @@ if __name__ == "__main__":
         for name, (setup, work, rounds) in JOBS.items():
             if not only or any(word in name for word in only):
                 jobs = {
-                    str(tree): (f"import sys; sys.path.insert(0, r'{tree}/src')\n{setup}", work)
+                    str(tree): (
+                        f"import sys; sys.path.insert(0, r'{tree}/src')\n{setup}",
+                        work,
+                    )
                     for tree in (earlier, ROOT)
                 }
                 then, now = (cost.seconds for cost in best_cold(jobs, rounds).values())

@@ -36,19 +36,34 @@ if __name__ == "__main__":
         "forced": (SETUP + DOUBLES.format(True), against),
         "free": (SETUP + DOUBLES.format(False), against),
     }
-    jobs |= {rolls: (SETUP + ADAPTED.format(rolls), "critique(bot, rules)") for rolls in STUBBORN}
+    jobs |= {
+        rolls: (SETUP + ADAPTED.format(rolls), "critique(bot, rules)")
+        for rolls in STUBBORN
+    }
     cost = best_cold(jobs, rounds=2)
 
     heading("Time once the rules are solved, in a new process")
     compare("strength over a cold solve(PIG)", cost["strength"], cost["solve"], most=1)
-    compare("the first critique over strength", cost["first critique"], cost["strength"], most=2)
-    compare("a later critique over strength", cost["critique"], cost["strength"], most=2)
     compare(
-        "evaluate: forced doubles over free, first to 100", cost["forced"], cost["free"], most=3
+        "the first critique over strength",
+        cost["first critique"],
+        cost["strength"],
+        most=2,
+    )
+    compare(
+        "a later critique over strength", cost["critique"], cost["strength"], most=2
+    )
+    compare(
+        "evaluate: forced doubles over free, first to 100",
+        cost["forced"],
+        cost["free"],
+        most=3,
     )
     report("critique, MB of the whole process", cost["critique"].megabytes, "")
 
-    heading("A critique over a cold solve(PIG), first to 100, for a bot that rolls while")
+    heading(
+        "A critique over a cold solve(PIG), first to 100, for a bot that rolls while"
+    )
     for rolls, most in STUBBORN.items():
         compare(rolls, cost[rolls], cost["solve"], most=most)
     report("the last, MB of the whole process", cost[rolls].megabytes, "")

@@ -51,7 +51,14 @@ def cost_of_class(size: int, jobs: int) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         for number, source in enumerate(sources):
             Path(folder, f"{number}.py").write_text(source)
-        command = [sys.executable, "-c", GRADE_A_CLASS, folder, str(jobs), str(len(broken))]
+        command = [
+            sys.executable,
+            "-c",
+            GRADE_A_CLASS,
+            folder,
+            str(jobs),
+            str(len(broken)),
+        ]
         return [*map(float, subprocess.check_output(command).split())]
 
 
@@ -59,7 +66,10 @@ def from_the_shell() -> float:
     """Report on the README's command, and return the seconds of `solve(PIG)`."""
     command = [sys.executable, "-m", "pigcore", "grade", str(ADA)]
     jobs = {
-        "solve": ("from pigcore import PIG; from pigcore.analysis import solve", "solve(PIG)"),
+        "solve": (
+            "from pigcore import PIG; from pigcore.analysis import solve",
+            "solve(PIG)",
+        ),
         "grade": ("import subprocess", f"subprocess.check_output({command})"),
     }
     solve, grade = (cost.seconds for cost in best_cold(jobs, rounds=3).values())
@@ -73,7 +83,12 @@ def a_class(size: int, solve: float) -> None:
     what = f"CPU time to grade {size} bots, over solve(PIG)"
     report(what, cpu / solve, f"{cpu:.0f} s", most=400 * size / 130)
     detail = f"{memory:.0f} MB, with the largest child process"
-    report("their memory, over that of four", memory / cost_of_class(4, 1)[2], detail, most=1.2)
+    report(
+        "their memory, over that of four",
+        memory / cost_of_class(4, 1)[2],
+        detail,
+        most=1.2,
+    )
     shared = cost_of_class(size, jobs=2)[0]
     detail = f"{shared:.0f} s and {seconds:.0f} s"
     report("speed of two jobs, over that of one", seconds / shared, detail, least=1.7)

@@ -45,9 +45,13 @@ def stepping_many(steps: int, **options: Any) -> Callable[[], None]:
 def one_environment() -> None:
     heading("One environment, as a multiple of CartPole-v1's steps a second")
     steps = 30_000
-    jobs = {name: stepping_one(name, steps) for name in ("CartPole-v1", "pigcore/Pig-v1")}
+    jobs = {
+        name: stepping_one(name, steps) for name in ("CartPole-v1", "pigcore/Pig-v1")
+    }
     # Stable-Baselines3 asks for this mode, and seldom for a picture.
-    jobs['Pig-v1, "rgb_array"'] = stepping_one("pigcore/Pig-v1", steps, render_mode="rgb_array")
+    jobs['Pig-v1, "rgb_array"'] = stepping_one(
+        "pigcore/Pig-v1", steps, render_mode="rgb_array"
+    )
     times = best_times(jobs, rounds=9)
     for name, seconds in times.items():
         ratio, goal = times["CartPole-v1"] / seconds, name != "CartPole-v1"
@@ -62,7 +66,10 @@ def vector_environments() -> None:
         "make_vec, against KeepPace()": (200, 0, {"opponents": [KeepPace()]}),
         "make_vec, against Optimal()": (200, 0, {"opponents": [Optimal()]}),
     }
-    timed = {name: stepping_many(steps, **options) for name, (steps, _, options) in jobs.items()}
+    timed = {
+        name: stepping_many(steps, **options)
+        for name, (steps, _, options) in jobs.items()
+    }
     times = best_times(timed, rounds=5)
     rates = {name: 4096 * steps / times[name] for name, (steps, _, _) in jobs.items()}
     for name, (_, goal, _) in jobs.items():
@@ -76,7 +83,9 @@ def careful(batch: Any) -> Any:
 
 
 def array_policies() -> None:
-    heading("A user's array policy in both seats, as a multiple of hand-written NumPy's speed")
+    heading(
+        "A user's array policy in both seats, as a multiple of hand-written NumPy's speed"
+    )
     games, peer, ours = 100_000, "hand-written NumPy", "Batch.play"
     jobs = {
         peer: lambda: baselines.numpy_loop_asking(games, careful, careful),
@@ -84,11 +93,18 @@ def array_policies() -> None:
         "hand-written, showing only the games that threw": lambda: (
             baselines.numpy_loop_asking_throwers(games, careful, careful)
         ),
-        "Batch.play, with HoldAt(20) instead": lambda: Batch(games).play(HoldAt(20), HoldAt(20)),
+        "Batch.play, with HoldAt(20) instead": lambda: Batch(games).play(
+            HoldAt(20), HoldAt(20)
+        ),
     }
     times = best_times(jobs, rounds=7)
     for name, seconds in times.items():
-        report(name, times[peer] / seconds, f"{games / seconds:,.0f} games/s", least=name == ours)
+        report(
+            name,
+            times[peer] / seconds,
+            f"{games / seconds:,.0f} games/s",
+            least=name == ours,
+        )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,10 @@ SETUP = "from pigcore import *; from pigcore.analysis import LEVELS, solve"
 
 if __name__ == "__main__":
     heading("Time for the first answer, over a cold solve(PIG)")
-    jobs = {name: (SETUP, f"LEVELS[{name!r}](State((30, 50), turn_total=12))") for name in LEVELS}
+    jobs = {
+        name: (SETUP, f"LEVELS[{name!r}](State((30, 50), turn_total=12))")
+        for name in LEVELS
+    }
     cost = best_cold({"solve": (SETUP, "solve(PIG)"), **jobs}, rounds=3)
     for name in LEVELS:
         detail = f"{1000 * cost[name].seconds:.2f} ms"

@@ -24,7 +24,9 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def best_times(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def best_times(
+    jobs: Mapping[str, Callable[[], object]], rounds: int
+) -> dict[str, float]:
     """Run the jobs in turn, again and again, so that a busy spell cannot favour one of them."""
     best = dict.fromkeys(jobs, float("inf"))
     for _ in range(rounds):
@@ -37,7 +39,11 @@ def best_times(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[st
 
 def best_cold(jobs: Mapping[str, tuple[str, str]], rounds: int) -> dict[str, Cost]:
     """Likewise for pairs of setup and work, each in a new process. Peak memory needs Linux."""
-    env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    env = {
+        key: value
+        for key, value in os.environ.items()
+        if key != "PYTHONDONTWRITEBYTECODE"
+    }
     costs: dict[str, list[Cost]] = {name: [] for name in jobs}
     for _ in range(rounds):
         for name, (setup, work) in jobs.items():
@@ -52,9 +58,20 @@ def heading(title: str) -> None:
 
 
 def report(
-    what: str, ratio: float, detail: str, *, least: float = 0.0, most: float = float("inf")
+    what: str,
+    ratio: float,
+    detail: str,
+    *,
+    least: float = 0.0,
+    most: float = float("inf"),
 ) -> None:
-    goal = f"at least {least:g}" if least else f"at most {most:g}" if most < float("inf") else ""
+    goal = (
+        f"at least {least:g}"
+        if least
+        else f"at most {most:g}"
+        if most < float("inf")
+        else ""
+    )
     verdict = goal and f"{goal}: {'met' if least <= ratio <= most else 'MISSED'}"
     print(f"{what:<56}{ratio:>9.3f}  {verdict:<22}{detail}", flush=True)
 

@@ -45,7 +45,9 @@ def only_seed(games: int) -> None:
         rng.random()
 
 
-def self_play(policy: Policy, games: int, executor: ProcessPoolExecutor | None = None) -> None:
+def self_play(
+    policy: Policy, games: int, executor: ProcessPoolExecutor | None = None
+) -> None:
     tournament({"a": policy, "b": policy}, games=games, seed=1, executor=executor)
 
 
@@ -63,7 +65,10 @@ def python_loops() -> None:
             10_000,
             lambda: self_play(own_function_in_words, 10_000),
         ),
-        "tournament, built-in policies": (10_000, lambda: self_play(HoldAt(20), 10_000)),
+        "tournament, built-in policies": (
+            10_000,
+            lambda: self_play(HoldAt(20), 10_000),
+        ),
     }
     times = best_times({name: job for name, (_, job) in jobs.items()}, rounds=15)
     rates = {name: games / times[name] for name, (games, _) in jobs.items()}
@@ -95,18 +100,36 @@ def scaling() -> None:
         }
         times = best_times(jobs, rounds=5)
     detail = f"{games / times['two']:,.0f} games/s"
-    report("two worker processes, speed over one", times["one"] / times["two"], detail, least=1.7)
+    report(
+        "two worker processes, speed over one",
+        times["one"] / times["two"],
+        detail,
+        least=1.7,
+    )
 
     setup = "from pigcore import HoldAt; from pigcore.arena import tournament"
     work = "tournament(dict(a=HoldAt(), b=HoldAt()), games={}, seed=1)"
-    few, many = best_cold({n: (setup, work.format(n)) for n in ("50_000", "500_000")}, 3).values()
-    report("ten times the games, time", many.seconds / few.seconds, f"{many.seconds:.1f} s")
+    few, many = best_cold(
+        {n: (setup, work.format(n)) for n in ("50_000", "500_000")}, 3
+    ).values()
+    report(
+        "ten times the games, time", many.seconds / few.seconds, f"{many.seconds:.1f} s"
+    )
     detail = f"{many.megabytes:.0f} MB"
-    report("ten times the games, memory", many.megabytes / few.megabytes, detail, most=1.1)
+    report(
+        "ten times the games, memory", many.megabytes / few.megabytes, detail, most=1.1
+    )
 
-    peer, ours = best_cold({n: ("", f"import {n}") for n in ("attrs", "pigcore")}, 60).values()
+    peer, ours = best_cold(
+        {n: ("", f"import {n}") for n in ("attrs", "pigcore")}, 60
+    ).values()
     detail = f"{ours.seconds * 1000:.0f} ms"
-    report("import pigcore, time over import attrs", ours.seconds / peer.seconds, detail, most=1.7)
+    report(
+        "import pigcore, time over import attrs",
+        ours.seconds / peer.seconds,
+        detail,
+        most=1.7,
+    )
 
 
 if __name__ == "__main__":

@@ -32,5 +32,9 @@ if __name__ == "__main__":
     }
     load = best_times(jobs, rounds=9)
     report("time to load", 10 * load["long"] / load["short"], f"{load['long']:.2f} s")
-    undo = {name: min(undo_time(game) for _ in range(9)) for name, game in games.items()}
-    report("time of one undo", undo["long"] / undo["short"], f"{undo['long'] * 1e6:.1f} µs")
+    undo = {
+        name: min(undo_time(game) for _ in range(9)) for name, game in games.items()
+    }
+    report(
+        "time of one undo", undo["long"] / undo["short"], f"{undo['long'] * 1e6:.1f} µs"
+    )

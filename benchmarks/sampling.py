@@ -15,7 +15,9 @@ from pigcore.analysis import LEVELS, critique
 from pigcore.analysis._critique import Sample
 
 BOTS: dict[str, Policy] = {
-    "holds at 20, whatever else": lambda state: "hold" if state.turn_total >= 20 else "roll",
+    "holds at 20, whatever else": lambda state: (
+        "hold" if state.turn_total >= 20 else "roll"
+    ),
     "HoldAt(20)": HoldAt(20),
     "KeepPace()": KeepPace(),
     'LEVELS["hard"]': LEVELS["hard"],
@@ -78,9 +80,16 @@ if __name__ == "__main__":
             report(f"the interval from {size} games covers it", covered, "", least=0.9)
         costs = " and ".join(f"{100 * habit.cost:.2f}" for habit in exact.habits[:2])
         agreed = habits.count(first.kind) / samples
-        report("400 games give the same first habit", agreed, f"the first two cost {costs}")
+        report(
+            "400 games give the same first habit", agreed, f"the first two cost {costs}"
+        )
         if share:
             by_wins = (1.96 * sqrt(share * (1 - share)) / 0.01) ** 2
             needed, goal = games_for_a_point(games, rng), 30 if share > 0.4775 else 0
             detail = f"{by_wins:,.0f} and {needed:,.0f} games"
-            report("one point: by wins over by mistakes", by_wins / needed, detail, least=goal)
+            report(
+                "one point: by wins over by mistakes",
+                by_wins / needed,
+                detail,
+                least=goal,
+            )

@@ -35,8 +35,15 @@ def beside_open_spiel() -> None:
     }
     cost = best_cold(jobs, rounds=2)
     heading("Time to solve, in a new process")
-    compare("first to 30: OpenSpiel over pigcore", cost["their 30"], cost["our 30"], least=500)
-    compare("solve(PIG) over OpenSpiel's first to 20", cost["pig"], cost["their 20"], most=1)
+    compare(
+        "first to 30: OpenSpiel over pigcore",
+        cost["their 30"],
+        cost["our 30"],
+        least=500,
+    )
+    compare(
+        "solve(PIG) over OpenSpiel's first to 20", cost["pig"], cost["their 20"], most=1
+    )
 
 
 def beside_pig() -> None:
@@ -70,11 +77,21 @@ def beside_pig() -> None:
     heading("Peak memory")
     report("solve(PIG), MB of the whole process", pig.megabytes, "", most=150)
     report(
-        "TwiceInARow(6), MB of the whole process", cost["TwiceInARow(6)"].megabytes, "", most=200
+        "TwiceInARow(6), MB of the whole process",
+        cost["TwiceInARow(6)"].megabytes,
+        "",
+        most=200,
     )
-    small, large = (cost[job].megabytes - cost["idle"].megabytes for job in ("pig", "200"))
+    small, large = (
+        cost[job].megabytes - cost["idle"].megabytes for job in ("pig", "200")
+    )
     detail = f"{large:.1f} MB and {small:.1f} MB"
-    report("target 200 over target 100, less an idle process", large / small, detail, most=5)
+    report(
+        "target 200 over target 100, less an idle process",
+        large / small,
+        detail,
+        most=5,
+    )
 
 
 if __name__ == "__main__":

@@ -15,10 +15,16 @@ if __name__ == "__main__":
     with ProcessPoolExecutor() as pool:
         for rival in (KeepPace(), HoldAt(25)):
             for size in range(3, 7):
-                entrants = {"expert": Expert()} | {f"rival {n}": rival for n in range(1, size)}
-                result = tournament(entrants, games=games, table_size=size, seed=1, executor=pool)
+                entrants = {"expert": Expert()} | {
+                    f"rival {n}": rival for n in range(1, size)
+                }
+                result = tournament(
+                    entrants, games=games, table_size=size, seed=1, executor=pool
+                )
                 share, (low, high) = result["expert"].share, result["expert"].interval
-                edge, low, high = (100 * (value - 1 / size) for value in (share, low, high))
+                edge, low, high = (
+                    100 * (value - 1 / size) for value in (share, low, high)
+                )
                 detail = f"{low:.2f} to {high:.2f}; share {share:.4f}"
                 report(f"table of {size}, all {rival}", edge, detail, least=0.8)
 
@@ -29,6 +35,9 @@ if __name__ == "__main__":
             report(f"{policy}, {ending}", strength(policy, rules), "")
 
     heading("Exact share against perfect play under house rules, over both seats")
-    for rule, ending in ((TwiceInARow(6), "finish-round"), (ExactTarget(), "first-to-target")):
+    for rule, ending in (
+        (TwiceInARow(6), "finish-round"),
+        (ExactTarget(), "first-to-target"),
+    ):
         rules = PIG.replace(house_rules=[rule], ending=ending)
         report(f"{rule}, {ending}", strength(Expert(), rules), "")

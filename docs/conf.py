@@ -30,7 +30,10 @@ TypeAliasForwardRef.__repr__ = lambda alias: alias.name
 # Linking to other projects' manuals would take the network. All of pigcore's names must resolve.
 nitpicky = True
 nitpick_ignore_regex = [
-    ("py:.*", r"(collections|concurrent|matplotlib|numpy|os|pettingzoo|random|typing)\..*"),
+    (
+        "py:.*",
+        r"(collections|concurrent|matplotlib|numpy|os|pettingzoo|random|typing)\..*",
+    ),
     ("py:.*", r"(hypothesis|st|np|spaces)\..*|NDArray|ArrayLike|Self|OSError"),
     ("py:class", r"pigcore\._game\.game\._E"),  # A type variable.
 ]

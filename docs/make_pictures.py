@@ -66,7 +66,9 @@ def photograph_the_web_game() -> None:
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
                 next(line for line in server.stderr if "running on" in line)
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                browser = playwright.chromium.launch(
+                    executable_path=shutil.which("chromium")
+                )
                 phone = {"width": 360, "height": 760}
                 page = browser.new_page(
                     viewport=phone, device_scale_factor=2, reduced_motion="reduce"
@@ -99,7 +101,9 @@ def photograph_the_terminal_game() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 994, "height": 600})
         page.set_content(f'<body style="margin: 0">{svg}')
-        page.screenshot(path=PICTURES / "textual.png", full_page=True, omit_background=True)
+        page.screenshot(
+            path=PICTURES / "textual.png", full_page=True, omit_background=True
+        )
 
 
 if __name__ == "__main__":

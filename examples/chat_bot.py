@@ -13,7 +13,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from pigcore import Action, Bot, Event, KeepPace, PigError, PigGame, State, TurnEnded, TurnStarted
+from pigcore import (
+    Action,
+    Bot,
+    Event,
+    KeepPace,
+    PigError,
+    PigGame,
+    State,
+    TurnEnded,
+    TurnStarted,
+)
 from pigcore.languages import describe
 
 TIMEOUTS_ALLOWED = 2
@@ -32,7 +42,9 @@ class Person:
 
 
 class Table:
-    def __init__(self, say: Callable[[object], None], seconds: float, seed: int | None) -> None:
+    def __init__(
+        self, say: Callable[[object], None], seconds: float, seed: int | None
+    ) -> None:
         self.say, self.seconds, self.seed = say, seconds, seed
         self.players: dict[str, Person | Bot] = {}
         self.game: PigGame | None = None
@@ -41,7 +53,11 @@ class Table:
 
     def hear_before_the_game(self, name: str, word: str) -> None:
         if word in ("join", "bot"):
-            player = Person(name) if word == "join" else Bot(f"Bot {len(self.players)}", KeepPace())
+            player = (
+                Person(name)
+                if word == "join"
+                else Bot(f"Bot {len(self.players)}", KeepPace())
+            )
             if len(self.players) < 6:
                 self.players.setdefault(player.name, player)
         elif word == "leave":
@@ -52,7 +68,9 @@ class Table:
             game.subscribe(partial(self.watch_the_clock, game))
             self.ask_afresh(game)
             return
-        self.say(f"At the table: {', '.join(self.players) or 'nobody'}. Say join, bot or start.")
+        self.say(
+            f"At the table: {', '.join(self.players) or 'nobody'}. Say join, bot or start."
+        )
 
     def hear_in_the_game(self, game: PigGame, name: str, word: str) -> None:
         person = self.players.get(name)
@@ -61,7 +79,9 @@ class Table:
             self.ask_afresh(game)
         elif word not in ("roll", "hold"):
             self.say("A game is on. Say roll, hold or leave.")
-        elif not isinstance(person, Person) or not person.answer or person.answer.done():
+        elif (
+            not isinstance(person, Person) or not person.answer or person.answer.done()
+        ):
             self.say(f"{name}, it is {game.current_player}'s turn.")
         elif word not in game.state.legal_actions:
             self.say(f"{name}, you must roll.")
@@ -72,7 +92,9 @@ class Table:
     def watch_the_clock(self, game: PigGame, event: Event) -> None:
         if isinstance(event, TurnEnded) and self.clock:
             self.clock.cancel()
-        if isinstance(event, TurnStarted) and isinstance(mover := game.players[event.seat], Person):
+        if isinstance(event, TurnStarted) and isinstance(
+            mover := game.players[event.seat], Person
+        ):
             loop = asyncio.get_running_loop()
             self.clock = loop.call_later(self.seconds, self.time_out, game, mover)
 
@@ -129,7 +151,9 @@ async def console(seconds: float, seed: int | None) -> None:
             print("A line is a channel, a name and a word.", flush=True)
         await asyncio.sleep(0.01)  # Let the tables catch up, when lines are pasted.
     while any(table.game and not table.game.is_over for table in lobby.tables.values()):
-        await asyncio.sleep(0.05)  # The input has ended, and timeouts will end the games.
+        await asyncio.sleep(
+            0.05
+        )  # The input has ended, and timeouts will end the games.
 
 
 if __name__ == "__main__":

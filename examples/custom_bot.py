@@ -24,7 +24,9 @@ if __name__ == "__main__":
 
     moving_first, _ = evaluate(careful, Optimal())
     _, moving_second = evaluate(Optimal(), careful)
-    print(f"Against perfect play: {moving_first:.2%} moving first, {moving_second:.2%} second.")
+    print(
+        f"Against perfect play: {moving_first:.2%} moving first, {moving_second:.2%} second."
+    )
     print(f"Its best reply takes {0.5 + exploitability(careful):.2%}.\n")
 
     print(critique(careful), end="\n\n")

@@ -60,11 +60,16 @@ class PerfectPlayer:
         return [sum(row) - sum(map(mul, row, replies)) for row in self.sums]
 
     def _with_busts(self, scoring: list[float], reply: float) -> list[float]:
-        return [wins + bust * (1 - reply) for wins, bust in zip(scoring, self.busts, strict=True)]
+        return [
+            wins + bust * (1 - reply)
+            for wins, bust in zip(scoring, self.busts, strict=True)
+        ]
 
     def chances(self, mine: int, theirs: int) -> dict[int, float]:
         """Return the mover's chance to win with each number of dice, if both play best after it."""
-        chances = self._with_busts(self._by_scoring(mine, theirs), self.wins[theirs][mine])
+        chances = self._with_busts(
+            self._by_scoring(mine, theirs), self.wins[theirs][mine]
+        )
         return dict(enumerate(chances, 1))
 
     def choose(self, mine: int, theirs: int) -> int:
@@ -73,7 +78,11 @@ class PerfectPlayer:
 
 
 def points_of(throws: list[Throw]) -> int:
-    return sum(throw.points for throw in throws) if all(throw.points for throw in throws) else 0
+    return (
+        sum(throw.points for throw in throws)
+        if all(throw.points for throw in throws)
+        else 0
+    )
 
 
 def ask(perfect: PerfectPlayer, mine: int, theirs: int) -> int:
@@ -86,7 +95,9 @@ def ask(perfect: PerfectPlayer, mine: int, theirs: int) -> int:
             best = perfect.choose(mine, theirs)
             print(f"Hint: throw {best}, for a {chances[best]:.1%} chance to win.")
         else:
-            print(f"Type a number from 1 to {perfect.most_dice}, ? for a hint, or q to quit.")
+            print(
+                f"Type a number from 1 to {perfect.most_dice}, ? for a hint, or q to quit."
+            )
     return int(answer)
 
 
@@ -100,7 +111,9 @@ def play(perfect: PerfectPlayer, rng: Random) -> None:
         if yours < perfect.target:
             its += throw_dice("The hog throws", perfect.choose(its, yours), rng)
     print(f"You {'win' if yours > its else 'lose'}, {yours} to {its}.")
-    print(f"Your choices gave away {100 * given_away:.1f} percentage points of your chance to win.")
+    print(
+        f"Your choices gave away {100 * given_away:.1f} percentage points of your chance to win."
+    )
 
 
 def throw_dice(who: str, dice: int, rng: Random) -> int:
@@ -111,13 +124,20 @@ def throw_dice(who: str, dice: int, rng: Random) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dice", type=int, default=10, help="the most in one throw, up to 25")
+    parser.add_argument(
+        "--dice", type=int, default=10, help="the most in one throw, up to 25"
+    )
     parser.add_argument("--target", type=int, default=100, help="up to 200")
     parser.add_argument("--seed", type=int)
     options = parser.parse_args()
     if not (1 <= options.dice <= 25 and 1 <= options.target <= 200):
         parser.error("choose 1 to 25 dice, and a target from 1 to 200")
-    print(f"Throw 1 to {options.dice} dice at once, and bank their sum, unless any shows a 1.")
-    print(f"The first to {options.target} wins. Type ? for a hint, or q to quit.", flush=True)
+    print(
+        f"Throw 1 to {options.dice} dice at once, and bank their sum, unless any shows a 1."
+    )
+    print(
+        f"The first to {options.target} wins. Type ? for a hint, or q to quit.",
+        flush=True,
+    )
     with suppress(EOFError, KeyboardInterrupt):
         play(PerfectPlayer(options.dice, options.target), Random(options.seed))

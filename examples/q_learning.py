@@ -10,7 +10,9 @@ import gymnasium
 
 from pigcore import PIG, HoldAt, Policy
 from pigcore.analysis import best_response, strength
-from pigcore.envs import as_policy  # Importing pigcore.envs also registers the environment.
+from pigcore.envs import (
+    as_policy,
+)  # Importing pigcore.envs also registers the environment.
 
 RULES = PIG.replace(target=10)
 OPPONENT = HoldAt(5)
@@ -36,9 +38,15 @@ def train() -> Policy:
                 action = explore.randrange(2)
             observation, reward, terminated, truncated, info = env.step(action)
             following, is_done = observation.tobytes(), terminated or truncated
-            future = 0.0 if terminated else q[following][best(following, info["action_mask"][1])]
+            future = (
+                0.0
+                if terminated
+                else q[following][best(following, info["action_mask"][1])]
+            )
             visits[key, action] += 1
-            q[key][action] += (reward + future - q[key][action]) / visits[key, action] ** 0.8
+            q[key][action] += (reward + future - q[key][action]) / visits[
+                key, action
+            ] ** 0.8
 
     return as_policy(lambda observation: best(observation.tobytes(), can_hold=True))
 

@@ -51,16 +51,26 @@ class RemoteGame:
     revision: int
 
     def __init__(self, url: str, seats: list[str]) -> None:
-        self.url, self.revision, self.is_telling = url, -1, False  # It has seen nothing yet.
-        self.tokens = {name: call(f"{url}/seats", {"name": name})["token"] for name in seats}
+        self.url, self.revision, self.is_telling = (
+            url,
+            -1,
+            False,
+        )  # It has seen nothing yet.
+        self.tokens = {
+            name: call(f"{url}/seats", {"name": name})["token"] for name in seats
+        }
         self.listeners: dict[object, Callable[[Event], object]] = {}
         self.untold = deque[Event]()
         self.refresh()
 
-    def roll(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def roll(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         return self.move("roll", by, at)
 
-    def hold(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def hold(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         return self.move("hold", by, at)
 
     def resign(self, name: str) -> tuple[Event, ...]:
@@ -77,13 +87,17 @@ class RemoteGame:
     def move(self, action: str, by: str | None, at: int | None) -> tuple[Event, ...]:
         name = self.names[self.state.current] if by is None else by
         if name not in self.tokens:
-            raise IllegalMoveError(f"cannot {action} for {name}: this client has no such seat")
+            raise IllegalMoveError(
+                f"cannot {action} for {name}: this client has no such seat"
+            )
         move = {"action": action, "at": self.revision if at is None else at}
         try:
             answer = call(f"{self.url}/moves", move, self.tokens[name])
         finally:
             self.refresh()  # After a refusal too, which may mean that the game has moved on.
-        return tuple(event_from_dict(data, self.state.rules) for data in answer["events"])
+        return tuple(
+            event_from_dict(data, self.state.rules) for data in answer["events"]
+        )
 
     def refresh(self) -> None:
         """Catch up with the server. Call it now and then while another client is up."""
@@ -93,7 +107,9 @@ class RemoteGame:
             del data["text"]  # The server adds this for its page.
             self.untold.append(event := event_from_dict(data, rules))
             self.state, self.revision = event.state, event.revision
-        if not self.is_telling:  # If a listener moves, those events wait for the earlier ones.
+        if (
+            not self.is_telling
+        ):  # If a listener moves, those events wait for the earlier ones.
             self.tell()
 
     def tell(self) -> None:

@@ -19,17 +19,27 @@ def guess(state: State, seat: int) -> float:
     if state.is_over:
         return state.shares[seat]
     mine, target = state.scores[seat], state.rules.target
-    rivals = [s for at, s in enumerate(state.scores) if at != seat and at not in state.resigned]
+    rivals = [
+        s
+        for at, s in enumerate(state.scores)
+        if at != seat and at not in state.resigned
+    ]
     lead = mine - max(rivals)
-    if state.is_final_round:  # Each point of lead makes the last replies a little harder.
+    if (
+        state.is_final_round
+    ):  # Each point of lead makes the last replies a little harder.
         return 1 - 0.85 * 0.955**lead if lead > 0 else 0.0
     if state.current != state.first:  # The others still have their turn of this round.
         lead -= 8
-    race_left = 2 * target - mine - max(rivals)  # The less is left, the more a lead is worth.
+    race_left = (
+        2 * target - mine - max(rivals)
+    )  # The less is left, the more a lead is worth.
     return 1 / (1 + math.exp(-0.45 * lead / math.sqrt(race_left + 10)))
 
 
-@lru_cache(maxsize=100_000)  # States are hashable, and many runs of throws meet in the same one.
+@lru_cache(
+    maxsize=100_000
+)  # States are hashable, and many runs of throws meet in the same one.
 def values(state: State) -> dict[Action, float]:
     seat, roll = state.current, 0.0
     for throw, chance in state.rules.dice.chances:
@@ -39,7 +49,9 @@ def values(state: State) -> dict[Action, float]:
         elif after.turn_total < DEEPEST_TURN_TOTAL:
             roll += chance * max(values(after).values())
         else:
-            roll += chance * guess(after.hold() if after.can_hold else after.skip_turn(), seat)
+            roll += chance * guess(
+                after.hold() if after.can_hold else after.skip_turn(), seat
+            )
     if state.can_hold:
         return {Action.ROLL: roll, Action.HOLD: guess(state.hold(), seat)}
     return {Action.ROLL: roll}

@@ -28,23 +28,68 @@ from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, Label, RichLog, Select, Static
 
 import pigcore
-from pigcore import HOUSE_RULES, VARIANTS, Action, Bot, Ending, Event, PigGame, Record, Throw, Ties
+from pigcore import (
+    HOUSE_RULES,
+    VARIANTS,
+    Action,
+    Bot,
+    Ending,
+    Event,
+    PigGame,
+    Record,
+    Throw,
+    Ties,
+)
 from pigcore.analysis import LEVELS, Expert
 from pigcore.languages import LANGUAGES, describe, find_language, title
 
 NAMES = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"]
 COLOURS = ["#7dcfff", "#ff9ec7", "#e0c068", "#9ece6a", "#bb9af7", "#ff9e64"]
-KEYS = {"roll": "r,space", "hold": "h", "undo": "u", "hint": "?", "settings": "s", "quit": "q"}
-PIPS = {1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
+KEYS = {
+    "roll": "r,space",
+    "hold": "h",
+    "undo": "u",
+    "hint": "?",
+    "settings": "s",
+    "quit": "q",
+}
+PIPS = {
+    1: [4],
+    2: [2, 6],
+    3: [2, 4, 6],
+    4: [0, 2, 6, 8],
+    5: [0, 2, 4, 6, 8],
+    6: [0, 2, 3, 5, 6, 8],
+}
 BAR = 40
 ADVISER = Expert(instant=True)
 BLANKS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"  # Printable, yet they show nothing.
 POLISH = {
     **{"Players": "Gracze", "Person": "Osoba", "Nobody": "Nikt", "Game": "Gra"},
-    **{"Language": "Język", "Variant": "Wariant", "Rounds": "Rundy", "Any number": "Bez limitu"},
-    **{"Target": "Cel", "Ending": "Koniec", "Ties": "Remis", "House rules": "Zasady domowe"},
-    **{"How to play": "Jak grać", "New game": "Nowa gra", "Resume": "Wznów grę", "Quit": "Wyjdź"},
-    **{"Undo": "Cofnij", "Hint": "Podpowiedź", "Settings": "Ustawienia", "Round": "Runda"},
+    **{
+        "Language": "Język",
+        "Variant": "Wariant",
+        "Rounds": "Rundy",
+        "Any number": "Bez limitu",
+    },
+    **{
+        "Target": "Cel",
+        "Ending": "Koniec",
+        "Ties": "Remis",
+        "House rules": "Zasady domowe",
+    },
+    **{
+        "How to play": "Jak grać",
+        "New game": "Nowa gra",
+        "Resume": "Wznów grę",
+        "Quit": "Wyjdź",
+    },
+    **{
+        "Undo": "Cofnij",
+        "Hint": "Podpowiedź",
+        "Settings": "Ustawienia",
+        "Round": "Runda",
+    },
     **{"Score sheet": "Tabela wyników", "Chance to win": "Szansa na wygraną"},
     "Not saved": "Nie zapisano",
 }
@@ -66,12 +111,20 @@ CSS = """
 
 def as_seen(name: str) -> str:
     """Return a name without what is invisible, and with one spelling for each accent."""
-    seen = [char for char in name if unicodedata.category(char) != "Cf" and char not in BLANKS]
+    seen = [
+        char
+        for char in name
+        if unicodedata.category(char) != "Cf" and char not in BLANKS
+    ]
     return " ".join(unicodedata.normalize("NFKC", "".join(seen)).split())
 
 
 def bots(levels: dict[str, str]) -> dict[str, Bot]:
-    return {name: Bot(name, LEVELS[level]) for name, level in levels.items() if level in LEVELS}
+    return {
+        name: Bot(name, LEVELS[level])
+        for name, level in levels.items()
+        if level in LEVELS
+    }
 
 
 class Settings(Screen[None]):
@@ -87,7 +140,9 @@ class Settings(Screen[None]):
             return [(title(thing, form["language"]), thing) for thing in things]
 
         def select(key: str, options: list[tuple[str, Any]]) -> Select[Any]:
-            return Select(options, value=form[key], allow_blank=False, id=key, compact=True)
+            return Select(
+                options, value=form[key], allow_blank=False, id=key, compact=True
+            )
 
         kinds = [(say("Nobody"), None), (say("Person"), "person"), *titled(LEVELS)]
         rounds = [(say("Any number"), None), *((str(n), n) for n in range(1, 21))]
@@ -95,7 +150,9 @@ class Settings(Screen[None]):
             "Language": select("language", [(tag.upper(), tag) for tag in LANGUAGES]),
             "Variant": select("variant", titled(VARIANTS.values())),
             "Rounds": select("rounds", rounds),
-            "Target": Input(form["target"], restrict="[0-9]{0,6}", id="target", compact=True),
+            "Target": Input(
+                form["target"], restrict="[0-9]{0,6}", id="target", compact=True
+            ),
             "Ending": select("ending", titled(Ending)),
             "Ties": select("ties", titled(Ties)),
         }
@@ -103,7 +160,12 @@ class Settings(Screen[None]):
             with self.app.box(Grid(id="seats"), "Players"):
                 for seat in range(len(NAMES)):
                     yield select(f"kind{seat}", kinds)
-                    yield Input(form[f"name{seat}"], max_length=14, id=f"name{seat}", compact=True)
+                    yield Input(
+                        form[f"name{seat}"],
+                        max_length=14,
+                        id=f"name{seat}",
+                        compact=True,
+                    )
             with self.app.box(Grid(id="game"), "Game"):
                 for label, field in fields.items():
                     yield from (Label(say(label)), field)
@@ -114,14 +176,22 @@ class Settings(Screen[None]):
                         label = title(rule, form["language"])
                         yield Checkbox(label, bool(form.get(key)), id=key, compact=True)
                 if self.app.saved:
-                    yield Button(say("Resume"), "primary", id="resume", action="screen.resume")
-                yield Button(say("New game"), "success", id="start", action="screen.start")
+                    yield Button(
+                        say("Resume"), "primary", id="resume", action="screen.resume"
+                    )
+                yield Button(
+                    say("New game"), "success", id="start", action="screen.start"
+                )
                 yield Button(say("Quit"), action="app.quit", compact=True)
-            yield self.app.box(VerticalScroll(Static(id="preview", markup=False)), "How to play")
+            yield self.app.box(
+                VerticalScroll(Static(id="preview", markup=False)), "How to play"
+            )
 
     def new_game(self) -> PigGame:
         form = self.app.form
-        seats = [(form[f"name{n}"].strip(), form[f"kind{n}"]) for n in range(len(NAMES))]
+        seats = [
+            (form[f"name{n}"].strip(), form[f"kind{n}"]) for n in range(len(NAMES))
+        ]
         seats = [(name, kind) for name, kind in seats if kind]
         goal = {"target": int(form["target"] or 0), "ending": form["ending"]}
         rules = form["variant"].replace(
@@ -131,7 +201,9 @@ class Settings(Screen[None]):
             house_rules=[rule for key, rule in HOUSE_RULES.items() if form.get(key)],
             **({} if form["rounds"] else goal),
         )
-        PigGame([as_seen(name) for name, _ in seats], rules)  # It refuses names that look alike.
+        PigGame(
+            [as_seen(name) for name, _ in seats], rules
+        )  # It refuses names that look alike.
         levels = {name: kind for name, kind in seats if kind in LEVELS}
         players = [bots(levels).get(name, name) for name, _ in seats]
         return PigGame(players, rules, seed=self.app.seed, metadata={"levels": levels})
@@ -139,7 +211,9 @@ class Settings(Screen[None]):
     @on(Select.Changed)
     @on(Input.Changed)
     @on(Checkbox.Changed)
-    def preview(self, message: Select.Changed | Input.Changed | Checkbox.Changed) -> None:
+    def preview(
+        self, message: Select.Changed | Input.Changed | Checkbox.Changed
+    ) -> None:
         """Say how the game is played, or why it cannot be."""
         form, key = self.app.form, str(message.control.id)
         before, form[key] = form.get(key), message.value
@@ -164,7 +238,9 @@ class Settings(Screen[None]):
     def action_resume(self) -> None:
         if record := self.app.saved:
             players = [*bots(record.metadata.get("levels", {})).values()]
-            self.app.switch_screen(Play(PigGame.resume(record, players, seed=self.app.seed)))
+            self.app.switch_screen(
+                Play(PigGame.resume(record, players, seed=self.app.seed))
+            )
 
 
 class Play(Screen[None]):
@@ -183,13 +259,19 @@ class Play(Screen[None]):
         with Horizontal():
             with Vertical():
                 yield Static(id="dice")
-                yield RichLog(id="story", classes="box", wrap=True, min_width=20, max_lines=500)
-            yield self.app.box(VerticalScroll(Static(id="sheet"), id="paper"), "Score sheet")
+                yield RichLog(
+                    id="story", classes="box", wrap=True, min_width=20, max_lines=500
+                )
+            yield self.app.box(
+                VerticalScroll(Static(id="sheet"), id="paper"), "Score sheet"
+            )
         moves = {action: title(action, self.language) for action in Action}
         with Horizontal(id="keys"):
             for word, keys in KEYS.items():
                 label = f"[$accent]{keys[0]}[/] {moves.get(word) or self.app.say(word.title())}"
-                yield Button(label, id=word, action=f"screen.do('{word}')", compact=True)
+                yield Button(
+                    label, id=word, action=f"screen.do('{word}')", compact=True
+                )
 
     def on_mount(self) -> None:
         for event in self.game.history[-50:]:  # A resumed game has a past.
@@ -208,11 +290,24 @@ class Play(Screen[None]):
         elif command == "settings":
             self.app.switch_screen(Settings())
         elif command == "hint":
-            best, chance = ADVISER(game.state), ADVISER.win_chances(game.state)[game.state.current]
-            odds = f" {say('Chance to win')}: ~{chance:.0%}." if len(game.names) > 1 else ""
-            self.write(f"{say('Hint')}: {title(best, self.language)}.{odds}", "bold yellow")
+            best, chance = (
+                ADVISER(game.state),
+                ADVISER.win_chances(game.state)[game.state.current],
+            )
+            odds = (
+                f" {say('Chance to win')}: ~{chance:.0%}."
+                if len(game.names) > 1
+                else ""
+            )
+            self.write(
+                f"{say('Hint')}: {title(best, self.language)}.{odds}", "bold yellow"
+            )
         else:
-            events = game.undo(by=self.undoer()) if command == "undo" else game.act(Action(command))
+            events = (
+                game.undo(by=self.undoer())
+                if command == "undo"
+                else game.act(Action(command))
+            )
             self.allow([])
             self.run_worker(self.show(events))
 
@@ -245,7 +340,9 @@ class Play(Screen[None]):
                 for tumbling in random.choices(self.game.rules.dice.throws, k=4):
                     self.draw_dice(tumbling.faces, "grey50")
                     await asyncio.sleep(self.app.pause / 8)
-                self.draw_dice(throw.faces, COLOURS[seat % 6] if event.turn_total else "red")
+                self.draw_dice(
+                    throw.faces, COLOURS[seat % 6] if event.turn_total else "red"
+                )
             case pigcore.RolledOff(face=face, seat=seat):
                 self.draw_dice([face], COLOURS[seat % 6])
             case pigcore.TurnStarted() | pigcore.Undone():
@@ -261,10 +358,15 @@ class Play(Screen[None]):
 
     def tell(self, event: Event) -> None:
         seat = getattr(event, "seat", None)
-        self.write(describe(event, self.language), "bold" if seat is None else COLOURS[seat % 6])
+        self.write(
+            describe(event, self.language),
+            "bold" if seat is None else COLOURS[seat % 6],
+        )
 
     def write(self, text: str, style: str) -> None:
-        self.query_one(RichLog).write(Text(text, style))  # In a Text, no name is read as markup.
+        self.query_one(RichLog).write(
+            Text(text, style)
+        )  # In a Text, no name is read as markup.
 
     def draw_dice(self, faces: Iterable[int | str], colour: str) -> None:
         dice = []
@@ -280,25 +382,41 @@ class Play(Screen[None]):
     def draw(self, state: pigcore.State) -> None:
         game, say, rules = self.game, self.app.say, state.rules
         full = max(20 * rules.rounds if rules.rounds else rules.target, *state.scores)
-        scores = Table.grid(Column(width=1), Column(max_width=24, no_wrap=True), padding=(0, 1))
-        for seat, (name, score) in enumerate(zip(game.names, state.scores, strict=True)):
+        scores = Table.grid(
+            Column(width=1), Column(max_width=24, no_wrap=True), padding=(0, 1)
+        )
+        for seat, (name, score) in enumerate(
+            zip(game.names, state.scores, strict=True)
+        ):
             is_up = seat == state.current and not state.is_over
             total = state.turn_total * is_up
             if isinstance(player := game.players[seat], Bot):
                 name += f" ({title(player.policy, self.language)})"
             bar = "█" * (BAR * score // full) + "▒" * math.ceil(BAR * total / full)
             mark = "★" if seat in state.winners else "▶" * is_up
-            cells = mark, name, f"{bar:·<{BAR}.{BAR}}", f"{score:3}", f"+{total}" * bool(total)
+            cells = (
+                mark,
+                name,
+                f"{bar:·<{BAR}.{BAR}}",
+                f"{score:3}",
+                f"+{total}" * bool(total),
+            )
             scores.add_row(*map(Text, cells), style=COLOURS[seat % 6])
-        goal = f"/ {rules.rounds}" if rules.rounds else f"· {say('Target')} {rules.target}"
+        goal = (
+            f"/ {rules.rounds}" if rules.rounds else f"· {say('Target')} {rules.target}"
+        )
         board = self.query_one("#scores", Static)
-        board.border_title = f"{title(rules, self.language)} · {say('Round')} {game.round} {goal}"
+        board.border_title = (
+            f"{title(rules, self.language)} · {say('Round')} {game.round} {goal}"
+        )
         board.update(scores)
 
     def draw_sheet(self) -> None:
         sheet = Table(box=None, padding=0, expand=True)
         for heading, colour in zip(["#", *self.game.names], cycle(["dim", *COLOURS])):
-            sheet.add_column(Text(heading[:7], colour), justify="right", ratio=1, overflow="crop")
+            sheet.add_column(
+                Text(heading[:7], colour), justify="right", ratio=1, overflow="crop"
+            )
         for number, turns in enumerate(self.game.score_sheet, 1):
             cells = {
                 name: Text(str(turn.score), "bold" if turn.reason == "held" else "red")
@@ -312,13 +430,23 @@ class Play(Screen[None]):
 class PigApp(App[None]):
     CSS, TITLE, ENABLE_COMMAND_PALETTE = CSS, "Pig", False
 
-    def __init__(self, path: Path, language: str, pause: float = 0.5, seed: int | None = None):
+    def __init__(
+        self, path: Path, language: str, pause: float = 0.5, seed: int | None = None
+    ):
         super().__init__()
         self.path, self.pause, self.seed = path, pause, seed
         self.saved = Record.load(path) if path.exists() else None
         rules, kinds = pigcore.PIG, ["person", [*LEVELS][1], None, None, None, None]
-        self.form: dict[str, Any] = {"language": language, "variant": rules, "rounds": None}
-        self.form |= {"target": str(rules.target), "ending": rules.ending, "ties": rules.ties}
+        self.form: dict[str, Any] = {
+            "language": language,
+            "variant": rules,
+            "rounds": None,
+        }
+        self.form |= {
+            "target": str(rules.target),
+            "ending": rules.ending,
+            "ties": rules.ties,
+        }
         for seat, name in enumerate(NAMES):
             self.form |= {f"name{seat}": name, f"kind{seat}": kinds[seat]}
 
@@ -339,7 +467,9 @@ class PigApp(App[None]):
             self.saved.save(self.path)
         except OSError as error:
             self.clear_notifications()
-            self.notify(str(error), title=self.say("Not saved"), severity="error", markup=False)
+            self.notify(
+                str(error), title=self.say("Not saved"), severity="error", markup=False
+            )
 
 
 if __name__ == "__main__":
@@ -348,6 +478,9 @@ if __name__ == "__main__":
     spoken = find_language(locale.getlocale()[0] or "") or LANGUAGES["en"]
     try:
         app = PigApp(parser.parse_args().file, spoken.tag)
-    except (pigcore.RecordError, OSError) as error:  # It may be another file, so it is left alone.
+    except (
+        pigcore.RecordError,
+        OSError,
+    ) as error:  # It may be another file, so it is left alone.
         parser.error(f"{error}. Name another file.")
     app.run()

@@ -5,19 +5,25 @@ Run: pip install ".[rl]" && python examples/vector_learning.py
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # On such small matrices, threads only get in the way.
+os.environ["OPENBLAS_NUM_THREADS"] = (
+    "1"  # On such small matrices, threads only get in the way.
+)
 
 import gymnasium
 import numpy as np
 
 from pigcore.analysis import Optimal, strength
-from pigcore.envs import as_policy  # Importing pigcore.envs also registers the environment.
+from pigcore.envs import (
+    as_policy,
+)  # Importing pigcore.envs also registers the environment.
 
 GAMES = 2048
 STEPS = 4000
 GRADED_AT = (100, 800, STEPS)
 HIDDEN = 32
-SCALE = np.array([4, 4, 12, 4, 4, 4, 4], np.float32)  # Turn totals are small, and matter most.
+SCALE = np.array(
+    [4, 4, 12, 4, 4, 4, 4], np.float32
+)  # Turn totals are small, and matter most.
 
 
 class Network:
@@ -26,19 +32,26 @@ class Network:
     def __init__(self, rng: np.random.Generator) -> None:
         self.inner = rng.standard_normal((15, HIDDEN), np.float32) / 2
         self.outer = np.zeros(HIDDEN, np.float32)
-        self.moments = [np.zeros((2, *weights.shape)) for weights in (self.inner, self.outer)]
+        self.moments = [
+            np.zeros((2, *weights.shape)) for weights in (self.inner, self.outer)
+        ]
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         # Whether a number is 0, or has reached the target, matters as much as its size.
         sizes, is_zero = SCALE * observations - 2, observations == 0
-        self.inputs = np.concatenate([sizes, is_zero, observations[..., 1:2] >= 1], axis=-1)
+        self.inputs = np.concatenate(
+            [sizes, is_zero, observations[..., 1:2] >= 1], axis=-1
+        )
         self.hidden = np.tanh(self.inputs @ self.inner)
         return self.hidden @ self.outer
 
     def learn(self, wanted: np.ndarray, rate: float) -> None:
         """Raise or lower the outputs of the last call, each in proportion to `wanted`."""
         wanted = wanted.astype(np.float32)
-        slopes = (self.inputs.T * wanted) @ (1 - self.hidden**2) * self.outer, wanted @ self.hidden
+        slopes = (
+            (self.inputs.T * wanted) @ (1 - self.hidden**2) * self.outer,
+            wanted @ self.hidden,
+        )
         for weights, slope, (mean, square) in zip(
             (self.inner, self.outer), slopes, self.moments, strict=True
         ):

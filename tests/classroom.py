@@ -4,7 +4,8 @@ import time
 from pathlib import Path
 
 GOOD = (
-    "def bot(state):\n    return 'hold' if state.turn_total >= {} or not state.needed else 'roll'\n"
+    "def bot(state):\n"
+    "    return 'hold' if state.turn_total >= {} or not state.needed else 'roll'\n"
 )
 
 
@@ -46,16 +47,25 @@ SOUND_NAMES = {
 
 # What each is to be told, as a pattern.
 BROKEN = {
-    "syntax": ("\ndef bot(state)\n    return 'hold'", r"loading: SyntaxError.*syntax.py, line 2"),
+    "syntax": (
+        "\ndef bot(state)\n    return 'hold'",
+        r"loading: SyntaxError.*syntax.py, line 2",
+    ),
     "empty": ("", "loading: .*defines no policy"),
-    "loops at import": ("\nwhile True: pass", r"loading: it took more than .*import.py, line 2"),
+    "loops at import": (
+        "\nwhile True: pass",
+        r"loading: it took more than .*import.py, line 2",
+    ),
     "loops rarely": (
         rarely("[0 for _ in iter(int, 1) if _]"),
         r"(28, 14|10, 11).*took more .*rarely.py, line 3",
     ),
     "asks": (plays(9, "", "input()"), r"deciding .*EOFError.*asks.py, line 3"),
     "asks at import": ("name = input('Name?')", r"loading: EOFError.*line 1"),
-    "sleeps": (plays(9, "import time", "time.sleep(999)"), r"took more than .*sleeps.py, line 3"),
+    "sleeps": (
+        plays(9, "import time", "time.sleep(999)"),
+        r"took more than .*sleeps.py, line 3",
+    ),
     "dozes": (plays(9, "import time", "time.sleep(0.3)"), "too slow"),
     "exits": (plays(9, "import sys", "sys.exit()"), r"SystemExit .*exits.py, line 3"),
     "exits at import": ("exit(0)", "loading: SystemExit"),
@@ -63,10 +73,16 @@ BROKEN = {
         rarely("os._exit(0)", "import os"),
         r"(28, 14|10, 11).*ended its process, with status 0",
     ),
-    "crashes": (plays(9, "import ctypes", "ctypes.string_at(0)"), r"crashed .*crashes.py, line 3"),
+    "crashes": (
+        plays(9, "import ctypes", "ctypes.string_at(0)"),
+        r"crashed .*crashes.py, line 3",
+    ),
     "interrupts": (plays(9, "", "raise KeyboardInterrupt"), "KeyboardInterrupt"),
     "bool": ("def bot(state): return True", "--true-means"),
-    "numbers": ("def choice(total, mine, theirs): return True", r"adapt\(choice.*--arguments"),
+    "numbers": (
+        "def choice(total, mine, theirs): return True",
+        r"adapt\(choice.*--arguments",
+    ),
 }
 
 LITTER = {
@@ -92,7 +108,8 @@ def write(folder, files):
 
 def whole_class(folder):
     return write(
-        folder, SOUND | LITTER | {f"{name}.py": text for name, (text, _) in BROKEN.items()}
+        folder,
+        SOUND | LITTER | {f"{name}.py": text for name, (text, _) in BROKEN.items()},
     )
 
 
@@ -100,7 +117,10 @@ def has_ended(pid):
     """Wait for a process to be gone, or to be a zombie that the system has yet to clear."""
     for _ in range(600):
         try:
-            if Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z":
+            if (
+                Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+                == "Z"
+            ):
                 return True
         except OSError:
             return True

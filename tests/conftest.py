@@ -47,7 +47,9 @@ def pytest_collection_modifyitems(config, items):
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--everything") and reporter.stats.get("skipped"):
-        reporter.write_line("\nWith --everything, a skipped test is a failure.", red=True)
+        reporter.write_line(
+            "\nWith --everything, a skipped test is a failure.", red=True
+        )
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 

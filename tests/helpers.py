@@ -39,7 +39,9 @@ def needs(module, extra):
             warnings.simplefilter("ignore")
             return importlib.import_module(module)
     except ModuleNotFoundError:
-        pytest.skip(f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True)
+        pytest.skip(
+            f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True
+        )
 
 
 def displayed(value):
@@ -56,7 +58,10 @@ def examples(most, **more):
 def slow_but(quick, cases):
     """Cases for `parametrize`, of which only one runs without --everything."""
     assert quick in cases
-    return [pytest.param(case, marks=() if case == quick else pytest.mark.slow) for case in cases]
+    return [
+        pytest.param(case, marks=() if case == quick else pytest.mark.slow)
+        for case in cases
+    ]
 
 
 def python(*arguments, typed="", cwd=None, **env):
@@ -113,13 +118,19 @@ def small_rules(draw, highest_target=6):
 def is_quick_to_reply_to(rules):
     """Tie-breaks with wipes take `best_response` seconds, so they have slow tests of their own."""
     has_wipes = any(throw.effect is Effect.WIPE for throw in rules.dice.throws)
-    return not has_wipes or rules.ties is Ties.SHARED or rules.ending is Ending.FIRST_TO_TARGET
+    return (
+        not has_wipes
+        or rules.ties is Ties.SHARED
+        or rules.ending is Ending.FIRST_TO_TARGET
+    )
 
 
 WIPES_IN_TIE_BREAKS = [
     Rules(target=3, dice=EVERY_EFFECT, ties="play-on"),
     Rules(target=2, dice=EVERY_EFFECT, ties="play-on", ending="one-more-turn"),
-    Rules(target=2, dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]), ties="play-on"),
+    Rules(
+        target=2, dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]), ties="play-on"
+    ),
 ]
 
 
@@ -131,11 +142,17 @@ def quirky(state):
     """A policy that depends on all of the state, takes ties, and sometimes gives up."""
     mix = sum((seat + 2) * score for seat, score in enumerate(state.scores))
     mix += 5 * state.first + 3 * state.current + state.needed + state.is_final_round
-    return "hold" if state.turn_total > 30 or (mix + 2 * state.turn_total) % 5 < 2 else "roll"
+    return (
+        "hold"
+        if state.turn_total > 30 or (mix + 2 * state.turn_total) % 5 < 2
+        else "roll"
+    )
 
 
 def unlucky_13(turn, throw):
-    return throw.replace(effect="bust") if turn.turn_total + throw.points == 13 else throw
+    return (
+        throw.replace(effect="bust") if turn.turn_total + throw.points == 13 else throw
+    )
 
 
 @attrs.frozen
@@ -148,7 +165,9 @@ class OddRule:
 
     def __call__(self, turn, throw):
         before = turn.last_throw.points if turn.last_throw else 7
-        if (turn.score + 2 * turn.turn_total + 3 * before + throw.points) % self.every != 1:
+        if (
+            turn.score + 2 * turn.turn_total + 3 * before + throw.points
+        ) % self.every != 1:
             return throw
         points = {"wipe": 0, "bust": self.points - 1}.get(self.effect, self.points)
         return throw.replace(effect=self.effect, points=points, name="odd")
@@ -161,8 +180,12 @@ def any_rules(draw, highest_target=100):
         lambda rules: rules.target <= highest_target
     )
     rules = draw(small)
-    odd = st.builds(OddRule, st.integers(3, 5), st.sampled_from(Effect), st.integers(1, 3))
-    house_rules = draw(st.permutations([*rules.house_rules, *draw(st.lists(odd, max_size=1))]))
+    odd = st.builds(
+        OddRule, st.integers(3, 5), st.sampled_from(Effect), st.integers(1, 3)
+    )
+    house_rules = draw(
+        st.permutations([*rules.house_rules, *draw(st.lists(odd, max_size=1))])
+    )
     return rules.replace(house_rules=house_rules)
 
 
@@ -178,7 +201,8 @@ JUNK = st.recursive(
     | st.floats()
     | st.text(max_size=5),
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=2)
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.text(max_size=3), inner, max_size=2)
     ),
     max_leaves=4,
 )
@@ -190,9 +214,15 @@ def mutated(draw, data):
     data = holder = copy.deepcopy(data)
     while True:
         key = draw(
-            st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder)))
+            st.sampled_from(
+                list(holder) if isinstance(holder, dict) else range(len(holder))
+            )
         )
-        if not (isinstance(holder[key], (dict, list)) and holder[key] and draw(st.integers(0, 5))):
+        if not (
+            isinstance(holder[key], (dict, list))
+            and holder[key]
+            and draw(st.integers(0, 5))
+        ):
             break
         holder = holder[key]
     if draw(st.integers(0, 4)):

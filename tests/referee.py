@@ -11,11 +11,15 @@ class Referee:
         self.rounds, self.is_alone = rounds, players == 1
         if rounds:
             self.target, self.ending = math.inf, None
-        self.completed = 0  # The rounds that all have played, and after which a tie was looked for.
+        self.completed = (
+            0  # The rounds that all have played, and after which a tie was looked for.
+        )
         self.scores = [0] * players
         self.playing = list(range(players))
         self.turns = [0] * players
-        self.counted = [0] * players  # The turns that must come out equal before the end.
+        self.counted = [
+            0
+        ] * players  # The turns that must come out equal before the end.
         self.up, self.pending, self.must_roll = starter, 0, True
         self.thrown = []  # This turn's throws, as they landed.
 
@@ -45,7 +49,11 @@ class Referee:
     def is_final_round(self):
         if self.is_over or self.is_alone:
             return False
-        return self.completed == self.rounds - 1 if self.rounds else self.best >= self.target
+        return (
+            self.completed == self.rounds - 1
+            if self.rounds
+            else self.best >= self.target
+        )
 
     @property
     def needed(self):
@@ -85,7 +93,11 @@ class Referee:
                     points, effect = 0, rule.effect
             elif kind == "MinimumHold":
                 applies = effect == "score" and (score == 0 or not rule.opening_only)
-                if applies and self.pending + points < rule.points and reached < self.target:
+                if (
+                    applies
+                    and self.pending + points < rule.points
+                    and reached < self.target
+                ):
                     effect = "force"
             elif kind == "ExactTarget":
                 least = min(t.points for t in rules.dice.throws if t.effect == "score")
@@ -94,7 +106,9 @@ class Referee:
             elif kind == "Consolation":
                 points = rule.points if effect == "bust" else points
             else:
-                turn = SimpleNamespace(score=score, turn_total=self.pending, last_throw=last)
+                turn = SimpleNamespace(
+                    score=score, turn_total=self.pending, last_throw=last
+                )
                 counted = rule(turn, landed.replace(points=points, effect=effect))
                 points, effect = counted.points, counted.effect
         self.thrown.append(landed)
@@ -123,5 +137,9 @@ class Referee:
         self.up = min([seat for seat in self.playing if seat > self.up] or self.playing)
         if self.rounds and self.turns[self.up] > self.completed:
             self.completed += 1
-            if self.completed == self.rounds and self.ties == "play-on" and len(self.leaders) > 1:
+            if (
+                self.completed == self.rounds
+                and self.ties == "play-on"
+                and len(self.leaders) > 1
+            ):
                 self.rounds += 1

@@ -67,7 +67,9 @@ class Settings(BaseModel):
     house_rules: list[Literal[tuple(HOUSE_RULES)]] = []
 
     def rules(self) -> Rules:
-        chosen = [rule for name, rule in HOUSE_RULES.items() if name in self.house_rules]
+        chosen = [
+            rule for name, rule in HOUSE_RULES.items() if name in self.house_rules
+        ]
         usual = VARIANTS[self.variant]
         ending = self.ending or usual.ending
         return usual.replace(
@@ -116,7 +118,9 @@ class Table:
                    FROM games LEFT JOIN clocks ON game = id WHERE id = ?"""
         if not (row := db.execute(query, [self.id]).fetchone()):
             raise HTTPException(404, "There is no such game.")
-        return *row, sorted(db.execute("SELECT name, token FROM seats WHERE game = ?", [self.id]))
+        return *row, sorted(
+            db.execute("SELECT name, token FROM seats WHERE game = ?", [self.id])
+        )
 
     def save(self) -> bool:
         """Store the table. If another request has changed it meanwhile, return False instead."""
@@ -142,18 +146,34 @@ class Table:
     def stuck_seat(self) -> str | None:
         """The mover, if nobody has sat down there, or they have kept the others waiting."""
         mover = self.game.current_player
-        return mover if mover not in self.tokens or time.time() > self.changed + PATIENCE else None
+        return (
+            mover
+            if mover not in self.tokens or time.time() > self.changed + PATIENCE
+            else None
+        )
 
     def free_seats(self) -> list[str]:
         state, stuck = self.game.state, self.stuck_seat()
-        playing = [name for seat, name in enumerate(self.game.names) if seat not in state.resigned]
+        playing = [
+            name
+            for seat, name in enumerate(self.game.names)
+            if seat not in state.resigned
+        ]
         people = [name for name in playing if self.bots.get(name) in (None, STAND_IN)]
-        return [] if state.is_over else [n for n in people if n not in self.tokens or n == stuck]
+        return (
+            []
+            if state.is_over
+            else [n for n in people if n not in self.tokens or n == stuck]
+        )
 
 
 def as_seen(name: str) -> str:
     """A name without what is invisible, and with one spelling for each accent."""
-    seen = [char for char in name if unicodedata.category(char) != "Cf" and char not in BLANKS]
+    seen = [
+        char
+        for char in name
+        if unicodedata.category(char) != "Cf" and char not in BLANKS
+    ]
     return " ".join(unicodedata.normalize("NFKC", "".join(seen)).split())
 
 
@@ -166,33 +186,50 @@ def make_app(database: Path) -> FastAPI:
     app = FastAPI(title="Pig", docs_url=None, redoc_url=None)
     with closing(sqlite3.connect(database)) as db:
         db.executescript(SCHEMA)
-    with transaction(database, write=True) as db:  # Nobody could move while the server was down.
+    with transaction(
+        database, write=True
+    ) as db:  # Nobody could move while the server was down.
         db.execute("REPLACE INTO clocks SELECT id, ? FROM games", [time.time()])
 
     @app.middleware("http")
-    async def never_cache(request: Request, answer: Callable[..., Awaitable[Response]]) -> Response:
+    async def never_cache(
+        request: Request, answer: Callable[..., Awaitable[Response]]
+    ) -> Response:
         response = await answer(request)
-        response.headers["Cache-Control"] = "no-store"  # Or a restored tab would get old answers.
+        response.headers["Cache-Control"] = (
+            "no-store"  # Or a restored tab would get old answers.
+        )
         return response
 
     @app.exception_handler(PigError)
     def refuse(request: Request, error: PigError) -> JSONResponse:
-        answer = {"detail": describe(error, language_of(request)), "error": error.to_dict()}
+        answer = {
+            "detail": describe(error, language_of(request)),
+            "error": error.to_dict(),
+        }
         return JSONResponse(answer, 409 if isinstance(error, IllegalMoveError) else 422)
 
     @app.get("/api/choices")
-    def offer(request: Request, settings: Annotated[Settings, Query()]) -> dict[str, Any]:
+    def offer(
+        request: Request, settings: Annotated[Settings, Query()]
+    ) -> dict[str, Any]:
         language = language_of(request)
         return {
-            "variants": {name: title(rules, language) for name, rules in VARIANTS.items()},
+            "variants": {
+                name: title(rules, language) for name, rules in VARIANTS.items()
+            },
             "usual": {name: rules.to_dict() for name, rules in VARIANTS.items()},
             "endings": {ending: title(ending, language) for ending in Ending},
-            "house_rules": {name: title(rule, language) for name, rule in HOUSE_RULES.items()},
+            "house_rules": {
+                name: title(rule, language) for name, rule in HOUSE_RULES.items()
+            },
             "misfits": {name: settings.misfit(name, language) for name in HOUSE_RULES},
         }
 
     @app.get("/api/rules")
-    def explain(request: Request, settings: Annotated[Settings, Query()]) -> dict[str, str]:
+    def explain(
+        request: Request, settings: Annotated[Settings, Query()]
+    ) -> dict[str, str]:
         return {"how_to_play": describe(settings.rules(), language_of(request))}
 
     @app.post("/api/games")
@@ -203,7 +240,10 @@ def make_app(database: Path) -> FastAPI:
         spellings = {"": ""}
         for seat in new.seats:
             seat.name = spellings.setdefault(as_seen(seat.name), seat.name)
-        players = [Bot(seat.name, BOTS[seat.bot]) if seat.bot else seat.name for seat in new.seats]
+        players = [
+            Bot(seat.name, BOTS[seat.bot]) if seat.bot else seat.name
+            for seat in new.seats
+        ]
         game = PigGame(players, new.rules(), seed=seed)
         game.play()
         bots = json.dumps({seat.name: seat.bot for seat in new.seats if seat.bot})
@@ -222,7 +262,9 @@ def make_app(database: Path) -> FastAPI:
     ) -> dict[str, Any]:
         table, language = Table(database, game_id), language_of(request)
         game = table.game
-        variant = next(name for name in VARIANTS if VARIANTS[name].dice == game.rules.dice)
+        variant = next(
+            name for name in VARIANTS if VARIANTS[name].dice == game.rules.dice
+        )
         events = game.events_since(since)[seen:]
         return {
             "names": game.names,
@@ -242,7 +284,9 @@ def make_app(database: Path) -> FastAPI:
 
     @app.post("/api/games/{game_id}/seats")
     def sit(game_id: str, seat: Seat, token: Token = "") -> dict[str, str]:
-        token = token or secrets.token_urlsafe(24)  # With its own, a client can safely ask again.
+        token = token or secrets.token_urlsafe(
+            24
+        )  # With its own, a client can safely ask again.
         while (table := Table(database, game_id)).name_of(token) != seat.name:
             if table.name_of(token):
                 raise HTTPException(409, "You have a seat already.")
@@ -278,7 +322,10 @@ def make_app(database: Path) -> FastAPI:
                 events = game.act(move.action, by=you, at=move.at)
             game.play()
             if table.save():
-                return {"revision": game.revision, "events": [e.to_dict() for e in events]}
+                return {
+                    "revision": game.revision,
+                    "events": [e.to_dict() for e in events],
+                }
 
     @app.get("/api/games/{game_id}/hint")
     def hint(game_id: str) -> dict[str, Any]:
@@ -295,4 +342,9 @@ if __name__ == "__main__":
     parser.add_argument("--port", type=int, default=8000)
     parser.add_argument("--database", type=Path, default=Path("pig.sqlite3"))
     options = parser.parse_args()
-    uvicorn.run(make_app(options.database), host=options.host, port=options.port, access_log=False)
+    uvicorn.run(
+        make_app(options.database),
+        host=options.host,
+        port=options.port,
+        access_log=False,
+    )

@@ -20,7 +20,13 @@ from ._game.policies import HoldAt, KeepPace, MixedPolicy, RandomPolicy
 from ._game.protocols import AsyncPlayer, Game, Participant, Player, Policy
 from ._game.record import Record
 from ._loading.load import adapt, load_house_rule, load_policy
-from ._rules.built_in_rules import HOUSE_RULES, Consolation, ExactTarget, MinimumHold, TwiceInARow
+from ._rules.built_in_rules import (
+    HOUSE_RULES,
+    Consolation,
+    ExactTarget,
+    MinimumHold,
+    TwiceInARow,
+)
 from ._rules.checks import error_from_dict
 from ._rules.dice import Dice, Rng, Throw
 from ._rules.enums import Action, Effect, Ending, Ties

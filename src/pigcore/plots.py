@@ -36,12 +36,16 @@ def plot_policy(
     view = view_of(check_callable(policy))
     if isinstance(view.policy, Solution) and rules is PIG:
         rules = view.policy.rules
-    refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "plot_policy cannot show")
+    refuse_rounds_or_solitaire(
+        checks.instance("rules", rules, Rules), "plot_policy cannot show"
+    )
     holds = FirstHolds(policy, rules)
     scores = range(0, rules.target, math.ceil(rules.target / _MOST_CELLS))
 
     def cell(mine: int, theirs: int) -> float:
-        start = State((theirs, mine) if seat else (mine, theirs), current=seat, rules=rules)
+        start = State(
+            (theirs, mine) if seat else (mine, theirs), current=seat, rules=rules
+        )
         return holds.lowest(start) or math.nan
 
     columns = [[cell(mine, theirs) for theirs in scores] for mine in scores]
@@ -49,7 +53,9 @@ def plot_policy(
     cells = [*zip(*columns, strict=True)]
     ax = _axes(ax)
     edges = (-scores.step / 2, scores[-1] + scores.step / 2)
-    image = ax.imshow(cells, origin="lower", extent=(*edges, *edges), interpolation="nearest")
+    image = ax.imshow(
+        cells, origin="lower", extent=(*edges, *edges), interpolation="nearest"
+    )
     ax.figure.colorbar(image, ax=ax, label="holds at a turn total of")
     title = f"When to hold, moving {'second' if seat else 'first'}"
     ax.set(xlabel="own score", ylabel="opponent's score", title=title)
@@ -62,29 +68,52 @@ def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
     mean = sum(change * chance for change, chance in changes.items())
     shown = {change: chance for change, chance in changes.items() if chance > 1e-6}
     ax = _axes(ax)
-    ax.bar(list(shown), list(shown.values()), color=["C0" if n > 0 else "C3" for n in shown])
+    ax.bar(
+        list(shown),
+        list(shown.values()),
+        color=["C0" if n > 0 else "C3" for n in shown],
+    )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlabel="change in score", ylabel="chance", title=f"One turn: {mean:+.2f} on average")
+    ax.set(
+        xlabel="change in score",
+        ylabel="chance",
+        title=f"One turn: {mean:+.2f} on average",
+    )
     return ax
 
 
 def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
     """Show the win chance of the player in the lower seat through a game, with all mistakes."""
     name, moves = checks.instance("review", review, Review).names[0], review.moves
-    chances = [move.chance if move.player == name else 1 - move.chance for move in moves]
+    chances = [
+        move.chance if move.player == name else 1 - move.chance for move in moves
+    ]
     ax = _axes(ax)
     ax.axhline(0.5, color="0.8", linewidth=1)
     ax.plot([*chances, review.result[name]], color="0.25")
     for player, colour, marker in zip(review.names, ("C3", "C0"), "v^", strict=True):
-        if at := [n for n, move in enumerate(moves) if move.cost and move.player == player]:
+        if at := [
+            n for n, move in enumerate(moves) if move.cost and move.player == player
+        ]:
             label = f"mistake by {_literal(player)}"
-            ax.scatter(at, [chances[n] for n in at], c=colour, marker=marker, zorder=3, label=label)
+            ax.scatter(
+                at,
+                [chances[n] for n in at],
+                c=colour,
+                marker=marker,
+                zorder=3,
+                label=label,
+            )
     if review.mistakes:
         ax.legend()
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlabel="moves made", ylabel=f"win chance of {_literal(name)}", ylim=(-0.02, 1.02))
+    ax.set(
+        xlabel="moves made",
+        ylabel=f"win chance of {_literal(name)}",
+        ylim=(-0.02, 1.02),
+    )
     return ax
 
 
@@ -96,7 +125,9 @@ def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
     ax = _axes(ax, height=max(2.4, 1 + 0.3 * len(rows)))
     ax.axvline(1 / len(rows[0].by_seat), color="0.8", linewidth=1)
     places = range(len(rows))
-    ax.errorbar([row.share for row in rows], places, xerr=[below, above], fmt="o", capsize=4)
+    ax.errorbar(
+        [row.share for row in rows], places, xerr=[below, above], fmt="o", capsize=4
+    )
     ax.set_yticks(places, [_literal(row.name) for row in rows])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="share of the wins", ylim=(len(rows) - 0.5, -0.5))
@@ -106,7 +137,9 @@ def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
 def _axes(ax: Axes | None, height: float = 4.4) -> Axes:
     if ax is not None:
         return checks.instance("ax", ax, Axes)
-    from matplotlib import pyplot  # Only now: it picks a backend, which a server may not want.
+    from matplotlib import (
+        pyplot,
+    )  # Only now: it picks a backend, which a server may not want.
 
     return pyplot.figure(figsize=(6.4, height), layout="compressed").add_subplot()
 

@@ -21,19 +21,29 @@ def iterate(rules, policies=(None, None), beyond=24, start=0.5):
         values[state] = start
         options = {"hold": [(state.hold(), 1.0)]} if state.can_hold else {}
         if state.score + state.turn_total <= highest + 3 * (state.is_final_round):
-            options["roll"] = [(state.roll(throw), chance) for throw, chance in rules.dice.chances]
+            options["roll"] = [
+                (state.roll(throw), chance) for throw, chance in rules.dice.chances
+            ]
         elif not options:
             options["roll"] = [(state.skip_turn(), 1.0)]
         if (policy := policies[state.current]) and len(options) == 2:
             options = {"chosen": options[policy(state)]}
         moves[state] = list(options.values())
         for option in moves[state]:
-            states += [after for after, _ in option if after not in known and not known.add(after)]
+            states += [
+                after
+                for after, _ in option
+                if after not in known and not known.add(after)
+            ]
 
     number = {state: n for n, state in enumerate(states)}
     shares = [values[state] for state in states]
     steps = [
-        (number[s], min if s.current else max, [[(number[a], p) for a, p in o] for o in moves[s]])
+        (
+            number[s],
+            min if s.current else max,
+            [[(number[a], p) for a, p in o] for o in moves[s]],
+        )
         for s in sorted(moves, key=lambda s: (-sum(s.scores), -s.turn_total))
     ]
     # Sweep until nothing moves, skipping the positions whose successors have stood still.
@@ -46,7 +56,9 @@ def iterate(rules, policies=(None, None), beyond=24, start=0.5):
         for n, best, options in steps:
             if n in stale:
                 stale.remove(n)
-                share = best([sum([p * shares[after] for after, p in each]) for each in options])
+                share = best(
+                    [sum([p * shares[after] for after, p in each]) for each in options]
+                )
                 if abs(share - shares[n]) > 1e-12:
                     shares[n] = share
                     stale.update(leads_to[n])
@@ -56,7 +68,9 @@ def iterate(rules, policies=(None, None), beyond=24, start=0.5):
 def cut_off_error(rules, beyond):
     """Return the chance that a run of throws gets as far as the cut-off."""
     scoring = [
-        (t.points, p) for t, p in rules.dice.chances if t.effect in (Effect.SCORE, Effect.FORCE)
+        (t.points, p)
+        for t, p in rules.dice.chances
+        if t.effect in (Effect.SCORE, Effect.FORCE)
     ]
     reach = [1.0]
     for points in range(1, beyond + 1):
@@ -68,7 +82,8 @@ def assert_one_step_equation(solution, state):
     seat, values = state.current, solution.action_values(state)
     expected = {
         "roll": sum(
-            p * solution.win_chances(state.roll(t))[seat] for t, p in state.rules.dice.chances
+            p * solution.win_chances(state.roll(t))[seat]
+            for t, p in state.rules.dice.chances
         )
     }
     if state.can_hold:

@@ -2,7 +2,15 @@ import pickle
 import random
 
 import pytest
-from helpers import FIRST_TO_100, displayed, examples, never_holds, quirky, small_rules, unlucky_13
+from helpers import (
+    FIRST_TO_100,
+    displayed,
+    examples,
+    never_holds,
+    quirky,
+    small_rules,
+    unlucky_13,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -37,7 +45,15 @@ def wavers(state):
 
 
 POLICIES = st.sampled_from(
-    [quirky, never_holds, RandomPolicy(0.4), MixedPolicy(wavers), HoldAt(1), HoldAt(3), HoldAt(6)]
+    [
+        quirky,
+        never_holds,
+        RandomPolicy(0.4),
+        MixedPolicy(wavers),
+        HoldAt(1),
+        HoldAt(3),
+        HoldAt(6),
+    ]
 )
 
 
@@ -51,14 +67,20 @@ def assert_adds_up(policy, rules):
         costs = [each.cost for each in listed]
         assert costs == sorted(costs, reverse=True)
         assert all(cost > 0 for cost in costs)
-    assert len({mistake.state for mistake in result.mistakes}) == len(result.mistakes) <= 20
+    assert (
+        len({mistake.state for mistake in result.mistakes})
+        == len(result.mistakes)
+        <= 20
+    )
     for mistake in result.mistakes:
         state, values = mistake.state, solution.action_values(mistake.state)
         is_mixed = hasattr(policy, "chance_to_hold")
         holds = policy.chance_to_hold(state) if is_mixed else policy(state) == "hold"
         played = holds * values["hold"] + (1 - holds) * values["roll"]
         assert mistake.best == solution(state)
-        assert mistake.cost == pytest.approx(mistake.visits * (values[mistake.best] - played))
+        assert mistake.cost == pytest.approx(
+            mistake.visits * (values[mistake.best] - played)
+        )
     assert pickle.loads(pickle.dumps(result)) == result
 
 
@@ -75,7 +97,10 @@ def test_the_costs_add_up_to_what_the_policy_falls_short(rules, policy):
     [
         pytest.param({"house_rules": [TwiceInARow(6)]}, marks=pytest.mark.slow),
         pytest.param(
-            {"house_rules": [MinimumHold(8), Consolation(2)], "ending": "one-more-turn"},
+            {
+                "house_rules": [MinimumHold(8), Consolation(2)],
+                "ending": "one-more-turn",
+            },
             marks=pytest.mark.slow,
         ),
         {"house_rules": [ExactTarget()], "ending": "first-to-target"},
@@ -91,7 +116,11 @@ def test_they_add_up_under_house_rules(changes, policy):
 @given(small_rules())
 def test_perfect_play_makes_no_mistake(rules):
     result = critique(Optimal(), rules)
-    assert (result.strength, result.habits, result.mistakes) == (pytest.approx(0.5), (), ())
+    assert (result.strength, result.habits, result.mistakes) == (
+        pytest.approx(0.5),
+        (),
+        (),
+    )
     assert str(result) == "It takes 50.00% against perfect play, and makes no mistake."
 
 
@@ -102,20 +131,28 @@ def test_a_bot_for_first_to_100_hears_first_that_it_banks_losing_scores():
         return "hold" if is_enough else "roll"
 
     first = critique(hold_at_20).habits[0]
-    assert (first.kind, "banks a losing score" in first.sentence) == ("banks-a-loss", True)
+    assert (first.kind, "banks a losing score" in first.sentence) == (
+        "banks-a-loss",
+        True,
+    )
 
 
 def test_visits_are_those_of_played_games():
     rng, games, seen = random.Random(1), 4000, []
     for game in range(games):
-        state, seats = State((0, 0), rules=SHORT), [HoldAt(5), Optimal()][:: (-1) ** game]
+        state, seats = (
+            State((0, 0), rules=SHORT),
+            [HoldAt(5), Optimal()][:: (-1) ** game],
+        )
         while not state.is_over:
             if state.current == game % 2:
                 seen.append(state)
             holds = seats[state.current](state) == "hold"
             state = state.hold() if holds else state.roll(SHORT.dice.draw(rng))
     for mistake in critique(HoldAt(5), SHORT).mistakes[:3]:
-        assert seen.count(mistake.state) / games == pytest.approx(mistake.visits, rel=0.15)
+        assert seen.count(mistake.state) / games == pytest.approx(
+            mistake.visits, rel=0.15
+        )
 
 
 def test_each_kind_of_habit_is_what_its_name_says():
@@ -156,10 +193,16 @@ def test_each_kind_of_habit_is_what_its_name_says():
             return float(Optimal()(state) == "hold")
 
         found = set()
-        for weight in (2, 15):  # A tie is worth keeping only with the first of these coins.
-            coin = Dice([Throw([0], effect="bust", weight=3), Throw([1], 1, weight=weight)])
+        for weight in (
+            2,
+            15,
+        ):  # A tie is worth keeping only with the first of these coins.
+            coin = Dice(
+                [Throw([0], effect="bust", weight=3), Throw([1], 1, weight=weight)]
+            )
             found |= {
-                h.kind for h in critique(MixedPolicy(errs), Rules(target=10, dice=coin)).habits
+                h.kind
+                for h in critique(MixedPolicy(errs), Rules(target=10, dice=coin)).habits
             }
         assert found == {kind}
 
@@ -203,7 +246,9 @@ def test_bad_input_is_refused_by_name(measure):
     ids=["to the target", "to 20", "always", "when threatened", "when behind"],
 )
 def test_a_bot_that_rolls_past_the_target_is_still_exact(rolls, share):
-    policy = adapt(rolls, "turn_total", "score", "best_opponent_score", true_means="roll")
+    policy = adapt(
+        rolls, "turn_total", "score", "best_opponent_score", true_means="roll"
+    )
     result = critique(policy, FIRST_TO_100)
     assert result.strength == pytest.approx(share, abs=1e-9)
     assert sum(habit.cost for habit in result.habits) == pytest.approx(
@@ -220,9 +265,13 @@ def test_an_analysis_that_has_neglected_too_much_is_done_again():
     assert hasty.strength > 1e-3
 
 
-@pytest.mark.parametrize("house_rules", [[], [TwiceInARow(6)]], ids=["plain", "two sixes"])
+@pytest.mark.parametrize(
+    "house_rules", [[], [TwiceInARow(6)]], ids=["plain", "two sixes"]
+)
 def test_rolling_for_ever_adds_up(house_rules):
-    assert_adds_up(never_holds, Rules(target=4, house_rules=house_rules, ending="first-to-target"))
+    assert_adds_up(
+        never_holds, Rules(target=4, house_rules=house_rules, ending="first-to-target")
+    )
 
 
 @pytest.mark.slow
@@ -240,7 +289,11 @@ def test_the_advice_names_only_a_total_that_the_dice_can_make():
 
 def test_an_exact_share_is_its_own_interval():
     result = critique(HoldAt(1), PIGLET)
-    assert (result.is_exact, result.games, result.interval) == (True, 0, (result.strength,) * 2)
+    assert (result.is_exact, result.games, result.interval) == (
+        True,
+        0,
+        (result.strength,) * 2,
+    )
 
 
 @pytest.mark.slow
@@ -259,7 +312,11 @@ class Timid:
         self.seat, self.has_bust = seat, False
 
     def observe(self, event):
-        if isinstance(event, TurnEnded) and event.seat == self.seat and not event.banked:
+        if (
+            isinstance(event, TurnEnded)
+            and event.seat == self.seat
+            and not event.banked
+        ):
             self.has_bust = True
 
     def __call__(self, state):
@@ -272,23 +329,29 @@ def test_a_sample_takes_a_policy_with_hooks_and_a_memory():
     assert (result.is_exact, result.games) == (False, 200)
     assert strength(HoldAt(1), PIGLET) < result.interval[1] < 0.5
     assert {mistake.best for mistake in result.mistakes} == {"roll"}
-    assert sum(habit.cost for habit in result.habits) == pytest.approx(0.5 - result.strength)
+    assert sum(habit.cost for habit in result.habits) == pytest.approx(
+        0.5 - result.strength
+    )
     assert pickle.loads(pickle.dumps(result)) == result
 
 
 def test_a_sample_says_that_it_is_one():
     result = critique(HoldAt(1), PIGLET, games=50, seed=1)
     (low, high), lines = result.interval, str(result).splitlines()
-    assert lines[0].startswith(f"It takes about {result.strength:.2%} against perfect play")
+    assert lines[0].startswith(
+        f"It takes about {result.strength:.2%} against perfect play"
+    )
     assert (
-        lines[1] == f"That is sampled from 50 games: the 95% interval is {low:.2%} to {high:.2%}."
+        lines[1]
+        == f"That is sampled from 50 games: the 95% interval is {low:.2%} to {high:.2%}."
     )
     assert max(map(len, lines)) < 80
 
 
 def test_a_seed_repeats_the_dice_and_the_policys_draws():
     first, again, other, *unseeded = (
-        critique(RandomPolicy(0.3), SHORT, games=20, seed=seed) for seed in (1, 1, 2, None, None)
+        critique(RandomPolicy(0.3), SHORT, games=20, seed=seed)
+        for seed in (1, 1, 2, None, None)
     )
     assert first == again != other
     assert unseeded[0] != unseeded[1]
@@ -305,14 +368,19 @@ def test_a_sample_is_played_from_each_seat_in_turn():
         seats = []
         critique(Seated(), PIGLET, games=3, seed=seed)
         openings.add(tuple(seats))
-    assert openings == {(0, 1, 0), (1, 0, 1)}  # So an odd number of games favours neither.
+    assert openings == {
+        (0, 1, 0),
+        (1, 0, 1),
+    }  # So an odd number of games favours neither.
 
 
 def test_no_mistake_in_a_sample_leaves_room_for_a_rare_one():
     result = critique(Optimal(), PIGLET, games=100, seed=1)
     assert (result.strength, result.habits, result.interval[1]) == (0.5, (), 0.5)
     assert 0.47 < result.interval[0] < 0.48
-    assert str(result).startswith("It takes about 50.00% against perfect play, and made no mistake")
+    assert str(result).startswith(
+        "It takes about 50.00% against perfect play, and made no mistake"
+    )
 
 
 @pytest.mark.parametrize(
@@ -326,13 +394,18 @@ def test_no_mistake_in_a_sample_leaves_room_for_a_rare_one():
 )
 def test_a_sample_finds_what_the_exact_critique_does(changes):
     rules = PIG.replace(target=12, **changes)
-    exact, sampled = critique(HoldAt(4), rules), critique(HoldAt(4), rules, games=300, seed=1)
+    exact, sampled = (
+        critique(HoldAt(4), rules),
+        critique(HoldAt(4), rules, games=300, seed=1),
+    )
     assert sampled.interval[0] < exact.strength < sampled.interval[1]
     assert sampled.habits[0].kind == exact.habits[0].kind
     worst = exact.mistakes[0]
     (seen,) = [mistake for mistake in sampled.mistakes if mistake.state == worst.state]
     assert (seen.best, seen.state.needed) == (worst.best, worst.state.needed)
-    assert (seen.visits, seen.cost) == pytest.approx((worst.visits, worst.cost), rel=0.4)
+    assert (seen.visits, seen.cost) == pytest.approx(
+        (worst.visits, worst.cost), rel=0.4
+    )
 
 
 @pytest.mark.slow
@@ -343,8 +416,13 @@ def test_a_sample_finds_what_the_exact_critique_does(changes):
 def test_over_fixed_rounds_both_critiques_agree_and_speak_of_no_target(policy, ties):
     rules = PIGLET.replace(rounds=3, ties=ties)
     assert_adds_up(policy, rules)
-    (exact, told), sampled = analyse(policy, rules), critique(policy, rules, games=400, seed=1)
-    low, high = sampled.interval  # One in twenty misses, so this allows twice its margin.
+    (exact, told), sampled = (
+        analyse(policy, rules),
+        critique(policy, rules, games=400, seed=1),
+    )
+    low, high = (
+        sampled.interval
+    )  # One in twenty misses, so this allows twice its margin.
     assert sampled.strength == pytest.approx(exact.strength, abs=high - low)
     for habit in exact.habits + sampled.habits:
         assert "target" not in habit.kind + habit.sentence
@@ -372,7 +450,11 @@ def redrawn(games, size, rng):
 @pytest.mark.parametrize(
     ("policy", "share", "habit"),
     [
-        (lambda state: "hold" if state.turn_total >= 20 else "roll", 0.4346, "banks-a-loss"),
+        (
+            lambda state: "hold" if state.turn_total >= 20 else "roll",
+            0.4346,
+            "banks-a-loss",
+        ),
         (HoldAt(20), 0.4776, "early-when-threatened"),
         (KeepPace(), 0.4883, "late-when-threatened"),
         (LEVELS["hard"], 0.4962, "late-near-target"),
@@ -380,9 +462,19 @@ def redrawn(games, size, rng):
         (HoldAt(2), 0.0402, "early-when-close"),
         (never_holds, 0, "late-when-behind"),
     ],
-    ids=["always 20", "HoldAt(20)", "KeepPace", "hard", "random", "HoldAt(2)", "never holds"],
+    ids=[
+        "always 20",
+        "HoldAt(20)",
+        "KeepPace",
+        "hard",
+        "random",
+        "HoldAt(2)",
+        "never holds",
+    ],
 )
-def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(policy, share, habit):
+def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(
+    policy, share, habit
+):
     games, rng = [], random.Random(1)
     for seed in range(6):
         sample = RecordedSample(PIG, seed)
@@ -393,7 +485,9 @@ def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(policy, share
     for size in (2, 40, 400):
         intervals = [redrawn(games, size, rng).critique().interval for _ in range(200)]
         assert sum(low <= share <= high for low, high in intervals) >= 180
-    if share > 0.477:  # For one point either way, it takes a thirtieth of what counting wins does.
+    if (
+        share > 0.477
+    ):  # For one point either way, it takes a thirtieth of what counting wins does.
         by_wins = round(1.96**2 * share * (1 - share) / 0.01**2)
         margins = [redrawn(games, by_wins // 30, rng).margin for _ in range(100)]
         assert sum(margins) / 100 <= 0.01
@@ -403,12 +497,19 @@ def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(policy, share
 def test_an_interval_allows_for_a_bot_that_now_and_then_throws_a_game_away():
     rng = random.Random(1)
     for size in (2, 40, 400):
-        for times in (1, 2, 3, 5):  # How often a sample of this size sees it, on average.
+        for times in (
+            1,
+            2,
+            3,
+            5,
+        ):  # How often a sample of this size sees it, on average.
             chance, covered = min(1, times / size), 0
             for _ in range(50):
                 sample = Sample(PIGLET, 0)
                 for _ in range(size):
-                    sample.add(*(0, 0) if rng.random() < chance else (0.5, rng.random() < 0.5))
+                    sample.add(
+                        *(0, 0) if rng.random() < chance else (0.5, rng.random() < 0.5)
+                    )
                 covered += abs(sample.share - 0.5 * (1 - chance)) <= sample.margin
             assert covered >= 45
 
@@ -455,7 +556,10 @@ def test_a_game_that_is_cut_short_leaves_the_sample_as_it_was():
     "changes",
     [
         {"ending": "one-more-turn", "ties": "play-on"},
-        {"ending": "first-to-target", "house_rules": [TwiceInARow(6), lambda turn, throw: throw]},
+        {
+            "ending": "first-to-target",
+            "house_rules": [TwiceInARow(6), lambda turn, throw: throw],
+        },
     ],
     ids=["plain", "rules that do not pickle"],
 )
@@ -463,7 +567,9 @@ def test_play_shows_whether_a_policy_does_what_it_told_the_analysis(changes):
     rules = Rules(target=12, **changes)
 
     def difference(analysed, played):
-        sample = Sample(rules, 1, pickle.loads(pickle.dumps(analyse(analysed, rules)[1])))
+        sample = Sample(
+            rules, 1, pickle.loads(pickle.dumps(analyse(analysed, rules)[1]))
+        )
         for _ in range(30):
             sample.play(played)
         return sample.difference

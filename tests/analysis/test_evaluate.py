@@ -30,7 +30,13 @@ from pigcore import (
     State,
     TurnLimitError,
 )
-from pigcore.analysis import Optimal, best_response, evaluate, exploitability, turn_distribution
+from pigcore.analysis import (
+    Optimal,
+    best_response,
+    evaluate,
+    exploitability,
+    turn_distribution,
+)
 
 HOLD_20, SHORT = HoldAt(20), PIG.replace(target=20)
 
@@ -39,22 +45,38 @@ HOLD_20, SHORT = HoldAt(20), PIG.replace(target=20)
     ("first", "second", "first_to_target", "finish_round"),
     [
         (HOLD_20, HOLD_20, 0.534698326165, 0.432122820811),
-        pytest.param(Optimal(), HOLD_20, 0.571498430277, 0.465989290593, marks=pytest.mark.slow),
-        pytest.param(KeepPace(), Optimal(), 0.525833333130, 0.452108464889, marks=pytest.mark.slow),
+        pytest.param(
+            Optimal(), HOLD_20, 0.571498430277, 0.465989290593, marks=pytest.mark.slow
+        ),
+        pytest.param(
+            KeepPace(),
+            Optimal(),
+            0.525833333130,
+            0.452108464889,
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=repr,
 )
-def test_shares_match_plain_value_iteration(first, second, first_to_target, finish_round):
+def test_shares_match_plain_value_iteration(
+    first, second, first_to_target, finish_round
+):
     for rules, share in ((FIRST_TO_100, first_to_target), (PIG, finish_round)):
-        assert evaluate(first, second, rules) == pytest.approx((share, 1 - share), abs=1e-9)
+        assert evaluate(first, second, rules) == pytest.approx(
+            (share, 1 - share), abs=1e-9
+        )
 
 
 @pytest.mark.slow
 def test_the_best_response_to_hold_at_20():
     reply = best_response(HOLD_20, FIRST_TO_100)
-    assert evaluate(reply, HOLD_20, FIRST_TO_100)[0] == pytest.approx(0.587367621237, abs=1e-9)
+    assert evaluate(reply, HOLD_20, FIRST_TO_100)[0] == pytest.approx(
+        0.587367621237, abs=1e-9
+    )
     assert round(evaluate(HOLD_20, reply, FIRST_TO_100)[1], 4) == 0.5224
-    assert evaluate(best_response(HOLD_20), HOLD_20)[0] == pytest.approx(0.466557269854, abs=1e-9)
+    assert evaluate(best_response(HOLD_20), HOLD_20)[0] == pytest.approx(
+        0.466557269854, abs=1e-9
+    )
 
 
 @pytest.mark.slow
@@ -62,7 +84,9 @@ def test_the_best_response_to_hold_at_20():
     ("policy", "share", "within"), [(HOLD_20, 0.46, 1e-4), (KeepPace(), 0.4954, 5e-5)]
 )
 def test_the_published_shares_against_optimal_play(policy, share, within):
-    assert exact_share(policy, Optimal(), FIRST_TO_100) == pytest.approx(share, abs=within)
+    assert exact_share(policy, Optimal(), FIRST_TO_100) == pytest.approx(
+        share, abs=within
+    )
 
 
 @pytest.mark.slow
@@ -73,13 +97,17 @@ def test_optimal_has_no_exploitability_under_the_default_rules():
 def test_the_published_distribution_of_a_hold_at_20_turn():
     published = {0: 0.624541, 20: 0.099713, 21: 0.094991, 22: 0.074189}
     published |= {23: 0.054196, 24: 0.035198, 25: 0.017173}
-    assert turn_distribution(HOLD_20, State((0, 0))) == pytest.approx(published, abs=5e-7)
+    assert turn_distribution(HOLD_20, State((0, 0))) == pytest.approx(
+        published, abs=5e-7
+    )
 
 
 def test_a_turn_distribution_has_wipes_forced_throws_and_the_turn_so_far():
     state = State((30, 0, 0), turn_total=4, forced=True, rules=Rules(dice=EVERY_EFFECT))
     changes = turn_distribution(HoldAt(1), state)
-    assert (changes[-30], changes[0], changes[5]) == pytest.approx((1 / 11, 3 / 11, 4 / 13))
+    assert (changes[-30], changes[0], changes[5]) == pytest.approx(
+        (1 / 11, 3 / 11, 4 / 13)
+    )
     assert (sum(changes.values()), list(changes)) == (pytest.approx(1), sorted(changes))
     assert turn_distribution(HOLD_20, State((0, 0), turn_total=21)) == {21: 1}
     assert turn_distribution(never_holds, State((5, 0))) == pytest.approx({0: 1})
@@ -99,10 +127,14 @@ def test_a_turn_distribution_has_wipes_forced_throws_and_the_turn_so_far():
 def test_evaluate_agrees_with_played_games(rules):
     games, rng, share = 4000, random.Random(1), 0
     for _ in range(games):
-        game = PigGame([Bot("Ann", quirky), Bot("Bo", HoldAt(4))], rules, rng=rng, first="Ann")
+        game = PigGame(
+            [Bot("Ann", quirky), Bot("Bo", HoldAt(4))], rules, rng=rng, first="Ann"
+        )
         game.play()
         share += game.state.shares[0] / games
-    assert share == pytest.approx(evaluate(quirky, HoldAt(4), rules)[0], abs=3.5 * 0.5 / games**0.5)
+    assert share == pytest.approx(
+        evaluate(quirky, HoldAt(4), rules)[0], abs=3.5 * 0.5 / games**0.5
+    )
 
 
 @pytest.mark.slow
@@ -131,9 +163,13 @@ def test_a_best_response_plays_from_either_seat_and_from_unreachable_scores():
     reply = pickle.loads(pickle.dumps(best_response(HoldAt(10), SHORT)))
     for mine, theirs, total in itertools.product((0, 7), (0, 3, 11), range(2, 25)):
         usual = State((mine, theirs), turn_total=total, rules=SHORT)
-        swapped = State((theirs, mine), current=1, first=1, turn_total=total, rules=SHORT)
+        swapped = State(
+            (theirs, mine), current=1, first=1, turn_total=total, rules=SHORT
+        )
         assert reply(usual) == reply(swapped)
-    assert {reply(State((0, 3), turn_total=total, rules=SHORT)) for total in (2, 60)} == {
+    assert {
+        reply(State((0, 3), turn_total=total, rules=SHORT)) for total in (2, 60)
+    } == {
         "roll",
         "hold",
     }
@@ -195,7 +231,8 @@ def impure_policies():
 
 @pytest.mark.parametrize("index", range(4))
 @pytest.mark.parametrize(
-    "analyse", [lambda p: evaluate(HoldAt(3), p, SHORT), lambda p: exploitability(p, SHORT)]
+    "analyse",
+    [lambda p: evaluate(HoldAt(3), p, SHORT), lambda p: exploitability(p, SHORT)],
 )
 def test_a_policy_with_a_memory_or_chance_is_sent_to_the_arena(index, analyse):
     with pytest.raises(PolicyError, match="arena"):

@@ -10,8 +10,12 @@ from pigcore.analysis import Expert, Optimal
 from pigcore.arena import tournament
 from pigcore.testing import check_policy, strategies
 
-SOLVED = strategies.rules().map(lambda rules: rules.replace(target=min(rules.target, 10)))
-ESTIMATED = strategies.rules().map(lambda rules: rules.replace(target=rules.target + 100))
+SOLVED = strategies.rules().map(
+    lambda rules: rules.replace(target=min(rules.target, 10))
+)
+ESTIMATED = strategies.rules().map(
+    lambda rules: rules.replace(target=rules.target + 100)
+)
 
 
 THREE_PLAYERS = [  # From a brute-force program in which each maximises their own share.
@@ -25,11 +29,16 @@ THREE_PLAYERS = [  # From a brute-force program in which each maximises their ow
     ((98, 98, 0), 2, (0.2994, 0.6827, 0.0179)),
 ]
 
-both_experts = pytest.mark.parametrize("expert", [Expert(), Expert(instant=True)], ids=repr)
+both_experts = pytest.mark.parametrize(
+    "expert", [Expert(), Expert(instant=True)], ids=repr
+)
 
 
 @examples(200)
-@given(strategies.states(SOLVED | ESTIMATED), st.sampled_from([Expert(), Expert(instant=True)]))
+@given(
+    strategies.states(SOLVED | ESTIMATED),
+    st.sampled_from([Expert(), Expert(instant=True)]),
+)
 def test_chances_values_and_choice_are_consistent_at_any_table(state, expert):
     chances, values = expert.win_chances(state), expert.action_values(state)
     assert (sum(chances), tuple(values)) == (pytest.approx(1), state.legal_actions)
@@ -74,9 +83,17 @@ def test_its_chances_for_four_and_six_are_those_of_played_games(start):
     for _ in range(games):
         state = start
         while not state.is_over:
-            state = state.hold() if expert(state) == "hold" else state.roll(PIG.dice.draw(rng))
-        wins = [won + share / games for won, share in zip(wins, state.shares, strict=True)]
-    assert expert.win_chances(start) == pytest.approx(wins, abs=0.03)  # The games' error is 0.009.
+            state = (
+                state.hold()
+                if expert(state) == "hold"
+                else state.roll(PIG.dice.draw(rng))
+            )
+        wins = [
+            won + share / games for won, share in zip(wins, state.shares, strict=True)
+        ]
+    assert expert.win_chances(start) == pytest.approx(
+        wins, abs=0.03
+    )  # The games' error is 0.009.
 
 
 @given(strategies.states(PIG).filter(lambda state: len(state.opponent_scores) == 1))
@@ -96,13 +113,18 @@ def test_it_chases_in_a_last_turn_and_banks_a_sure_win(target):
     rules, scores = PIG.replace(target=target), (target + 2, 0, target - 40)
     assert Expert()(State(scores, current=2, turn_total=25, rules=rules)) is Action.ROLL
     winning = State(scores, current=2, turn_total=43, rules=rules)
-    assert (Expert()(winning), Expert().win_chances(winning)) == (Action.HOLD, (0, 0, 1))
+    assert (Expert()(winning), Expert().win_chances(winning)) == (
+        Action.HOLD,
+        (0, 0, 1),
+    )
 
 
 @pytest.mark.parametrize("scores", [(0, 0), (90_000, 0), (0, 90_000), (500, 0, 900)])
 def test_far_from_a_high_target_it_holds_near_the_break_even_point(scores):
     rules = PIG.replace(target=100_000)
-    answers = [Expert()(State(scores, turn_total=total, rules=rules)) for total in (16, 25)]
+    answers = [
+        Expert()(State(scores, turn_total=total, rules=rules)) for total in (16, 25)
+    ]
     assert answers == ["roll", "hold"]
 
 
@@ -112,7 +134,8 @@ def test_far_from_a_high_target_it_holds_near_the_break_even_point(scores):
         (Rules(target=100_000, dice=Dice.single(100)), 4000, 6000),
         (
             Rules(
-                target=100_000, dice=Dice([Throw([0], effect="bust"), Throw([1], 1, weight=999)])
+                target=100_000,
+                dice=Dice([Throw([0], effect="bust"), Throw([1], 1, weight=999)]),
             ),
             800,
             1200,
@@ -122,7 +145,9 @@ def test_far_from_a_high_target_it_holds_near_the_break_even_point(scores):
     ],
 )
 def test_it_plays_dice_that_the_solver_refuses(rules, low, high):
-    answers = [Expert()(State((0, 0), turn_total=total, rules=rules)) for total in (low, high)]
+    answers = [
+        Expert()(State((0, 0), turn_total=total, rules=rules)) for total in (low, high)
+    ]
     assert answers == ["roll", "hold"]
 
 
@@ -137,4 +162,7 @@ def test_its_estimate_past_100_beats_keep_pace_and_nearly_matches_perfect_play(e
 @pytest.mark.slow
 def test_it_beats_keep_pace_at_a_table_of_three():
     entrants = {"expert": Expert(), "a": KeepPace(), "b": KeepPace()}
-    assert tournament(entrants, games=30_000, table_size=3, seed=1)["expert"].interval[0] > 1 / 3
+    assert (
+        tournament(entrants, games=30_000, table_size=3, seed=1)["expert"].interval[0]
+        > 1 / 3
+    )

@@ -40,7 +40,9 @@ def test_rules_in_rotation_are_solved_once_each():
             Expert()(State(scores, turn_total=2, rules=rules))
         assert is_solved(rules.replace(max_players=2))
         solutions.append(solve(rules))
-    assert solutions[: len(rotation)] == solutions[len(rotation) :]  # They are the same objects.
+    assert (
+        solutions[: len(rotation)] == solutions[len(rotation) :]
+    )  # They are the same objects.
 
 
 def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():
@@ -51,7 +53,9 @@ def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():
         for level in LEVELS.values():
             level(State(scores, turn_total=2, rules=rules))
         for other in others:
-            ask_everything(Expert(), State(scores, rules=other).roll(rules.dice.find(2)))
+            ask_everything(
+                Expert(), State(scores, rules=other).roll(rules.dice.find(2))
+            )
 
     def stop(done, total):
         raise InterruptedError
@@ -63,19 +67,31 @@ def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():
 
 def test_instant_is_part_of_its_value():
     assert Expert() == Expert(instant=False) != Expert(instant=True)
-    assert [repr(Expert()), repr(Expert(instant=True))] == ["Expert()", "Expert(instant=True)"]
+    assert [repr(Expert()), repr(Expert(instant=True))] == [
+        "Expert()",
+        "Expert(instant=True)",
+    ]
     with pytest.raises(SetupError, match="instant"):
         Expert(instant=PIG)
 
 
 def questions(dice):
     rng, asked = random.Random(1), []
-    for changes in ({}, {"ties": "play-on"}, {"target": 101}, {"house_rules": [TwiceInARow(5)]}):
+    for changes in (
+        {},
+        {"ties": "play-on"},
+        {"target": 101},
+        {"house_rules": [TwiceInARow(5)]},
+    ):
         rules = Rules(target=10, dice=dice).replace(**changes)
         for players in (2, 3, 2, 4):
             scores = [rules.target + rng.randint(-8, 1) for _ in range(players)]
-            state = State(scores, current=1, turn_total=rng.choice([0, 3, 150]), rules=rules)
-            asked += [(Expert(instant=i), state.roll(dice.find(2))) for i in (False, True)]
+            state = State(
+                scores, current=1, turn_total=rng.choice([0, 3, 150]), rules=rules
+            )
+            asked += [
+                (Expert(instant=i), state.roll(dice.find(2))) for i in (False, True)
+            ]
     return asked
 
 

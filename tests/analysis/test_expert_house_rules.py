@@ -26,18 +26,26 @@ def changes_nothing(turn, throw):
 
 
 def safe_from_20_to_30(turn, throw):
-    return throw.replace(effect="score", points=3) if 20 <= turn.turn_total < 30 else throw
+    return (
+        throw.replace(effect="score", points=3) if 20 <= turn.turn_total < 30 else throw
+    )
 
 
 @pytest.mark.parametrize(
     ("scores", "ending"),
-    [((0, 0), "one-more-turn"), ((92, 60, 95), "finish-round"), ((60, 104), "finish-round")],
+    [
+        ((0, 0), "one-more-turn"),
+        ((92, 60, 95), "finish-round"),
+        ((60, 104), "finish-round"),
+    ],
 )
 def test_a_rule_that_changes_nothing_leaves_its_play_and_chances_alone(scores, ending):
     plain, expert = PIG.replace(ending=ending), Expert(instant=True)
     both = plain, plain.replace(house_rules=[changes_nothing])
     for total in range(2, 50):
-        states = [State(scores, turn_total=total, first=1, rules=rules) for rules in both]
+        states = [
+            State(scores, turn_total=total, first=1, rules=rules) for rules in both
+        ]
         assert expert(states[0]) == expert(states[1])
         if total == 10:
             chances = expert.win_chances(states[0])
@@ -52,7 +60,9 @@ def test_chances_values_and_choice_are_consistent_under_any_house_rules(state):
     assert (sum(chances), tuple(values)) == (pytest.approx(1), state.legal_actions)
     assert all(0 <= chance <= 1 for chance in chances)
     if not state.is_over:
-        assert chances[state.current] == pytest.approx(values[Expert()(state)], abs=1e-3)
+        assert chances[state.current] == pytest.approx(
+            values[Expert()(state)], abs=1e-3
+        )
 
 
 def test_an_opener_whose_equal_has_resigned_still_minds_the_others():
@@ -69,7 +79,10 @@ def test_under_two_sixes_it_minds_the_last_throw():
 
 def test_it_plans_through_a_rule_of_your_own():
     start = State((0, 0), rules=PIG.replace(house_rules=[safe_from_20_to_30]))
-    assert [Expert()(throw(start, *[6] * count)) for count in (4, 6)] == ["roll", "hold"]
+    assert [Expert()(throw(start, *[6] * count)) for count in (4, 6)] == [
+        "roll",
+        "hold",
+    ]
 
 
 def test_near_an_exact_target_it_banks_what_it_would_risk_in_plain_pig():
@@ -83,11 +96,15 @@ def test_near_an_exact_target_it_banks_what_it_would_risk_in_plain_pig():
         TWO_SIXES.replace(target=15),
         pytest.param(EXACT.replace(target=15), marks=pytest.mark.slow),
         pytest.param(
-            PIG.replace(target=15, house_rules=[unlucky_13, MinimumHold(12), Consolation(2)]),
+            PIG.replace(
+                target=15, house_rules=[unlucky_13, MinimumHold(12), Consolation(2)]
+            ),
             marks=pytest.mark.slow,
         ),
         pytest.param(
-            TWO_DICE_PIG.replace(target=15, ties="play-on", house_rules=[TwiceInARow(6, 6)]),
+            TWO_DICE_PIG.replace(
+                target=15, ties="play-on", house_rules=[TwiceInARow(6, 6)]
+            ),
             marks=pytest.mark.slow,
         ),
     ],
@@ -107,7 +124,10 @@ def test_every_level_conforms(rules, name):
 )
 def test_it_holds_near_the_break_even_point_of_a_long_game(sides, rule, low, high):
     rules = Rules(target=100_000, dice=Dice.single(sides), house_rules=[rule])
-    states = [throw(State((0, 0), turn_total=total - 5, rules=rules), 5) for total in (low, high)]
+    states = [
+        throw(State((0, 0), turn_total=total - 5, rules=rules), 5)
+        for total in (low, high)
+    ]
     assert [Expert()(state) for state in states] == ["roll", "hold"]
 
 
@@ -127,7 +147,10 @@ def test_it_avoids_a_score_from_which_a_rule_of_your_own_lets_nobody_finish():
         return throw.replace(effect="bust") if is_past else throw
 
     start = State((80, 80), rules=FIRST_TO_100.replace(house_rules=[no_overshooting]))
-    assert [Expert()(throw(start, 6, 6, last, 2)) for last in (4, 5)] == ["hold", "roll"]
+    assert [Expert()(throw(start, 6, 6, last, 2)) for last in (4, 5)] == [
+        "hold",
+        "roll",
+    ]
 
 
 @pytest.mark.parametrize("sides", [30, 1000])

@@ -24,10 +24,17 @@ def positions(rules, step):
     target = rules.target
     scores = sorted({*range(0, target, step), target - 1, target, target + 5})
     totals = [*range(target + 12), 400]
-    for a, b, seat, first, total in itertools.product(scores, scores, (0, 1), (0, 1), totals):
+    for a, b, seat, first, total in itertools.product(
+        scores, scores, (0, 1), (0, 1), totals
+    ):
         forced = total == 3 and a == b
         state = State(
-            (a, b), current=seat, first=first, turn_total=total, forced=forced, rules=rules
+            (a, b),
+            current=seat,
+            first=first,
+            turn_total=total,
+            forced=forced,
+            rules=rules,
         )
         opens_a_final_round = state.is_final_round and seat == first
         is_tie_break = a == b and rules.ties == "play-on"
@@ -51,7 +58,9 @@ def test_node_plays_the_exported_table_as_the_solution_does(rules, step):
     solution, states = solve(rules), [*positions(rules, step)]
     data = json.dumps([solution.to_dict(), [state.to_dict() for state in states]])
     command = [node, "--input-type=module", "--eval", PLAY]
-    played = json.loads(subprocess.check_output(command, input=data, text=True, timeout=120))
+    played = json.loads(
+        subprocess.check_output(command, input=data, text=True, timeout=120)
+    )
     assert played == [*map(solution, states)]
     for state, action in zip(states, played, strict=True):
         values = solution.action_values(state)
@@ -72,8 +81,12 @@ def test_the_table_has_its_rules_and_all_switches_and_is_small():
     ]
     assert several
     for mine, theirs, switches in several:
-        states = [State((mine, theirs), turn_total=n, rules=solution.rules) for n in switches]
-        assert [*map(solution, states)] == (["hold", "roll"] * len(switches))[: len(switches)]
+        states = [
+            State((mine, theirs), turn_total=n, rules=solution.rules) for n in switches
+        ]
+        assert [*map(solution, states)] == (["hold", "roll"] * len(switches))[
+            : len(switches)
+        ]
 
 
 def test_changing_the_data_changes_nothing_else():
@@ -99,7 +112,10 @@ def test_the_command_writes_the_table():
 
 @pytest.mark.parametrize(
     ("flags", "says"),
-    [("--json old.json --house-rule two-sixes", "house rules"), ("--json no/a.json", "no/a.json")],
+    [
+        ("--json old.json --house-rule two-sixes", "house rules"),
+        ("--json no/a.json", "no/a.json"),
+    ],
 )
 def test_the_command_refuses_at_once_what_it_could_not_write(flags, says, tmp_path):
     (tmp_path / "old.json").write_text("old")

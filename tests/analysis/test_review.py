@@ -85,16 +85,27 @@ def test_a_review_has_a_row_of_plain_data_for_each_move():
     assert json.loads(json.dumps(rows)) == rows
     assert [row["move"] for row in rows] == [1, 2]
     assert rows[1] == {
-        **{"move": 2, "seat": 1, "player": "Bo", "score": 8, "opponent_score": 3, "turn_total": 2},
+        **{
+            "move": 2,
+            "seat": 1,
+            "player": "Bo",
+            "score": 8,
+            "opponent_score": 3,
+            "turn_total": 2,
+        },
         **{"action": "hold", "best": "roll", "chance": hold.chance, "cost": hold.cost},
         "chance_after": hold.chance_after,
     }
     assert hold.cost > 0
 
 
-def test_a_game_that_nobody_can_finish_any_more_is_reviewed_until_then(tmp_path, capsys):
+def test_a_game_that_nobody_can_finish_any_more_is_reviewed_until_then(
+    tmp_path, capsys
+):
     dice = Dice([Throw([1], effect="bust"), Throw([2], 2), Throw([5], 5)])
-    rules = Rules(dice=dice, target=10, ending="first-to-target", house_rules=[ExactTarget()])
+    rules = Rules(
+        dice=dice, target=10, ending="first-to-target", house_rules=[ExactTarget()]
+    )
     game = PigGame(["Ann", "Bo"], rules, first="Ann")
     for face in (2, 5, None, 2, 5):  # No throws add up to the 3 that Ann then lacks.
         game.roll(face) if face else game.hold()
@@ -120,7 +131,9 @@ def test_a_game_that_nobody_can_finish_any_more_is_reviewed_until_then(tmp_path,
 @pytest.mark.slow
 def test_a_notebook_shows_a_review_whole_with_names_as_text():
     rules = Rules(target=10, ending="first-to-target")
-    game = PigGame.from_state(State((0, 0), turn_total=10, rules=rules), ["<b>Ann</b>", "Bo & Co"])
+    game = PigGame.from_state(
+        State((0, 0), turn_total=10, rules=rules), ["<b>Ann</b>", "Bo & Co"]
+    )
     game.roll(1)
     text, page = displayed(review(game.record))
     assert "move 1: <b>Ann</b>, on 0 + 10 against 0, chose roll over hold" in text

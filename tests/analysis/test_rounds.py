@@ -4,7 +4,15 @@ import pickle
 from functools import cache
 
 import pytest
-from helpers import EVERY_EFFECT, FORCING, examples, quirky, slow_but, small_rules, unlucky_13
+from helpers import (
+    EVERY_EFFECT,
+    FORCING,
+    examples,
+    quirky,
+    slow_but,
+    small_rules,
+    unlucky_13,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,7 +49,9 @@ from pigcore.analysis import (
 FIVE = Rules(rounds=5)
 COINS = PIGLET.replace(rounds=3)
 D20 = Dice([Throw([1], effect="bust"), *[Throw([n], n) for n in range(2, 21)]])
-LOPSIDED = Dice([Throw([0], effect="bust", weight=3), Throw([1], 1, weight=2), Throw([2], 4)])
+LOPSIDED = Dice(
+    [Throw([0], effect="bust", weight=3), Throw([1], 1, weight=2), Throw([2], 4)]
+)
 
 
 def through_state(policy=None, tie=None, most=45):
@@ -50,12 +60,16 @@ def through_state(policy=None, tie=None, most=45):
     @cache
     def share(state):
         if state.is_over:
-            return tie if tie is not None and len(state.winners) > 1 else state.shares[0]
+            return (
+                tie if tie is not None and len(state.winners) > 1 else state.shares[0]
+            )
         if state.turn_total > most:
             return share(state.hold() if state.can_hold else state.skip_turn())
         if policy and state.can_hold and policy(state) == "hold":
             return share(state.hold())
-        roll = sum(p * share(state.roll(throw)) for throw, p in state.rules.dice.chances)
+        roll = sum(
+            p * share(state.roll(throw)) for throw, p in state.rules.dice.chances
+        )
         if policy or not state.can_hold:
             return roll
         return (min if state.current else max)(roll, share(state.hold()))
@@ -63,10 +77,14 @@ def through_state(policy=None, tie=None, most=45):
     return share
 
 
-@pytest.mark.parametrize(("rounds", "share"), [(1, 0.319891774390), (5, 0.408459526678)])
+@pytest.mark.parametrize(
+    ("rounds", "share"), [(1, 0.319891774390), (5, 0.408459526678)]
+)
 def test_the_first_seats_share_under_perfect_play(rounds, share):
     rules = Rules(rounds=rounds)
-    assert Optimal().win_chances(State((0, 0), rules=rules))[0] == pytest.approx(share, abs=1e-9)
+    assert Optimal().win_chances(State((0, 0), rules=rules))[0] == pytest.approx(
+        share, abs=1e-9
+    )
 
 
 @pytest.mark.slow
@@ -86,30 +104,53 @@ def test_the_first_seats_share_between_equal_policies(policy, rules, share):
 @examples(5)
 @given(small_rules(), st.integers(0, 4), st.integers(0, 4), st.integers(0, 3))
 def test_the_solver_agrees_with_naive_recursion(rules, mine, theirs, total):
-    throws = [t.replace(effect="bust") if t.effect is Effect.WIPE else t for t in rules.dice.throws]
+    throws = [
+        t.replace(effect="bust") if t.effect is Effect.WIPE else t
+        for t in rules.dice.throws
+    ]
     dice = Dice([*throws, Throw(["often"], effect="bust", weight=60)])
-    rules, naive = rules.replace(dice=dice, rounds=2, ties="shared"), through_state(most=18)
+    rules, naive = (
+        rules.replace(dice=dice, rounds=2, ties="shared"),
+        through_state(most=18),
+    )
     for current in (0, 1):
         state = State((mine, theirs), current=current, turn_total=total, rules=rules)
-        assert solve(rules).win_chances(state)[0] == pytest.approx(naive(state), abs=1e-9)
+        assert solve(rules).win_chances(state)[0] == pytest.approx(
+            naive(state), abs=1e-9
+        )
 
 
 def test_a_tie_that_is_played_on_is_worth_one_more_last_round():
-    shared, played_on = (PIGLET.replace(rounds=1, ties=ties) for ties in ("shared", "play-on"))
+    shared, played_on = (
+        PIGLET.replace(rounds=1, ties=ties) for ties in ("shared", "play-on")
+    )
     tie = solve(played_on).win_chances(State((0, 0), rules=played_on))[0]
-    assert through_state(tie=tie)(State((0, 0), rules=shared)) == pytest.approx(tie, abs=1e-9)
+    assert through_state(tie=tie)(State((0, 0), rules=shared)) == pytest.approx(
+        tie, abs=1e-9
+    )
     assert evaluate(Optimal(), Optimal(), played_on)[0] == pytest.approx(tie, abs=1e-9)
 
 
 @pytest.mark.parametrize("ties", ["shared", "play-on"])
-@pytest.mark.parametrize("dice", slow_but(LOPSIDED, [LOPSIDED, BIG_PIG.dice, FIVE.dice, D20]))
+@pytest.mark.parametrize(
+    "dice", slow_but(LOPSIDED, [LOPSIDED, BIG_PIG.dice, FIVE.dice, D20])
+)
 def test_each_value_follows_from_those_one_move_on(dice, ties):
     rules = Rules(dice=dice, ties=ties, rounds=3)
     solution = solve(rules)
-    for left, seat, score, total in [(3, 0, 60, 0), (2, 1, 3, 9), (1, 0, 50, 10), (1, 1, 56, 4)]:
-        state = State((score, 60), current=seat, turn_total=total, rounds_left=left, rules=rules)
+    for left, seat, score, total in [
+        (3, 0, 60, 0),
+        (2, 1, 3, 9),
+        (1, 0, 50, 10),
+        (1, 1, 56, 4),
+    ]:
+        state = State(
+            (score, 60), current=seat, turn_total=total, rounds_left=left, rules=rules
+        )
         after = [p * solution.win_chances(state.roll(t))[seat] for t, p in dice.chances]
-        assert solution.action_values(state)["roll"] == pytest.approx(sum(after), abs=1e-9)
+        assert solution.action_values(state)["roll"] == pytest.approx(
+            sum(after), abs=1e-9
+        )
 
 
 @pytest.mark.parametrize("house_rules", slow_but((), [(), (TwiceInARow("one"),)]))
@@ -154,7 +195,10 @@ def test_a_solution_keeps_to_its_own_rounds():
         (lambda: solve(Rules(rounds=101)), "at most 100 rounds, not 101"),
         (lambda: solve(FORCING.replace(rounds=2)), "dice that wipe"),
         (lambda: solve(Rules(rounds=2, house_rules=[unlucky_13])), "under house rules"),
-        (lambda: evaluate(HoldAt(), HoldAt(), Rules(rounds=11)), "at most 10 rounds, not 11"),
+        (
+            lambda: evaluate(HoldAt(), HoldAt(), Rules(rounds=11)),
+            "at most 10 rounds, not 11",
+        ),
         (lambda: best_response(HoldAt(), COINS), "fixed rounds"),
         (lambda: exploitability(HoldAt(), COINS), "fixed rounds"),
         (lambda: solve(COINS).to_dict(), "fixed rounds"),
@@ -170,13 +214,19 @@ def test_what_cannot_be_worked_out_is_refused(analyse, words):
 
 def test_a_critique_adds_up_and_speaks_of_rounds_alone():
     found = critique(lambda state: "hold" if state.turn_total > 1 else "roll", COINS)
-    assert found.strength + sum(habit.cost for habit in found.habits) == pytest.approx(0.5)
+    assert found.strength + sum(habit.cost for habit in found.habits) == pytest.approx(
+        0.5
+    )
     assert "banks-a-loss" in {habit.kind for habit in found.habits}
-    assert all("left" in h.sentence and "target" not in h.sentence for h in found.habits)
+    assert all(
+        "left" in h.sentence and "target" not in h.sentence for h in found.habits
+    )
 
 
 def test_a_review_finds_no_mistake_in_perfect_play():
-    game = PigGame([Bot("Best", Optimal()), Bot("Timid", lambda state: "hold")], FIVE, seed=1)
+    game = PigGame(
+        [Bot("Best", Optimal()), Bot("Timid", lambda state: "hold")], FIVE, seed=1
+    )
     game.play()
     assert {move.player for move in review(game.record).mistakes} == {"Timid"}
 

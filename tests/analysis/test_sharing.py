@@ -12,7 +12,16 @@ import attrs
 import pytest
 from helpers import EVERY_EFFECT, quirky
 
-from pigcore import PIG, PIGLET, Dice, MinimumHold, Rules, SetupError, State, TwiceInARow
+from pigcore import (
+    PIG,
+    PIGLET,
+    Dice,
+    MinimumHold,
+    Rules,
+    SetupError,
+    State,
+    TwiceInARow,
+)
 from pigcore.analysis import Optimal, best_response, evaluate, solve
 
 THREADS = 4
@@ -23,14 +32,20 @@ slow = pytest.mark.slow
 def unsolved(rules):
     """Return rules that play as these do, and that nothing has been worked out for yet."""
     first, *others = rules.dice.throws
-    return rules.replace(dice=Dice([first.replace(name=f"number {next(NUMBERS)}"), *others]))
+    return rules.replace(
+        dice=Dice([first.replace(name=f"number {next(NUMBERS)}"), *others])
+    )
 
 
 @pytest.fixture
 def limit_cache(monkeypatch):
     """Give a function that sets the cache's bytes, since filling the real ones takes minutes."""
-    monkeypatch.setattr("pigcore.analysis._solution._entries", {})  # Spare other tests' solutions.
-    return lambda size: monkeypatch.setattr("pigcore.analysis._solution._MAX_BYTES", size)
+    monkeypatch.setattr(
+        "pigcore.analysis._solution._entries", {}
+    )  # Spare other tests' solutions.
+    return lambda size: monkeypatch.setattr(
+        "pigcore.analysis._solution._MAX_BYTES", size
+    )
 
 
 @pytest.fixture
@@ -59,7 +74,9 @@ def positions(rules):
     six = rules.dice.throws[-1] if rules.house_rules else None
     every = itertools.product((0, 7), (0, 9, 10, 60, 140), (0, 1), (4, 150))
     states = [
-        State((a, b), current=seat, first=1, turn_total=total, last_throw=six, rules=rules)
+        State(
+            (a, b), current=seat, first=1, turn_total=total, last_throw=six, rules=rules
+        )
         for a, b, seat, total in every
     ]
     return [state for state in states if not state.is_over]
@@ -70,7 +87,9 @@ def positions(rules):
     [
         Rules(target=10),
         pytest.param(Rules(target=10, dice=EVERY_EFFECT, ties="play-on"), marks=slow),
-        pytest.param(Rules(target=10, house_rules=[TwiceInARow(6, effect="bust")]), marks=slow),
+        pytest.param(
+            Rules(target=10, house_rules=[TwiceInARow(6, effect="bust")]), marks=slow
+        ),
     ],
     ids=["plain", "tie-breaks", "house rules"],
 )
@@ -79,7 +98,11 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
     rules, memo_bytes, hammer, monkeypatch
 ):
     def values(_=None):
-        return [value for state in states for value in Optimal().action_values(state).values()]
+        return [
+            value
+            for state in states
+            for value in Optimal().action_values(state).values()
+        ]
 
     states = positions(rules)
     expected = pytest.approx(values(), abs=1e-12)
@@ -87,7 +110,9 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
         states = positions(fresh := unsolved(rules))
         solve(fresh)
         with monkeypatch.context() as patch:
-            if memo_bytes:  # So little that what a solution keeps is dropped all the time.
+            if (
+                memo_bytes
+            ):  # So little that what a solution keeps is dropped all the time.
                 patch.setattr("pigcore.analysis._turn._MAX_BYTES", memo_bytes)
             assert hammer(values) == [expected] * THREADS
         assert values() == expected
@@ -103,13 +128,19 @@ def test_threads_that_share_a_best_response_get_the_single_threaded_actions(hamm
 
 def test_threads_that_ask_at_once_wait_for_one_solve(hammer):
     rules, solvers = unsolved(PIG.replace(target=25)), set()
-    solutions = hammer(lambda n: solve(rules.replace(), progress=lambda *_: solvers.add(n)))
+    solutions = hammer(
+        lambda n: solve(rules.replace(), progress=lambda *_: solvers.add(n))
+    )
     assert (len(solvers), len(set(solutions))) == (1, 1)
 
 
 @slow
-def test_threads_get_the_right_solutions_from_a_cache_that_keeps_overflowing(limit_cache, hammer):
-    games = [PIGLET.replace(target=n, max_players=m) for n in range(2, 8) for m in (2, 3)]
+def test_threads_get_the_right_solutions_from_a_cache_that_keeps_overflowing(
+    limit_cache, hammer
+):
+    games = [
+        PIGLET.replace(target=n, max_players=m) for n in range(2, 8) for m in (2, 3)
+    ]
     expected = {rules: evaluate(Optimal(), Optimal(), rules)[0] for rules in games}
     limit_cache(250_000)
     solve(unsolved(PIGLET))
@@ -130,17 +161,24 @@ def test_many_small_games_in_rotation_are_solved_once_each():
     assert [has_to_solve(rules) for rules in games * 2] == [True] * 20 + [False] * 20
 
 
-def test_the_cache_drops_what_was_used_longest_ago_and_always_keeps_the_newest(limit_cache):
+def test_the_cache_drops_what_was_used_longest_ago_and_always_keeps_the_newest(
+    limit_cache,
+):
     limit_cache(250_000)  # Room for two tiny games.
     a, b, c = (unsolved(PIGLET.replace(target=target)) for target in (1, 2, 3))
     assert [has_to_solve(rules) for rules in (a, b, a, c, a, b)] == [1, 1, 0, 1, 0, 1]
     limit_cache(0)
-    assert [has_to_solve(rules) for rules in (c, c.replace(max_players=2), b)] == [1, 0, 1]
+    assert [has_to_solve(rules) for rules in (c, c.replace(max_players=2), b)] == [
+        1,
+        0,
+        1,
+    ]
 
 
 @slow
 @pytest.mark.parametrize(
-    "rules", [Rules(target=30), Rules(target=12, house_rules=[TwiceInARow(6, effect="bust")])]
+    "rules",
+    [Rules(target=30), Rules(target=12, house_rules=[TwiceInARow(6, effect="bust")])],
 )
 def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, limit_cache):
     rules, tiny = unsolved(rules), PIGLET.replace(target=1)
@@ -153,7 +191,9 @@ def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, limit_cac
     finally:
         tracemalloc.stop()
     for room, is_dropped in ((taken * 2, False), (taken / 2, True)):
-        limit_cache(room + 200_000)  # Each of the two solutions counts 100 kB for its rules.
+        limit_cache(
+            room + 200_000
+        )  # Each of the two solutions counts 100 kB for its rules.
         solve(unsolved(tiny))
         assert has_to_solve(rules) == is_dropped
 
@@ -173,7 +213,16 @@ def test_the_key_of_the_cache_has_been_told_about_every_field():
     """For a new field, see first to the cache's key, `head_to_head` and the table's memos."""
     assert {field.name for field in attrs.fields(Rules) if field.init} == CHANGES.keys()
     assert {field.name for field in attrs.fields(State) if field.init} == {
-        *("scores", "current", "turn_total", "first", "forced", "resigned", "rules", "last_throw"),
+        *(
+            "scores",
+            "current",
+            "turn_total",
+            "first",
+            "forced",
+            "resigned",
+            "rules",
+            "last_throw",
+        ),
         "rounds_left",
     }
 
@@ -182,31 +231,45 @@ def test_the_key_of_the_cache_has_been_told_about_every_field():
 def test_rules_share_a_solution_only_if_they_differ_in_nothing_that_matters(field):
     rules = unsolved(Rules(target=4))
     changed = rules.replace(**{field: CHANGES[field]})
-    assert (has_to_solve(rules), has_to_solve(changed)) == (True, field != "max_players")
+    assert (has_to_solve(rules), has_to_solve(changed)) == (
+        True,
+        field != "max_players",
+    )
     assert (solve(rules).rules, solve(changed).rules) == (rules, changed)
 
 
 def test_ties_do_not_matter_when_the_first_to_the_target_wins():
     rules = unsolved(PIGLET)
-    assert [has_to_solve(rules.replace(ties=ties)) for ties in ("shared", "play-on")] == [1, 0]
+    assert [
+        has_to_solve(rules.replace(ties=ties)) for ties in ("shared", "play-on")
+    ] == [1, 0]
 
 
 def test_house_rules_are_told_apart_by_equality_and_may_read_any_rule():
     def busts_on(points):
-        return lambda turn, throw: throw.replace(effect="bust") if throw.points == points else throw
+        return lambda turn, throw: (
+            throw.replace(effect="bust") if throw.points == points else throw
+        )
 
     def busts_on_table_size(turn, throw):
         return busts_on(turn.rules.max_players)(turn, throw)
 
     games = [Rules(target=6, house_rules=[busts_on(points)]) for points in (2, 6)]
-    games += [Rules(target=6, house_rules=[busts_on_table_size], max_players=n) for n in (2, 6)]
-    shares = [solve(rules).win_chances(State((0, 0), rules=rules))[0] for rules in games]
+    games += [
+        Rules(target=6, house_rules=[busts_on_table_size], max_players=n)
+        for n in (2, 6)
+    ]
+    shares = [
+        solve(rules).win_chances(State((0, 0), rules=rules))[0] for rules in games
+    ]
     assert shares[:2] == shares[2:]
     assert shares[0] != shares[1]
 
 
 def test_rules_that_the_gate_does_not_know_are_refused(monkeypatch):
-    monkeypatch.setattr("pigcore._rules.rules.RESTATED_RULES", {"target", "dice", "ending", "ties"})
+    monkeypatch.setattr(
+        "pigcore._rules.rules.RESTATED_RULES", {"target", "dice", "ending", "ties"}
+    )
     for analyse in (solve, lambda rules: evaluate(quirky, quirky, rules)):
         with pytest.raises(SetupError, match="does not know"):
             analyse(unsolved(Rules(target=4, max_players=3)))

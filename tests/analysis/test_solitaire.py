@@ -54,7 +54,11 @@ def naive_mean(rules, policy=None, most=25):
         options = {"roll": sum(p * after(state.roll(t)) for t, p in rules.dice.chances)}
         if state.can_hold:
             options["hold"] = after(state.hold())
-        return options[policy(state)] if policy and state.can_hold else best(options.values())
+        return (
+            options[policy(state)]
+            if policy and state.can_hold
+            else best(options.values())
+        )
 
     change = 1
     while not rules.rounds and change > 1e-12:
@@ -86,15 +90,31 @@ def test_the_known_means(rules, policy, mean):
 def test_the_chances_are_the_whole_distribution():
     turns = solitaire(PIGLET.replace(target=1)).chances
     assert [*turns.items()][:3] == [(1, 1 / 2), (2, 1 / 4), (3, 1 / 8)]
-    assert solitaire(PIGLET.replace(rounds=2), HoldAt(1)).chances == {0: 1 / 4, 1: 1 / 2, 2: 1 / 4}
+    assert solitaire(PIGLET.replace(rounds=2), HoldAt(1)).chances == {
+        0: 1 / 4,
+        1: 1 / 2,
+        2: 1 / 4,
+    }
 
 
 @pytest.mark.slow
 @examples(40)
-@given(small_rules(3), HOUSE_RULES, st.sampled_from([None, 1, 2]), st.sampled_from([None, quirky]))
+@given(
+    small_rules(3),
+    HOUSE_RULES,
+    st.sampled_from([None, 1, 2]),
+    st.sampled_from([None, quirky]),
+)
 def test_it_agrees_with_naive_recursion(rules, house_rules, rounds, policy):
-    dice = Dice([*rules.dice.throws, Throw(["often"], effect="bust", weight=20 if rounds else 2)])
-    rules = rules.replace(dice=dice, max_players=1, rounds=rounds, house_rules=house_rules)
+    dice = Dice(
+        [
+            *rules.dice.throws,
+            Throw(["often"], effect="bust", weight=20 if rounds else 2),
+        ]
+    )
+    rules = rules.replace(
+        dice=dice, max_players=1, rounds=rounds, house_rules=house_rules
+    )
     try:
         result = solitaire(rules, policy)
     except (SetupError, TurnLimitError):
@@ -129,7 +149,11 @@ def always_busts(turn, throw):
 
 
 def far_prize(turn, throw):
-    return throw.replace(points=100_000) if throw.points and turn.turn_total >= 60 else throw
+    return (
+        throw.replace(points=100_000)
+        if throw.points and turn.turn_total >= 60
+        else throw
+    )
 
 
 def test_a_far_prize_is_counted_for_a_policy_and_never_missed_by_the_best_play():
@@ -145,11 +169,26 @@ def test_a_far_prize_is_counted_for_a_policy_and_never_missed_by_the_best_play()
     ("rules", "policy", "error", "words"),
     [
         (PIG, never_holds, TurnLimitError, "never_holds may never get to 100"),
-        (Rules(target=9, house_rules=[always_busts]), None, SetupError, "may never get to 9"),
+        (
+            Rules(target=9, house_rules=[always_busts]),
+            None,
+            SetupError,
+            "may never get to 9",
+        ),
         (Rules(target=501), None, SetupError, "at most 500 points, not 501"),
         (Rules(rounds=101), HoldAt(), SetupError, "at most 100 rounds, not 101"),
-        (TWO_DICE_PIG.replace(rounds=50), None, SetupError, "at most 26 rounds, not 50"),
-        (Rules(rounds=1, dice=Dice.single(100)), None, SetupError, "too far to work out"),
+        (
+            TWO_DICE_PIG.replace(rounds=50),
+            None,
+            SetupError,
+            "at most 26 rounds, not 50",
+        ),
+        (
+            Rules(rounds=1, dice=Dice.single(100)),
+            None,
+            SetupError,
+            "too far to work out",
+        ),
         ("pig", None, SetupError, "rules"),
     ],
 )
@@ -165,7 +204,9 @@ def test_what_cannot_be_worked_out_is_refused(rules, policy, error, words):
         Rules(rounds=3, target=5),
         pytest.param(TWO_DICE_PIG, marks=pytest.mark.slow),
         pytest.param(TWO_DICE_PIG.replace(rounds=5), marks=pytest.mark.slow),
-        pytest.param(Rules(rounds=2, house_rules=[Consolation(5)]), marks=pytest.mark.slow),
+        pytest.param(
+            Rules(rounds=2, house_rules=[Consolation(5)]), marks=pytest.mark.slow
+        ),
         pytest.param(
             Rules(target=30, ending="first-to-target", house_rules=[ExactTarget()]),
             marks=pytest.mark.slow,

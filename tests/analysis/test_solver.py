@@ -46,15 +46,24 @@ def opening_chance(rules):
     [
         pytest.param(PIG, 0.530592725274, 0.456420429651, id="pig"),
         pytest.param(BIG_PIG, 0.535963070534, 0.457500757002, id="big-pig", marks=slow),
-        pytest.param(TWO_DICE_PIG, 0.519558893861, 0.470541687402, id="two-dice", marks=slow),
-        pytest.param(PASS_THE_PIGS, 0.530343938459, 0.462558770213, id="pigs", marks=slow),
-        pytest.param(FORCING, 0.518626574691, 0.474369349553, id="doubles-force", marks=slow),
+        pytest.param(
+            TWO_DICE_PIG, 0.519558893861, 0.470541687402, id="two-dice", marks=slow
+        ),
+        pytest.param(
+            PASS_THE_PIGS, 0.530343938459, 0.462558770213, id="pigs", marks=slow
+        ),
+        pytest.param(
+            FORCING, 0.518626574691, 0.474369349553, id="doubles-force", marks=slow
+        ),
     ],
 )
 def test_the_first_players_share_matches_plain_value_iteration(
     rules, first_to_target, finish_round
 ):
-    shares = [opening_chance(rules.replace(ending=e)) for e in ("first-to-target", "finish-round")]
+    shares = [
+        opening_chance(rules.replace(ending=e))
+        for e in ("first-to-target", "finish-round")
+    ]
     assert shares == pytest.approx([first_to_target, finish_round], abs=1e-9)
 
 
@@ -68,11 +77,20 @@ def test_the_values_published_by_neller_and_presser():
     assert round(opening_chance(FIRST_TO_100), 4) == 0.5306
     assert Optimal()(State((78, 99), turn_total=20, rules=FIRST_TO_100)) is Action.ROLL
     rules = PIGLET.replace(target=2)
-    published = {"000": 4 / 7, "001": 5 / 7, "010": 2 / 5, "011": 3 / 5, "100": 4 / 5, "110": 2 / 3}
+    published = {
+        "000": 4 / 7,
+        "001": 5 / 7,
+        "010": 2 / 5,
+        "011": 3 / 5,
+        "100": 4 / 5,
+        "110": 2 / 3,
+    }
     for position, share in published.items():
         own, other, total = map(int, position)
         state = State((own, other), turn_total=total, rules=rules)
-        assert solve(rules).win_chances(state) == pytest.approx((share, 1 - share), abs=1e-12)
+        assert solve(rules).win_chances(state) == pytest.approx(
+            (share, 1 - share), abs=1e-12
+        )
 
 
 def test_piglet_to_3_as_published_by_crocce_and_mordecki():
@@ -89,17 +107,27 @@ def test_piglet_to_3_as_published_by_crocce_and_mordecki():
         ((102, 98), 1, 0, {"roll": 0.745370370370}),
     ],
 )
-def test_action_values_under_the_default_rules_from_any_seats(scores, seat, total, values):
+def test_action_values_under_the_default_rules_from_any_seats(
+    scores, seat, total, values
+):
     a, b = scores
     for state in (
         State((a, b), current=seat, turn_total=total),
         State((b, a), current=1 - seat, turn_total=total, first=1),
-        State((b, 500, a), current=0 if seat else 2, turn_total=total, first=1, resigned={1}),
+        State(
+            (b, 500, a),
+            current=0 if seat else 2,
+            turn_total=total,
+            first=1,
+            resigned={1},
+        ),
     ):
         assert Optimal().action_values(state) == pytest.approx(values, abs=1e-9)
         assert Optimal()(state) == max(values, key=values.get)
         chances = Optimal().win_chances(state)
-        assert (chances[state.current], sum(chances)) == pytest.approx((max(values.values()), 1))
+        assert (chances[state.current], sum(chances)) == pytest.approx(
+            (max(values.values()), 1)
+        )
 
 
 @examples(150)
@@ -124,7 +152,10 @@ def test_every_value_satisfies_the_one_step_equation(rules, data):
 @given(strategies.states(PIG).filter(lambda state: len(state.opponent_scores) == 1))
 def test_positions_from_larger_tables_satisfy_it_too(state):
     if state.is_over:
-        assert (solve().win_chances(state), solve().action_values(state)) == (state.shares, {})
+        assert (solve().win_chances(state), solve().action_values(state)) == (
+            state.shares,
+            {},
+        )
     else:
         naive.assert_one_step_equation(solve(), state)
 
@@ -144,7 +175,9 @@ def test_values_agree_with_naive_value_iteration(rules):
     beyond, tolerance = naive_tolerance(rules)
     for state, share in naive.iterate(rules, beyond=beyond).items():
         if max(*state.scores, state.score + state.turn_total) <= rules.target:
-            assert solve(rules).win_chances(state)[0] == pytest.approx(share, abs=tolerance)
+            assert solve(rules).win_chances(state)[0] == pytest.approx(
+                share, abs=tolerance
+            )
 
 
 @slow
@@ -174,7 +207,9 @@ def test_they_agree_where_a_wipe_can_call_a_tie_break_off(rules):
     def blind_to_first(state):  # The one limit that `best_response` documents.
         return quirky(state if state.is_final_round else attrs.evolve(state, first=0))
 
-    assert_replies_agree(rules, blind_to_first if rules.ending is Ending.ONE_MORE_TURN else quirky)
+    assert_replies_agree(
+        rules, blind_to_first if rules.ending is Ending.ONE_MORE_TURN else quirky
+    )
 
 
 def assert_replies_agree(rules, policy):
@@ -189,7 +224,9 @@ def assert_replies_agree(rules, policy):
         shares.append(evaluate(*exact, rules)[0])
         expected = naive.iterate(rules, fixed, beyond=beyond)[opening]
         assert shares[-1] == pytest.approx(expected, abs=tolerance)
-    assert exploitability(policy, rules) == pytest.approx((shares[1] - shares[2]) / 2, abs=1e-9)
+    assert exploitability(policy, rules) == pytest.approx(
+        (shares[1] - shares[2]) / 2, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("ending", Ending)
@@ -203,7 +240,9 @@ def test_perfect_play_cannot_be_exploited(ending):
 
 def test_of_two_equally_good_actions_a_solution_holds():
     # Level in the last turn: a hold shares the win, and a coin wins or loses it all.
-    state = State((10, 9), current=1, turn_total=1, rules=PIGLET.replace(ending="finish-round"))
+    state = State(
+        (10, 9), current=1, turn_total=1, rules=PIGLET.replace(ending="finish-round")
+    )
     assert Optimal().action_values(state) == {"roll": 0.5, "hold": 0.5}
     assert Optimal()(state) is Action.HOLD
 
@@ -221,7 +260,9 @@ def test_a_solution_is_cheap_to_pickle_and_to_copy():
     assert pickle.loads(pickle.dumps(solution)) is copy.deepcopy(solution) is solution
 
 
-@pytest.mark.parametrize("rules", [PIG.replace(target=13), TWO_DICE_PIG.replace(target=13)])
+@pytest.mark.parametrize(
+    "rules", [PIG.replace(target=13), TWO_DICE_PIG.replace(target=13)]
+)
 def test_progress_rises_to_its_total_and_an_interruption_spoils_nothing(rules):
     with pytest.raises(ZeroDivisionError):
         solve(rules, progress=lambda done, total: 1 / 0)
@@ -240,7 +281,9 @@ def test_optimal_conforms_at_a_table_of_two_and_names_expert_at_a_larger_one():
 
 def test_huge_points_are_no_trouble_when_the_first_to_the_target_wins():
     dice = Dice([Throw([0], effect="bust"), Throw([1], 1_000_000)])
-    assert opening_chance(Rules(dice=dice, ending="first-to-target")) == pytest.approx(2 / 3)
+    assert opening_chance(Rules(dice=dice, ending="first-to-target")) == pytest.approx(
+        2 / 3
+    )
 
 
 @pytest.mark.parametrize(
@@ -250,7 +293,10 @@ def test_huge_points_are_no_trouble_when_the_first_to_the_target_wins():
         (lambda: solve(progress=True), "progress"),
         (lambda: solve("pig"), "Rules"),
         (lambda: solve(Rules(dice=Dice.single(1000))), "FIRST_TO_TARGET"),
-        (lambda: solve(Rules(dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]))), "never ends"),
+        (
+            lambda: solve(Rules(dice=Dice([Throw([0], effect="wipe"), Throw([1], 1)]))),
+            "never ends",
+        ),
         (lambda: solve(PIGLET)(State((0, 0))), "same rules"),
         (lambda: solve(PIGLET).win_chances((0, 0)), "State"),
     ],

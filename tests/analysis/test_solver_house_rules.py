@@ -72,7 +72,9 @@ def opening_chance(rules):
     ids=str,
 )
 def test_perfect_play_matches_plain_value_iteration(rule, ending, share):
-    assert opening_chance(under(rule, target=100, ending=ending)) == pytest.approx(share, abs=1e-9)
+    assert opening_chance(under(rule, target=100, ending=ending)) == pytest.approx(
+        share, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,30 +104,49 @@ class AnyRule:
     reads_last_throw: bool
 
     def __call__(self, turn, throw):
-        last = turn.last_throw.faces if self.reads_last_throw and turn.last_throw else ()
+        last = (
+            turn.last_throw.faces if self.reads_last_throw and turn.last_throw else ()
+        )
         rng = Random(hash((self.seed, turn.score, turn.turn_total, last, throw.faces)))
         if rng.random() < self.rate:
-            effect = rng.choice(["score", "force", "bust", "wipe" if self.may_wipe else "bust"])
-            points = {"wipe": 0, "bust": rng.randrange(3)}.get(effect, rng.randint(1, 4))
+            effect = rng.choice(
+                ["score", "force", "bust", "wipe" if self.may_wipe else "bust"]
+            )
+            points = {"wipe": 0, "bust": rng.randrange(3)}.get(
+                effect, rng.randint(1, 4)
+            )
             throw = throw.replace(effect=effect, points=points)
-        if throw.effect in ("score", "force") and turn.turn_total + throw.points > self.most:
+        if (
+            throw.effect in ("score", "force")
+            and turn.turn_total + throw.points > self.most
+        ):
             return throw.replace(effect="bust")
         return throw
 
 
 def generated_game(seed):
     rng = Random(seed)
-    throws = [Throw([0], effect="bust"), Throw([1], 1, weight=rng.randint(1, 3)), Throw([2], 2)]
+    throws = [
+        Throw([0], effect="bust"),
+        Throw([1], 1, weight=rng.randint(1, 3)),
+        Throw([2], 2),
+    ]
     rate, most = rng.choice([0.15, 0.4, 0.8]), rng.randint(2, 6)
     own = AnyRule(seed, rate, most, rng.random() < 0.4, rng.random() < 0.5)
-    built_in = rng.choice([[], [], [TwiceInARow(2)], [MinimumHold(2)], [Consolation(1)]])
+    built_in = rng.choice(
+        [[], [], [TwiceInARow(2)], [MinimumHold(2)], [Consolation(1)]]
+    )
     ending = rng.choice(list(Ending))
-    return under(own, *built_in, target=rng.randint(2, 5), dice=Dice(throws), ending=ending)
+    return under(
+        own, *built_in, target=rng.randint(2, 5), dice=Dice(throws), ending=ending
+    )
 
 
 @slow
 @pytest.mark.parametrize("seeds", [range(12), range(12, 42), range(42, 72)], ids=str)
-def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_end(seeds):
+def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_end(
+    seeds,
+):
     solved = 0
     for rules in map(generated_game, seeds):
         # An endless game keeps the share that it starts with, so these two differ if one matters.
@@ -133,7 +154,9 @@ def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_
         for state in low:
             is_defined = high[state] - low[state] < 1e-7
             if is_defined:
-                assert solve(rules).win_chances(state)[0] == pytest.approx(low[state], abs=1e-7)
+                assert solve(rules).win_chances(state)[0] == pytest.approx(
+                    low[state], abs=1e-7
+                )
                 continue
             with pytest.raises(SetupError, match="may never end"):
                 solve(rules).win_chances(state)
@@ -146,7 +169,9 @@ def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_
     assert solved > 0.6 * len(seeds)
 
 
-@pytest.mark.parametrize("seed", [3, 5, 6, 7, 8, 9])  # Those whose games are sure to end.
+@pytest.mark.parametrize(
+    "seed", [3, 5, 6, 7, 8, 9]
+)  # Those whose games are sure to end.
 def test_fixed_policies_and_the_best_reply_agree_with_naive_value_iteration(seed):
     rules = generated_game(seed)
     opening, reply = State((0, 0), rules=rules), best_response(quirky, rules)
@@ -157,8 +182,12 @@ def test_fixed_policies_and_the_best_reply_agree_with_naive_value_iteration(seed
         ((quirky, reply), (quirky, None)),
     ]:
         shares.append(evaluate(*exact, rules)[0])
-        assert shares[-1] == pytest.approx(naive.iterate(rules, fixed)[opening], abs=1e-7)
-    assert exploitability(quirky, rules) == pytest.approx((shares[1] - shares[2]) / 2, abs=1e-9)
+        assert shares[-1] == pytest.approx(
+            naive.iterate(rules, fixed)[opening], abs=1e-7
+        )
+    assert exploitability(quirky, rules) == pytest.approx(
+        (shares[1] - shares[2]) / 2, abs=1e-9
+    )
 
 
 def changes_nothing(turn, throw):
@@ -166,13 +195,18 @@ def changes_nothing(turn, throw):
 
 
 @pytest.mark.parametrize("ending", Ending)
-@pytest.mark.parametrize("dice", [PIG.dice, pytest.param(FORCING.dice, marks=slow)], ids=repr)
+@pytest.mark.parametrize(
+    "dice", [PIG.dice, pytest.param(FORCING.dice, marks=slow)], ids=repr
+)
 def test_a_rule_that_changes_nothing_gives_the_plain_solution(dice, ending):
     plain = Rules(target=8, dice=dice, ending=ending)
     ruled = plain.replace(house_rules=[changes_nothing])
-    for scores, seat, total in itertools.product([(0, 0), (3, 7), (30, 5)], (0, 1), (0, 4, 9, 90)):
+    for scores, seat, total in itertools.product(
+        [(0, 0), (3, 7), (30, 5)], (0, 1), (0, 4, 9, 90)
+    ):
         one, other = (
-            State(scores, current=seat, turn_total=total, rules=r) for r in (plain, ruled)
+            State(scores, current=seat, turn_total=total, rules=r)
+            for r in (plain, ruled)
         )
         expected = solve(plain).action_values(one)
         assert solve(ruled).action_values(other) == pytest.approx(expected, abs=1e-9)
@@ -183,7 +217,9 @@ def six_doubles_the_total(turn, throw):
 
 
 def a_bust_keeps_half(turn, throw):
-    return throw.replace(points=turn.turn_total // 2) if throw.effect == "bust" else throw
+    return (
+        throw.replace(points=turn.turn_total // 2) if throw.effect == "bust" else throw
+    )
 
 
 def busts_past_the_target(turn, throw):
@@ -210,7 +246,9 @@ def test_every_value_satisfies_the_one_step_equation(rules, data):
         first=data.draw(seat),
         turn_total=total,
         forced=total % 4 == 1,
-        last_throw=rules.dice.find(data.draw(st.sampled_from([2, 6]))) if total else None,
+        last_throw=rules.dice.find(data.draw(st.sampled_from([2, 6])))
+        if total
+        else None,
         rules=rules,
     )
     if not state.is_over:
@@ -218,12 +256,21 @@ def test_every_value_satisfies_the_one_step_equation(rules, data):
 
 
 @slow
-@pytest.mark.parametrize("rules", [*OPEN_ENDED[:2], generated_game(3), generated_game(5)])
+@pytest.mark.parametrize(
+    "rules", [*OPEN_ENDED[:2], generated_game(3), generated_game(5)]
+)
 def test_tournaments_agree_with_evaluate(rules):
     games = 1500
-    shares = evaluate(Optimal(), quirky, rules)[0], evaluate(quirky, Optimal(), rules)[1]
-    standings = tournament({"best": Optimal(), "quirky": quirky}, rules, games=games, seed=1)
-    assert standings["best"].share == pytest.approx(sum(shares) / 2, abs=3.5 * 0.5 / games**0.5)
+    shares = (
+        evaluate(Optimal(), quirky, rules)[0],
+        evaluate(quirky, Optimal(), rules)[1],
+    )
+    standings = tournament(
+        {"best": Optimal(), "quirky": quirky}, rules, games=games, seed=1
+    )
+    assert standings["best"].share == pytest.approx(
+        sum(shares) / 2, abs=3.5 * 0.5 / games**0.5
+    )
 
 
 @slow
@@ -245,7 +292,9 @@ def test_a_policy_is_asked_about_each_last_throw_though_the_rules_read_none():
     def holds_on_a_six(state):
         return "hold" if state.last_throw.faces == (6,) else "roll"
 
-    changes = turn_distribution(holds_on_a_six, State((0, 0), rules=under(changes_nothing)))
+    changes = turn_distribution(
+        holds_on_a_six, State((0, 0), rules=under(changes_nothing))
+    )
     assert (changes[0], changes[6], changes[8]) == pytest.approx((1 / 2, 1 / 6, 1 / 36))
 
 
@@ -259,7 +308,9 @@ def test_a_turn_distribution_counts_throws_as_the_rules_do():
 
 def test_a_rule_that_reads_the_last_throw_only_by_comparing_is_followed():
     def compares(turn, throw):
-        after_a_two = TurnSoFar(turn.score, turn.turn_total, turn.rules.dice.find(2), turn.rules)
+        after_a_two = TurnSoFar(
+            turn.score, turn.turn_total, turn.rules.dice.find(2), turn.rules
+        )
         return throw.replace(effect="bust") if turn == after_a_two else throw
 
     def reads(turn, throw):
@@ -272,7 +323,9 @@ def test_a_rule_that_reads_the_last_throw_only_by_comparing_is_followed():
 def test_a_review_adds_up_under_house_rules():
     rules = OPEN_ENDED[0]
     for seed in range(10):
-        game = PigGame([Bot("Ann", Optimal()), Bot("Bo", RandomPolicy())], rules, seed=seed)
+        game = PigGame(
+            [Bot("Ann", Optimal()), Bot("Bo", RandomPolicy())], rules, seed=seed
+        )
         game.play()
         result = review(game.record)
         assert {move.player for move in result.mistakes} <= {"Bo"}
@@ -296,7 +349,9 @@ def test_solutions_and_replies_conform_and_pickle():
 def test_a_score_that_cannot_finish_is_avoided_and_two_of_them_are_refused():
     rules = under(busts_past_the_target, target=8, ending=SUDDEN)
     opening = State((0, 0), rules=rules)
-    assert opening_chance(rules) == pytest.approx(naive.iterate(rules)[opening], abs=1e-8)
+    assert opening_chance(rules) == pytest.approx(
+        naive.iterate(rules)[opening], abs=1e-8
+    )
     assert solve(rules).win_chances(State((7, 3), rules=rules)) == pytest.approx((0, 1))
     with pytest.raises(SetupError, match=r"from the scores \(7, 7\) may never end"):
         solve(rules).win_chances(State((7, 7), rules=rules))
@@ -325,11 +380,16 @@ def wipes_at_the_target(turn, throw):
 
 
 def jackpot(turn, throw):
-    return throw.replace(points=1_000_000) if (turn.turn_total, throw.points) == (2, 6) else throw
+    return (
+        throw.replace(points=1_000_000)
+        if (turn.turn_total, throw.points) == (2, 6)
+        else throw
+    )
 
 
 @pytest.mark.parametrize(
-    "rule", [pytest.param(always_forces, marks=slow), busts_at_the_target, wipes_at_the_target]
+    "rule",
+    [pytest.param(always_forces, marks=slow), busts_at_the_target, wipes_at_the_target],
 )
 @pytest.mark.parametrize("ending", [SUDDEN, ROUND])
 def test_rules_under_which_nobody_gets_to_the_target_are_refused(rule, ending):
@@ -344,8 +404,13 @@ def test_rules_under_which_nobody_gets_to_the_target_are_refused(rule, ending):
 @slow
 def test_a_turn_that_never_ends_is_refused():
     rules = under(forces_and_never_busts, dice=Dice.single(2))
-    for analyse in (solve, lambda rules: turn_distribution(HoldAt(3), State((0, 0), rules=rules))):
-        with pytest.raises(SetupError, match="forces_and_never_busts, a turn on a score of 0"):
+    for analyse in (
+        solve,
+        lambda rules: turn_distribution(HoldAt(3), State((0, 0), rules=rules)),
+    ):
+        with pytest.raises(
+            SetupError, match="forces_and_never_busts, a turn on a score of 0"
+        ):
             analyse(rules)
 
 
@@ -354,11 +419,15 @@ def test_a_final_round_without_bound_is_refused_but_first_to_target_is_solved(ru
     with pytest.raises(SetupError, match=f"{rule.__name__}.*FIRST_TO_TARGET"):
         solve(under(rule, target=9))
     rules = under(rule, target=9, ending=SUDDEN)
-    assert opening_chance(rules) == pytest.approx(evaluate(Optimal(), Optimal(), rules)[0])
+    assert opening_chance(rules) == pytest.approx(
+        evaluate(Optimal(), Optimal(), rules)[0]
+    )
 
 
 def test_one_huge_throw_does_not_keep_a_turn_from_being_traced():
-    changes = turn_distribution(HoldAt(20), State((10**7, 0), current=1, rules=under(jackpot)))
+    changes = turn_distribution(
+        HoldAt(20), State((10**7, 0), current=1, rules=under(jackpot))
+    )
     assert changes == pytest.approx({0: 1})
 
 
@@ -381,7 +450,9 @@ def faulty_rules():
 
 
 @pytest.mark.parametrize("index", range(4))
-@pytest.mark.parametrize("analyse", [solve, lambda rules: evaluate(HoldAt(12), HoldAt(4), rules)])
+@pytest.mark.parametrize(
+    "analyse", [solve, lambda rules: evaluate(HoldAt(12), HoldAt(4), rules)]
+)
 def test_a_faulty_rule_is_named(index, analyse):
     rule = faulty_rules()[index]
     with pytest.raises(SetupError, match=rule.__name__):
@@ -399,4 +470,6 @@ def test_ties_played_on_are_refused_where_there_can_be_one():
 @pytest.mark.parametrize("other", [(), (MinimumHold(4),), (MinimumHold(3), unlucky_13)])
 def test_a_solution_refuses_a_state_with_other_house_rules(other):
     with pytest.raises(SetupError, match="same rules"):
-        solve(under(MinimumHold(3), target=5))(State((0, 0), rules=under(*other, target=5)))
+        solve(under(MinimumHold(3), target=5))(
+            State((0, 0), rules=under(*other, target=5))
+        )

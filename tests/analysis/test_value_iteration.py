@@ -19,7 +19,9 @@ def case(name, rules, first, second):
     return pytest.param(rules, first, second, id=name, marks=marks)
 
 
-@pytest.mark.parametrize(("rules", "first", "second"), [case(*each) for each in program.cases()])
+@pytest.mark.parametrize(
+    ("rules", "first", "second"), [case(*each) for each in program.cases()]
+)
 def test_it_agrees_with_analysis_on_each_case_at_a_low_target(rules, first, second):
     rules = rules.replace(target=33 if program.keep_pace in (first, second) else 9)
     policies = [POLICIES.get(player, Optimal()) for player in (first, second)]

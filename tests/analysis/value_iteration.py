@@ -33,10 +33,14 @@ class Game:
 
     def __init__(self, rules, beyond=200):
         self.rules, self.target = rules, rules.target
-        self.top = rules.target + (0 if rules.ending is Ending.FIRST_TO_TARGET else beyond)
+        self.top = rules.target + (
+            0 if rules.ending is Ending.FIRST_TO_TARGET else beyond
+        )
         throws = rules.dice.throws
         lasts = [None, *(throws if rules.house_rules else ())]
-        counted = np.array([[self.count(last, throw) for throw in throws] for last in lasts])
+        counted = np.array(
+            [[self.count(last, throw) for throw in throws] for last in lasts]
+        )
         # Indexed [kind of last throw, throw, turn total, score], and last by points or effect.
         self.counted, kind_of = np.unique(counted, axis=0, return_inverse=True)
         kind_of = kind_of.ravel()
@@ -44,7 +48,9 @@ class Game:
         alike = {}
         for n, (_, chance) in enumerate(rules.dice.chances):
             kind = kind_of[n + 1 if rules.house_rules else 0]
-            alike.setdefault((kind, self.counted[:, n].tobytes()), [n, kind, 0.0])[2] += chance
+            alike.setdefault((kind, self.counted[:, n].tobytes()), [n, kind, 0.0])[
+                2
+            ] += chance
         self.throws = [*alike.values()]
 
     def count(self, last, landed):
@@ -70,15 +76,21 @@ class Game:
             roll = 0.0
             for throw, next_kind, chance in self.throws:
                 points, effect = self.counted[kind, throw, total].T
-                next_total = np.where(mine + total + points < self.top, total + points, self.top)
-                share = shares[next_total, next_kind, (effect == FORCE).astype(int), mine]
+                next_total = np.where(
+                    mine + total + points < self.top, total + points, self.top
+                )
+                share = shares[
+                    next_total, next_kind, (effect == FORCE).astype(int), mine
+                ]
                 ends = effect >= BUST
                 end = np.where(effect == WIPE, 0, np.minimum(mine + points, self.top))
                 share[ends] = after[end[ends]]
                 roll = roll + chance * share
             hold = after[np.minimum(mine + total, self.top)]
             shares[total, kind, FORCE] = roll
-            shares[total, kind, SCORE] = np.where(holds(total, kind, roll, hold), hold, roll)
+            shares[total, kind, SCORE] = np.where(
+                holds(total, kind, roll, hold), hold, roll
+            )
         return shares[0, self.first_kind, FORCE].copy()
 
     def at_the_top(self, after):
@@ -97,7 +109,9 @@ class Game:
         scores = np.arange(self.top + 1)
         won = np.ones((self.top + 1 - target, target))
         past_target = [won, won]
-        for seat in {Ending.FINISH_ROUND: [0], Ending.ONE_MORE_TURN: [0, 1]}.get(ending, []):
+        for seat in {Ending.FINISH_ROUND: [0], Ending.ONE_MORE_TURN: [0, 1]}.get(
+            ending, []
+        ):
             leaders = scores[target:]
             result = (np.sign(scores[:, None] - leaders) + 1) / 2
             last_turn = self.turn(result, players[1 - seat](self, 1 - seat, leaders))

@@ -16,7 +16,9 @@ class Learner:
         self.rng, self.seat = rng, seat
 
     def observe(self, event):
-        self.losses += isinstance(event, GameEnded) and self.seat not in event.state.winners
+        self.losses += (
+            isinstance(event, GameEnded) and self.seat not in event.state.winners
+        )
 
     def __call__(self, state):
         return HoldAt(5 + self.losses % 7 + int(self.rng.random() * 5))(state)
@@ -58,7 +60,9 @@ def looks_ahead(state):
 
 
 def unlucky_7(turn, throw):
-    return throw.replace(effect="bust") if turn.turn_total + throw.points == 7 else throw
+    return (
+        throw.replace(effect="bust") if turn.turn_total + throw.points == 7 else throw
+    )
 
 
 def broken_rule(turn, throw):

@@ -7,7 +7,9 @@ from functools import partial
 
 from helpers import needs
 
-spawn_pool = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
+spawn_pool = partial(
+    ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn")
+)
 
 
 @contextmanager

@@ -63,17 +63,23 @@ def test_both_sit_in_every_seat_and_get_the_same_dice_turn_by_turn():
 
 
 @pytest.mark.parametrize(
-    "rules", [PIG, BIG_PIG, TWO_DICE_PIG, PIG.replace(house_rules=[TwiceInARow(6)])], ids=str
+    "rules",
+    [PIG, BIG_PIG, TWO_DICE_PIG, PIG.replace(house_rules=[TwiceInARow(6)])],
+    ids=str,
 )
 def test_the_same_choices_give_the_same_games_however_a_policy_is_asked(rules):
     options = {"rules": rules.replace(target=40), "games": 40, "seed": 2}
     expected = compare(HoldAt(9), HoldAt(9), **options)
     assert expected.difference == 0 < expected.shares[0]
-    assert compare(lambda s: HoldAt(9)(s), Watching(HoldAt(9), []), **options) == expected
+    assert (
+        compare(lambda s: HoldAt(9)(s), Watching(HoldAt(9), []), **options) == expected
+    )
 
 
 def test_a_policy_of_chance_gets_the_same_numbers_on_both_sides():
-    found = compare(RandomPolicy(0.3), RandomPolicy(0.3), SHORT, against=RandomPolicy(), games=60)
+    found = compare(
+        RandomPolicy(0.3), RandomPolicy(0.3), SHORT, against=RandomPolicy(), games=60
+    )
     assert found.interval[0] < found.difference == 0 < found.interval[1]
 
 
@@ -83,7 +89,8 @@ def test_a_share_does_not_depend_on_what_it_is_compared_with():
     assert one.difference == one.shares[0] - one.shares[1] == -other.difference
     assert str(one) == str(other)
     assert (
-        compare(HoldAt(2), KeepPace(), SHORT, games=200, seed=one.seed).shares[0] == one.shares[0]
+        compare(HoldAt(2), KeepPace(), SHORT, games=200, seed=one.seed).shares[0]
+        == one.shares[0]
     )
 
 
@@ -138,7 +145,9 @@ def test_ipython_shows_a_comparison_and_standings_whole():
 def test_under_rounds_the_arena_and_a_comparison_come_to_the_exact_shares():
     rules = PIG.replace(rounds=5)
     row = tournament(dict.fromkeys("ab", HoldAt(20)), rules, games=2000, seed=1)["a"]
-    assert row.by_seat[0] == pytest.approx(0.368663381607, abs=0.045)  # Three standard errors.
+    assert row.by_seat[0] == pytest.approx(
+        0.368663381607, abs=0.045
+    )  # Three standard errors.
     found = compare(HoldAt(20), HoldAt(2), rules, against=HoldAt(20), games=400, seed=1)
     assert found.shares[0] == pytest.approx(0.5, abs=0.075)
     assert found.interval[0] > 0
@@ -146,7 +155,9 @@ def test_under_rounds_the_arena_and_a_comparison_come_to_the_exact_shares():
 
 def test_a_submission_that_does_not_load_is_blamed(tmp_path):
     (tmp_path / "ada.py").write_text("1 / 0")
-    with pytest.raises(PolicyError, match=r"ada.py.* failed while loading: ZeroDivisionError"):
+    with pytest.raises(
+        PolicyError, match=r"ada.py.* failed while loading: ZeroDivisionError"
+    ):
         compare(submissions(tmp_path)["ada"], HoldAt())
 
 
@@ -171,14 +182,23 @@ def test_a_bad_request_is_refused_with_the_reason(options, says):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("a", "b"),
-    [(HoldAt(10), HoldAt(11)), (HoldAt(2), KeepPace()), (RandomPolicy(0.3), never_holds)],
+    [
+        (HoldAt(10), HoldAt(11)),
+        (HoldAt(2), KeepPace()),
+        (RandomPolicy(0.3), never_holds),
+    ],
     ids=["nearly equal", "far apart", "chance"],
 )
 @pytest.mark.parametrize(("games", "seeds"), [(40, 200), (400, 40)])
 def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
     def share(policy):
-        return (evaluate(policy, KeepPace(), SHORT)[0] + evaluate(KeepPace(), policy, SHORT)[1]) / 2
+        return (
+            evaluate(policy, KeepPace(), SHORT)[0]
+            + evaluate(KeepPace(), policy, SHORT)[1]
+        ) / 2
 
     exact = share(a) - share(b)
-    intervals = [compare(a, b, SHORT, games=games, seed=seed).interval for seed in range(seeds)]
+    intervals = [
+        compare(a, b, SHORT, games=games, seed=seed).interval for seed in range(seeds)
+    ]
     assert sum(low <= exact <= high for low, high in intervals) >= 0.9 * seeds

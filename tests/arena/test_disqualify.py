@@ -6,7 +6,12 @@ from pigcore import PIG, HoldAt, KeepPace, MixedPolicy, PolicyError, TurnLimitEr
 from pigcore.arena import tournament
 
 SHORT = PIG.replace(target=20, ending="first-to-target")
-SOUND = {"a": HoldAt(8), "b": KeepPace(), "c": HoldAt(12), "d": MixedPolicy(entrants.rising)}
+SOUND = {
+    "a": HoldAt(8),
+    "b": KeepPace(),
+    "c": HoldAt(12),
+    "d": MixedPolicy(entrants.rising),
+}
 
 
 @pytest.mark.parametrize(
@@ -26,7 +31,11 @@ def test_the_others_get_the_results_of_a_tournament_without_the_faulty(options):
     without = tournament(SOUND, SHORT, **options)
     assert standings.to_rows()[:4] == without.to_rows()
     assert standings.head_to_head("a", "b") == without.head_to_head("a", "b")
-    assert standings.ranking[4:] == ("exits", "bool", "rare")  # The trial did not find the last.
+    assert standings.ranking[4:] == (
+        "exits",
+        "bool",
+        "rare",
+    )  # The trial did not find the last.
     for name in standings.ranking[4:]:
         row = standings[name]
         assert (row.disqualified, row.share, row.games) == (True, 0, 0)
@@ -37,7 +46,11 @@ def test_the_others_get_the_results_of_a_tournament_without_the_faulty(options):
 def test_the_disqualified_rank_below_one_who_never_wins():
     field = {"out": entrants.exits, "never": never_holds, "a": HoldAt()}
     rows = tournament(field, SHORT, games=10, seed=1, on_error="disqualify").to_rows()
-    assert [(row["rank"], row["name"]) for row in rows] == [(1, "a"), (2, "never"), (3, "out")]
+    assert [(row["rank"], row["name"]) for row in rows] == [
+        (1, "a"),
+        (2, "never"),
+        (3, "out"),
+    ]
 
 
 def test_exact_results_leave_out_the_impure_and_two_whose_games_never_end():

@@ -20,7 +20,9 @@ WITH_HELPER = plays("helper.LIMIT", "import helper")
 
 
 def notebook(*cells):
-    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+    return json.dumps(
+        {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
+    )
 
 
 def zipped(files):
@@ -33,7 +35,9 @@ def zipped(files):
 def outcome(policy):
     """Return where a policy holds, or why it is broken."""
     try:
-        return next(n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold")
+        return next(
+            n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold"
+        )
     except SetupError as error:
         return str(error)
 
@@ -49,14 +53,18 @@ class Found:
     def __init__(self, path, **options):
         self.skipped = {}
         self.policies = submissions(path, on_skip=self.skipped.__setitem__, **options)
-        self.outcomes = {name: outcome(policy) for name, policy in self.policies.items()}
+        self.outcomes = {
+            name: outcome(policy) for name, policy in self.policies.items()
+        }
         self.labels = {name: label_of(policy) for name, policy in self.policies.items()}
 
 
 @pytest.fixture
 def from_a_zip(tmp_path):
     def find(files, **options):
-        (tmp_path / "class.zip").write_bytes(files if isinstance(files, bytes) else zipped(files))
+        (tmp_path / "class.zip").write_bytes(
+            files if isinstance(files, bytes) else zipped(files)
+        )
         return Found(tmp_path / "class.zip", **options)
 
     return find
@@ -69,8 +77,14 @@ def find(request, tmp_path, from_a_zip):
             zipfile.ZipFile(io.BytesIO(zipped(files))).extractall(tmp_path / "class")
             return Found(tmp_path / "class", **options)
         top = "" if request.param == "zip" else "Week 3/"
-        litter = {f"__MACOSX/{top}._a.py": "\0", f"{top}.DS_Store": "", f"{top}Thumbs.db": ""}
-        return from_a_zip({top + name: text for name, text in files.items()} | litter, **options)
+        litter = {
+            f"__MACOSX/{top}._a.py": "\0",
+            f"{top}.DS_Store": "",
+            f"{top}Thumbs.db": "",
+        }
+        return from_a_zip(
+            {top + name: text for name, text in files.items()} | litter, **options
+        )
 
     return find
 
@@ -83,14 +97,19 @@ def test_canvas_gives_each_student_a_name_an_id_and_their_latest_files(find):
             "moorbo_42_903_Bot.py": plays(2),
             "moorbo_42_904_helper.py": "LIMIT = 6",
             "moorbo_LATE_42_1011_bot-1.py": WITH_HELPER,
-            "żakzoë_43_912_pig.zip": zipped({"pig/a.py": WITH_HELPER, "pig/helper.py": "LIMIT=7"}),
+            "żakzoë_43_912_pig.zip": zipped(
+                {"pig/a.py": WITH_HELPER, "pig/helper.py": "LIMIT=7"}
+            ),
             "żakzoë_43_913_report.pdf": "",
             "kimjo_44_text.html": "",
             "kimjo_45_914_My Pig (1).ipynb": notebook("%ls", plays(8)),
             "LATE_anon_x7Kq2_915_bot.py": plays(9),
         }
     )
-    assert {name: (found.outcomes[name], it.id, it.file) for name, it in found.labels.items()} == {
+    assert {
+        name: (found.outcomes[name], it.id, it.file)
+        for name, it in found.labels.items()
+    } == {
         "anon": (9, "anon_x7Kq2", "LATE_anon_x7Kq2_915_bot.py"),
         "kimjo 44": (f"{NO_CODE}: it has 'kimjo_44_text.html'", "44", None),
         "kimjo 45": (8, "45", "kimjo_45_914_My Pig (1).ipynb"),
@@ -103,26 +122,36 @@ def test_canvas_gives_each_student_a_name_an_id_and_their_latest_files(find):
         "moorbo_42_903_Bot.py": "moorbo_LATE_42_1011_bot-1.py is newer",
         "żakzoë_43_913_report.pdf": "not a .py file or a notebook",
     }
-    notes = {name: " ".join(label.notes) for name, label in found.labels.items() if label.notes}
+    notes = {
+        name: " ".join(label.notes)
+        for name, label in found.labels.items()
+        if label.notes
+    }
     assert notes.keys() == {"anon", "kimjo 45", "moorbo"}
     assert ("late" in notes["moorbo"], "IPython" in notes["kimjo 45"]) == (True, True)
 
 
 @pytest.mark.parametrize("joint", ["_/", "/", "_"])
-def test_moodle_gives_each_student_a_name_and_an_id_with_or_without_folders(find, joint):
+def test_moodle_gives_each_student_a_name_and_an_id_with_or_without_folders(
+    find, joint
+):
     picture = f"Participant_8_assignsubmission_file{joint}screenshot.png"
     found = find(
         {
             f"Ana Lake_41_assignsubmission_file{joint}bot.py": WITH_HELPER,
             f"Ana Lake_41_assignsubmission_file{joint}helper.py": "LIMIT = 5",
             f"Ana Lake_41_assignsubmission_onlinetext{joint}onlinetext.html": "",
-            f"Zoe\u0308 O'Żak_7_assignsubmission_file{joint}a.zip": zipped({"a.py": plays(6)}),
+            f"Zoe\u0308 O'Żak_7_assignsubmission_file{joint}a.zip": zipped(
+                {"a.py": plays(6)}
+            ),
             picture: "",
             f"Participant_9_assignsubmission_file{joint}pig-2.py": plays(7),
             f"Default group_assignsubmission_file{joint}bot.py": plays(8),
         }
     )
-    assert {name: (found.outcomes[name], label.id) for name, label in found.labels.items()} == {
+    assert {
+        name: (found.outcomes[name], label.id) for name, label in found.labels.items()
+    } == {
         "Ana Lake": (5, "41"),
         "Default group": (8, None),
         "Participant 8": (f"{NO_CODE}: it has {picture!r}", "8"),
@@ -133,25 +162,45 @@ def test_moodle_gives_each_student_a_name_and_an_id_with_or_without_folders(find
 
 
 @pytest.mark.parametrize(
-    ("path", "name"), [("Ana_41_assignsubmission_file_/a.py", "Ana"), ("amy/bot.py", "amy")]
+    ("path", "name"),
+    [("Ana_41_assignsubmission_file_/a.py", "Ana"), ("amy/bot.py", "amy")],
 )
 def test_a_zip_with_one_student_is_a_class_of_one(from_a_zip, path, name):
     assert from_a_zip({path: plays(5)}).outcomes == {name: 5}
 
 
 def test_ordinary_files_and_folders_keep_their_names(find):
-    stems = ["ada_2024_12_25", "2024_101_bo", "hw_1_101_cy", "hw_1_101_dee", "Ed_1_101_x", "flo"]
+    stems = [
+        "ada_2024_12_25",
+        "2024_101_bo",
+        "hw_1_101_cy",
+        "hw_1_101_dee",
+        "Ed_1_101_x",
+        "flo",
+    ]
     files = {f"{stem}.py": plays(5) for stem in [*stems, "gus/bot", "v1.2/bot"]}
     copies = {"flo.ipynb": notebook(plays(6)), "gus.zip": zipped({"bot.py": plays(6)})}
     found = find(files | copies)
     assert found.outcomes == dict.fromkeys([*stems, "gus", "v1.2"], 5)
-    assert found.skipped == {"flo.ipynb": "flo.py stands for it", "gus.zip": "gus stands for it"}
+    assert found.skipped == {
+        "flo.ipynb": "flo.py stands for it",
+        "gus.zip": "gus stands for it",
+    }
 
 
 def test_every_student_has_a_row_and_all_else_a_line(find):
-    rest = ["amy/essay.pdf", "bo/README", "cy/bot.py.txt", "dee.py.txt", "ed", "pictures/pig.png"]
+    rest = [
+        "amy/essay.pdf",
+        "bo/README",
+        "cy/bot.py.txt",
+        "dee.py.txt",
+        "ed",
+        "pictures/pig.png",
+    ]
     code = {"flo.ipynb": notebook(plays(5)), "gus.zip": zipped({"a.py": plays(6)})}
-    found = find(dict.fromkeys(rest, "") | code | {"hal.zip": zipped({}), "ida/.gitkeep": ""})
+    found = find(
+        dict.fromkeys(rest, "") | code | {"hal.zip": zipped({}), "ida/.gitkeep": ""}
+    )
     has = {path.split("/")[0]: repr(path) for path in rest[:3]} | {
         "hal": "nothing",
         "ida": "nothing",
@@ -220,7 +269,9 @@ def test_a_student_without_the_named_file_is_told_which_was_taken(tmp_path):
         ("src/bot.py", "given.py", "given"),
     ],
 )
-def test_a_repository_imports_from_its_own_packages(tmp_path, monkeypatch, bot, helper, module):
+def test_a_repository_imports_from_its_own_packages(
+    tmp_path, monkeypatch, bot, helper, module
+):
     source = plays("LIMIT", "import colorsys", f"from {module} import LIMIT")
     for student, limit in (("amy", 5), ("bo", 6)):
         files = {bot: source, helper: f"LIMIT = {limit}", "colorsys.py": "1 / 0"}
@@ -231,8 +282,12 @@ def test_a_repository_imports_from_its_own_packages(tmp_path, monkeypatch, bot, 
 
 
 def test_names_in_a_zip_are_read_as_macs_and_windows_write_them(from_a_zip):
-    archive = zipped({"Zoxx.py": plays(5), "amy\\bot.py": plays(6), "Renx.py": plays(7)})
-    archive = archive.replace(b"Zoxx", "Zoë".encode()).replace(b"Renx", "René".encode("cp437"))
+    archive = zipped(
+        {"Zoxx.py": plays(5), "amy\\bot.py": plays(6), "Renx.py": plays(7)}
+    )
+    archive = archive.replace(b"Zoxx", "Zoë".encode()).replace(
+        b"Renx", "René".encode("cp437")
+    )
     assert from_a_zip(archive).outcomes == {"amy": 6, "René": 7, "Zoë": 5}
 
 
@@ -240,20 +295,33 @@ def test_a_zip_is_unpacked_only_in_a_temporary_folder_that_goes_with_its_policie
     tmp_path, temporary, from_a_zip
 ):
     names = ["../../up.py", f"{tmp_path}/absolute.py", "..\\back.py"]
-    files = dict.fromkeys(names, "") | {"amy/bot.py": plays("helper.LIMIT", "", "import helper")}
+    files = dict.fromkeys(names, "") | {
+        "amy/bot.py": plays("helper.LIMIT", "", "import helper")
+    }
     files |= {"amy/helper.py": "LIMIT = 5", "bo.zip": zipped({"../../../in.py": ""})}
     (tmp_path / "class.zip").write_bytes(zipped(files))
     policy = copy.deepcopy(submissions(tmp_path / "class.zip")["amy"])
-    pickle.loads(pickle.dumps(policy))  # A worker's copy is dropped, which deletes nothing.
+    pickle.loads(
+        pickle.dumps(policy)
+    )  # A worker's copy is dropped, which deletes nothing.
     gc.collect()
     assert outcome(policy) == 5
     del policy
     gc.collect()
-    assert {path.name for path in tmp_path.rglob("*")} == {"class.zip", "deep", temporary.name}
+    assert {path.name for path in tmp_path.rglob("*")} == {
+        "class.zip",
+        "deep",
+        temporary.name,
+    }
 
 
 def test_no_error_shows_the_temporary_folder(from_a_zip):
-    files = {"a/bot.py": "1 / 0", "b.py": "", "c_1_101_c.py": "(", "d.zip": zipped({"d.py": "x"})}
+    files = {
+        "a/bot.py": "1 / 0",
+        "b.py": "",
+        "c_1_101_c.py": "(",
+        "d.zip": zipped({"d.py": "x"}),
+    }
     errors = from_a_zip(files).outcomes
     assert not any("temporary" in error for error in errors.values())
     assert "d.py, line 1" in errors["d"]
@@ -267,8 +335,12 @@ def claiming(size):
     return buffer.getvalue()
 
 
-def test_a_zip_past_the_limit_of_size_is_refused_before_anything_is_written(from_a_zip, temporary):
-    with pytest.raises(SetupError, match=r"cannot unpack '.*class.zip' \(.* 1 GiB in all"):
+def test_a_zip_past_the_limit_of_size_is_refused_before_anything_is_written(
+    from_a_zip, temporary
+):
+    with pytest.raises(
+        SetupError, match=r"cannot unpack '.*class.zip' \(.* 1 GiB in all"
+    ):
         from_a_zip(claiming(2**30 + 1))
     assert not any(temporary.iterdir())
 
@@ -279,9 +351,17 @@ def test_a_zip_past_the_limit_of_entries_is_refused(from_a_zip):
         from_a_zip(dict.fromkeys(map(str, range(100_001)), ""))
 
 
-def test_a_students_zip_counts_towards_the_limits_and_breaks_only_its_own_row(from_a_zip):
-    files = {"amy.zip": claiming(2**30 - 9), "bo.zip": "damaged", "cy.zip": claiming(2**29)}
-    outcomes = from_a_zip(files | {"dee.zip": claiming(2**29), "ed.py": plays(6)}).outcomes
+def test_a_students_zip_counts_towards_the_limits_and_breaks_only_its_own_row(
+    from_a_zip,
+):
+    files = {
+        "amy.zip": claiming(2**30 - 9),
+        "bo.zip": "damaged",
+        "cy.zip": claiming(2**29),
+    }
+    outcomes = from_a_zip(
+        files | {"dee.zip": claiming(2**29), "ed.py": plays(6)}
+    ).outcomes
     assert all("1 GiB in all" in outcomes[name] for name in ("amy", "dee"))
     assert "cannot unpack 'bo.zip' (File is not a zip file)" in outcomes["bo"]
     assert (outcomes["cy"], outcomes["ed"]) == (5, 6)
@@ -291,14 +371,20 @@ def test_zips_in_zips_are_opened_only_so_far(from_a_zip):
     archive = zipped({"bot.py": plays(5)})
     for _ in range(12):
         archive = zipped({"a.zip": archive})
-    assert from_a_zip(archive).skipped == {"/".join(["a.zip"] * 11): "more than 10 levels down"}
+    assert from_a_zip(archive).skipped == {
+        "/".join(["a.zip"] * 11): "more than 10 levels down"
+    }
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 @pytest.mark.parametrize("later", ["amy/bot.py", "amy\\bot.py", "amy/./bot.py"])
 def test_an_entry_that_a_later_one_replaces_is_listed(from_a_zip, later):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, text in [("amy/bot.py", plays(2)), (later, plays(5)), ("bo.py", plays(7))]:
+        for name, text in [
+            ("amy/bot.py", plays(2)),
+            (later, plays(5)),
+            ("bo.py", plays(7)),
+        ]:
             archive.writestr(name, text)
     found = from_a_zip(buffer.getvalue())
     assert found.outcomes == {"amy": 5, "bo": 7}

@@ -38,10 +38,19 @@ RULES = PIG.replace(target=20)
         pytest.param(dask_cluster, 1, marks=pytest.mark.slow),
         pytest.param(dask_cluster, 2, marks=pytest.mark.slow),
     ],
-    ids=["1 thread", "5 threads", "1 process", "3 processes", "1 Dask worker", "2 Dask workers"],
+    ids=[
+        "1 thread",
+        "5 threads",
+        "1 process",
+        "3 processes",
+        "1 Dask worker",
+        "2 Dask workers",
+    ],
 )
 def test_standings_and_errors_are_identical_on_every_executor(make, workers, tmp_path):
-    (tmp_path / "bot.py").write_text("mine = lambda s: 'hold' if s.turn_total > 9 else 'roll'")
+    (tmp_path / "bot.py").write_text(
+        "mine = lambda s: 'hold' if s.turn_total > 9 else 'roll'"
+    )
     pure = {"loaded": load_policy(f"{tmp_path}/bot.py:mine"), "expert": Expert()}
     field = pure | {
         "learner": entrants.Learner(),
@@ -49,8 +58,12 @@ def test_standings_and_errors_are_identical_on_every_executor(make, workers, tmp
         "mixed": MixedPolicy(entrants.rising),
         "flaky": entrants.flaky,
     }
-    (tmp_path / "rule.py").write_text("rule = lambda turn, t: t.replace(points=t.points * 2)")
-    own_rules = RULES.replace(house_rules=[TwiceInARow(6), load_house_rule(f"{tmp_path}/rule.py")])
+    (tmp_path / "rule.py").write_text(
+        "rule = lambda turn, t: t.replace(points=t.points * 2)"
+    )
+    own_rules = RULES.replace(
+        house_rules=[TwiceInARow(6), load_house_rule(f"{tmp_path}/rule.py")]
+    )
     requests = [
         partial(tournament, field, RULES, games=200, seed=5, on_error="forfeit"),
         partial(
@@ -61,7 +74,9 @@ def test_standings_and_errors_are_identical_on_every_executor(make, workers, tmp
             seed=5,
             on_error="disqualify",
         ),
-        partial(tournament, field, RULES, games=30, table_size=3, seed=5, on_error="forfeit"),
+        partial(
+            tournament, field, RULES, games=30, table_size=3, seed=5, on_error="forfeit"
+        ),
         partial(
             tournament,
             pure | {"solved": solve(RULES), "reply": best_response(HoldAt(), RULES)},
@@ -194,10 +209,14 @@ def test_a_pool_uses_its_own_copy_of_what_the_script_defines_if_it_has_one(tmp_p
 
 def test_a_lambda_plays_under_a_time_limit_or_is_named(monkeypatch):
     needs("cloudpickle", "dev")
-    play = partial(tournament, {"a": HoldAt(), "mine": lambda state: "hold"}, games=2, seed=1)
+    play = partial(
+        tournament, {"a": HoldAt(), "mine": lambda state: "hold"}, games=2, seed=1
+    )
     assert play(time_limit=60) == play()
     monkeypatch.setitem(sys.modules, "cloudpickle", None)
-    with pytest.raises(SetupError, match=r"'mine' cannot be pickled.*cloudpickle.*load_policy"):
+    with pytest.raises(
+        SetupError, match=r"'mine' cannot be pickled.*cloudpickle.*load_policy"
+    ):
         play(time_limit=60)
 
 
@@ -227,9 +246,17 @@ def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
         return entrants.slow(state) if futures and futures[0].done() else "hold"
 
     with Counting(1) as pool, pytest.raises(KeyboardInterrupt):
-        tournament({"a": HoldAt(), "b": sleepy}, games=10**12, executor=pool, progress=interrupt)
+        tournament(
+            {"a": HoldAt(), "b": sleepy},
+            games=10**12,
+            executor=pool,
+            progress=interrupt,
+        )
     assert len(futures) == 64
-    assert sum(future.result().games for future in futures if not future.cancelled()) < 2500
+    assert (
+        sum(future.result().games for future in futures if not future.cancelled())
+        < 2500
+    )
 
 
 @pytest.mark.parametrize("series", [tournament, grade])

@@ -11,7 +11,15 @@ import pytest
 from classroom import plays, write
 from helpers import displayed, needs
 
-from pigcore import PIG, HoldAt, MixedPolicy, RandomPolicy, SetupError, TwiceInARow, adapt
+from pigcore import (
+    PIG,
+    HoldAt,
+    MixedPolicy,
+    RandomPolicy,
+    SetupError,
+    TwiceInARow,
+    adapt,
+)
 from pigcore.analysis import Optimal, critique, strength
 from pigcore.arena import grade, submissions
 
@@ -25,7 +33,12 @@ class WithAHook:
         return HoldAt(8)(state)
 
 
-FIELD = {"<broken>": entrants.flaky, "hook": WithAHook(), "plain": HoldAt(8), "best": Optimal()}
+FIELD = {
+    "<broken>": entrants.flaky,
+    "hook": WithAHook(),
+    "plain": HoldAt(8),
+    "best": Optimal(),
+}
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +49,17 @@ def grades():
 def test_a_pure_policy_gets_its_exact_share_and_its_critique(grades):
     plain = grades["plain"]
     assert plain.share == pytest.approx(strength(HoldAt(8), SHORT), abs=1e-12)
-    assert (plain.is_exact, plain.interval, plain.error) == (True, (plain.share,) * 2, None)
+    assert (plain.is_exact, plain.interval, plain.error) == (
+        True,
+        (plain.share,) * 2,
+        None,
+    )
     assert (plain.games, plain.notes, plain.file) == (0, (), None)
     assert str(plain) == str(plain.critique) == str(critique(HoldAt(8), SHORT))
-    assert (grades["best"].share, grades["best"].critique.habits) == (pytest.approx(0.5), ())
+    assert (grades["best"].share, grades["best"].critique.habits) == (
+        pytest.approx(0.5),
+        (),
+    )
 
 
 def test_any_other_is_sampled_to_half_a_point_and_told_why(grades):
@@ -71,7 +91,9 @@ def test_each_grade_is_handed_over_when_ready_and_waits_for_no_other():
 
     with ThreadPoolExecutor(2) as executor:
         field = {"held up": held_up, "quick": HoldAt(3)}
-        grades = grade(field, PIG.replace(target=6), executor=executor, on_grade=on_grade)
+        grades = grade(
+            field, PIG.replace(target=6), executor=executor, on_grade=on_grade
+        )
     assert ready == [grades["quick"], grades["held up"]]
     assert "answered None" in ready[1].error
 
@@ -110,7 +132,9 @@ def test_chances_to_hold_and_house_rules_are_graded_exactly(time_limit):
         [],
     )
     field = {"mixed": MixedPolicy(entrants.rising), "plain": HoldAt(4)}
-    grades = grade(field, rules, time_limit=time_limit, progress=lambda *call: calls.append(call))
+    grades = grade(
+        field, rules, time_limit=time_limit, progress=lambda *call: calls.append(call)
+    )
     for name, policy in field.items():
         assert grades[name].share == pytest.approx(strength(policy, rules), abs=1e-12)
     assert calls == [(1, 2), (2, 2)]
@@ -132,7 +156,11 @@ def test_ipython_shows_grades_whole(grades):
 
 def test_a_fault_in_a_position_that_games_seldom_reach_is_found():
     def rare(state):
-        return None if (state.scores, state.turn_total) == ((25, 13), 2) else HoldAt(8)(state)
+        return (
+            None
+            if (state.scores, state.turn_total) == ((25, 13), 2)
+            else HoldAt(8)(state)
+        )
 
     error = grade({"rare": rare}, SHORT, seed=1)["rare"].error
     assert error.startswith("'rare' failed while deciding at State((25, 13), ")
@@ -145,11 +173,16 @@ def test_a_coin_tossed_in_just_one_position_is_not_called_exact(tmp_path):
     toss = f"if {position} and random.random() < 0.01: return 'hold'"
     write(tmp_path, {"coin.py": plays(9, "import random", toss)})
     coin = grade(submissions(tmp_path), SHORT, seed=1, time_limit=600, games=20)["coin"]
-    assert (coin.games, coin.notes) == (20, ("It is sampled, as it draws random numbers.",))
+    assert (coin.games, coin.notes) == (
+        20,
+        ("It is sampled, as it draws random numbers.",),
+    )
 
 
 def graded(folder, source, rules=SHORT, **options):
-    (one,) = grade(submissions(write(folder, {"a.py": source})), rules, seed=1, **options).values()
+    (one,) = grade(
+        submissions(write(folder, {"a.py": source})), rules, seed=1, **options
+    ).values()
     return one
 
 
@@ -159,12 +192,18 @@ def bot(state):
     is_enough = state.turn_total >= (3 if state.opponent_scores[0] < 5 else 30) or not state.needed
     return _answers.setdefault((state.score, state.turn_total), "hold" if is_enough else "roll")
 """
-TIRES = plays("(9 if next(_calls) < 5000 else 2)", "import itertools; _calls = itertools.count()")
+TIRES = plays(
+    "(9 if next(_calls) < 5000 else 2)", "import itertools; _calls = itertools.count()"
+)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", [FORGETS_THE_OPPONENT, TIRES], ids=["cache", "5,000 calls"])
-def test_a_bot_that_plays_otherwise_than_it_told_the_analysis_is_sampled(tmp_path, source):
+@pytest.mark.parametrize(
+    "source", [FORGETS_THE_OPPONENT, TIRES], ids=["cache", "5,000 calls"]
+)
+def test_a_bot_that_plays_otherwise_than_it_told_the_analysis_is_sampled(
+    tmp_path, source
+):
     one = graded(tmp_path, source, time_limit=600, games=3000)
     assert one.notes[0].startswith("It is sampled, as in play it ")
     scope = {}
@@ -181,15 +220,22 @@ class Misleads:
 
 
 def test_a_chance_to_hold_that_play_belies_is_not_taken_on_trust_under_any_house_rule():
-    rules = PIG.replace(target=6, ending="first-to-target", house_rules=[lambda turn, throw: throw])
+    rules = PIG.replace(
+        target=6, ending="first-to-target", house_rules=[lambda turn, throw: throw]
+    )
     one = grade({"a": Misleads()}, rules, games=4, seed=1)["a"]
     assert one.notes[0].startswith("It is sampled, as in play it holds at ")
 
 
 @pytest.mark.slow
 def test_a_file_with_a_random_policy_is_proved_and_what_was_assumed_is_noted(tmp_path):
-    one = graded(tmp_path, "import pigcore; bot = pigcore.RandomPolicy(0.3)", time_limit=600)
-    assert (one.share, one.file) == (pytest.approx(strength(RandomPolicy(0.3), SHORT)), "a.py")
+    one = graded(
+        tmp_path, "import pigcore; bot = pigcore.RandomPolicy(0.3)", time_limit=600
+    )
+    assert (one.share, one.file) == (
+        pytest.approx(strength(RandomPolicy(0.3), SHORT)),
+        "a.py",
+    )
     forgetful = adapt(lambda total: total >= 9 or None, "turn_total", true_means="hold")
     one = grade({"a": forgetful}, SHORT, seed=1)["a"]
     assert (one.is_exact, len(one.notes), "None" in one.notes[0]) == (True, 1, True)
@@ -197,7 +243,9 @@ def test_a_file_with_a_random_policy_is_proved_and_what_was_assumed_is_noted(tmp
 
 @pytest.mark.parametrize("hook", ["reset", "observe"])
 def test_a_hook_that_fails_is_blamed(tmp_path, hook):
-    source = f"class Bot:\n def decide(self, state): return 'hold'\n def {hook}(*_): 1 / 0"
+    source = (
+        f"class Bot:\n def decide(self, state): return 'hold'\n def {hook}(*_): 1 / 0"
+    )
     error = graded(tmp_path, source).error
     assert error.startswith(f"'a' failed while running {hook}() at State((0, 0)")
     assert error.endswith("a.py, line 3).")
@@ -205,7 +253,9 @@ def test_a_hook_that_fails_is_blamed(tmp_path, hook):
 
 def logged(choice, pause):
     """Return a bot that sleeps at each decision, and writes down for how long."""
-    before = "import itertools, time, pigcore.analysis as _a; _calls = itertools.count()"
+    before = (
+        "import itertools, time, pigcore.analysis as _a; _calls = itertools.count()"
+    )
     before += "; _log = open(__file__ + '.log', 'a', buffering=1)"
     sleep = f"time.sleep(pause := {pause}); print(pause, file=_log)"
     return f"{before}\ndef bot(state):\n    {sleep}\n    return {choice}(state)"
@@ -231,7 +281,9 @@ def test_a_slow_bot_is_graded_within_12_time_limits(tmp_path, policy, choice, pa
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("games", "played"), [(None, 2), (3, 3)])
-def test_a_bot_that_keeps_the_limit_plays_its_games_however_slowly(tmp_path, games, played):
+def test_a_bot_that_keeps_the_limit_plays_its_games_however_slowly(
+    tmp_path, games, played
+):
     source = plays(20, "import time", "time.sleep(0.06)")
     one = graded(tmp_path, source, PIG.replace(target=60), time_limit=0.2, games=games)
     assert (one.error, one.games) == (None, played)
@@ -246,12 +298,16 @@ raise ValueError(f"loaded, in over 1 s: {time.monotonic() > _start[1] + 1}")"""
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the cores of a process")
-def test_time_in_which_the_machine_ran_something_else_is_not_held_against_a_bot(tmp_path):
+def test_time_in_which_the_machine_ran_something_else_is_not_held_against_a_bot(
+    tmp_path,
+):
     one_core = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])\n"
     with ExitStack() as stack:
         for _ in range(3):
             command = [sys.executable, "-c", f"{one_core}while True: pass"]
-            busy = stack.enter_context(subprocess.Popen(command, start_new_session=True))
+            busy = stack.enter_context(
+                subprocess.Popen(command, start_new_session=True)
+            )
             stack.callback(busy.kill)
         error = graded(tmp_path, one_core + COMPUTES_AS_IT_LOADS, time_limit=1).error
     assert "loaded, in over 1 s: True" in error
@@ -268,7 +324,9 @@ def test_a_bot_that_waits_in_a_loop_is_ended(tmp_path):
 @pytest.mark.slow
 def test_the_rules_are_solved_once_and_not_in_a_bots_own_time(tmp_path):
     source = "import pigcore as p, pigcore.analysis as a\n"
-    source += "a.solve(p.PIG.replace(target=20), progress=lambda *_: 1 / 0)\n" + plays(9)
+    source += "a.solve(p.PIG.replace(target=20), progress=lambda *_: 1 / 0)\n" + plays(
+        9
+    )
     assert graded(tmp_path, source, time_limit=600).is_exact
 
 
@@ -303,7 +361,9 @@ def alone(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("jobs", "order"), [(1, list), (3, reversed)])
-def test_a_row_is_the_same_alone_and_beside_bots_that_tamper(tmp_path, alone, jobs, order):
+def test_a_row_is_the_same_alone_and_beside_bots_that_tamper(
+    tmp_path, alone, jobs, order
+):
     students, options, rows = alone
     files = {f"{name}.py": plays(9, before) for name, before in TAMPERING.items()}
     field = dict(order((submissions(write(tmp_path, files)) | students).items()))

@@ -45,7 +45,9 @@ def freezes_above_0(state):
         (PIG, MixedPolicy),
         pytest.param(TWO_DICE_PIG, None, marks=pytest.mark.slow),
         pytest.param(BIG_PIG, None, marks=pytest.mark.slow),
-        pytest.param(PIG.replace(house_rules=[TwiceInARow(6)]), None, marks=pytest.mark.slow),
+        pytest.param(
+            PIG.replace(house_rules=[TwiceInARow(6)]), None, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_game_that_nobody_would_ever_score_in_is_given_up_early(rules, wrap):
@@ -69,12 +71,18 @@ def test_a_game_that_nobody_would_ever_score_in_is_given_up_early(rules, wrap):
         (freezes_past_30, FIRST, True),
         (holds_only_at_90, FIRST, False),
         (holds_only_in_seat_1, FIRST, False),
-        (freezes_above_0, TWO_DICE_PIG.replace(target=50), False),  # A wipe gets it going again.
+        (
+            freezes_above_0,
+            TWO_DICE_PIG.replace(target=50),
+            False,
+        ),  # A wipe gets it going again.
         (HoldAt(100), FIRST, False),
         (HoldAt(2), FIRST.replace(target=10, house_rules=[ExactTarget()]), None),
     ],
 )
-def test_the_standings_are_those_of_games_that_are_played_to_the_turn_limit(policy, rules, stalls):
+def test_the_standings_are_those_of_games_that_are_played_to_the_turn_limit(
+    policy, rules, stalls
+):
     class Remembering:
         """One with a hook is never asked out of turn, so its games are played out."""
 
@@ -84,7 +92,9 @@ def test_the_standings_are_those_of_games_that_are_played_to_the_turn_limit(poli
             return policy(state)
 
     found = tournament(dict.fromkeys("ab", policy), rules, games=16, seed=1)
-    assert found == tournament(dict.fromkeys("ab", Remembering()), rules, games=16, seed=1)
+    assert found == tournament(
+        dict.fromkeys("ab", Remembering()), rules, games=16, seed=1
+    )
     assert stalls in (None, 0 < found["a"].stalled < 16)
     assert ("given up" in str(found)) == bool(found["a"].stalled)
 
@@ -98,7 +108,10 @@ def test_a_bot_with_a_memory_gets_all_its_turns():
             self.calls += 1
             return "roll" if self.calls < 3000 else HoldAt()(state)
 
-    assert tournament({"late": Late(), "b": never_holds}, games=2, seed=1)["late"].share == 1
+    assert (
+        tournament({"late": Late(), "b": never_holds}, games=2, seed=1)["late"].share
+        == 1
+    )
 
 
 @pytest.mark.slow
@@ -106,7 +119,9 @@ def test_an_error_at_a_turn_total_that_no_game_reaches_is_no_fault():
     def short_table(state):
         return (["roll"] * 400)[state.turn_total]
 
-    assert tournament(dict.fromkeys("ab", short_table), games=2, seed=1)["a"].stalled == 2
+    assert (
+        tournament(dict.fromkeys("ab", short_table), games=2, seed=1)["a"].stalled == 2
+    )
 
 
 def test_an_error_that_play_reaches_late_is_still_a_fault():

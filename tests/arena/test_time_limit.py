@@ -43,10 +43,16 @@ def test_a_time_limit_changes_no_result():
 def test_entrants_run_only_in_the_child_and_reach_neither_the_terminal_nor_our_random(
     tmp_path, capfd
 ):
-    before = f"import os, random; assert os.getpid() != {os.getpid()}; os.write(2, b'noise')"
-    field = with_a_rival(tmp_path, plays("random.randint(2, 30)", before, "print('🐷')"))
+    before = (
+        f"import os, random; assert os.getpid() != {os.getpid()}; os.write(2, b'noise')"
+    )
+    field = with_a_rival(
+        tmp_path, plays("random.randint(2, 30)", before, "print('🐷')")
+    )
     ours = random.getstate()
-    one, other = (tournament(field, games=200, seed=1, time_limit=LONG) for _ in range(2))
+    one, other = (
+        tournament(field, games=200, seed=1, time_limit=LONG) for _ in range(2)
+    )
     assert (one, random.getstate(), capfd.readouterr()) == (other, ours, ("", ""))
 
 
@@ -54,7 +60,10 @@ def test_entrants_run_only_in_the_child_and_reach_neither_the_terminal_nor_our_r
 def test_the_limit_is_for_one_decision_and_not_for_all(tmp_path):
     field = with_a_rival(tmp_path, plays(2, "import time", "time.sleep(0.02)"))
     assert (
-        tournament(field, PIG.replace(target=1), games=80, seed=1, time_limit=1)["odd"].games == 80
+        tournament(field, PIG.replace(target=1), games=80, seed=1, time_limit=1)[
+            "odd"
+        ].games
+        == 80
     )
 
 
@@ -67,14 +76,18 @@ def test_a_built_in_bot_may_take_its_time_to_solve():
 @pytest.mark.parametrize("hook", ["reset", "observe"])
 def test_a_hook_that_ends_the_process_is_blamed(tmp_path, hook):
     source = f"import os\nclass Bot:\n def decide(self, state): ...\n def {hook}(*_): os._exit(7)"
-    with pytest.raises(PolicyError, match=rf"^'odd' failed while running {hook}.*status 7"):
+    with pytest.raises(
+        PolicyError, match=rf"^'odd' failed while running {hook}.*status 7"
+    ):
         tournament(with_a_rival(tmp_path, source), time_limit=LONG)
 
 
 @pytest.mark.slow
 def test_a_crash_forfeits_just_the_game_that_an_exception_would(tmp_path):
     def played(statement):
-        source = plays(9, "import os", f"if (state.score, state.turn_total) == (9, 2): {statement}")
+        source = plays(
+            9, "import os", f"if (state.score, state.turn_total) == (9, 2): {statement}"
+        )
         options = {"games": 60, "seed": 1, "on_error": "forfeit", "time_limit": LONG}
         rows = tournament(with_a_rival(tmp_path, source), **options).values()
         return [(row.share, row.forfeits, row.walkovers) for row in rows]
@@ -99,8 +112,12 @@ def test_an_entrant_that_never_works_forfeits_every_game(tmp_path, source):
 
 @pytest.mark.slow
 def test_a_bot_that_hangs_in_c_is_stopped_too(tmp_path):
-    field = with_a_rival(tmp_path, plays(9, "import itertools", "sum(itertools.repeat(0))"))
-    with pytest.raises(PolicyError, match=r"took more than the time limit .*odd.py, line 3"):
+    field = with_a_rival(
+        tmp_path, plays(9, "import itertools", "sum(itertools.repeat(0))")
+    )
+    with pytest.raises(
+        PolicyError, match=r"took more than the time limit .*odd.py, line 3"
+    ):
         tournament(field, time_limit=1)
 
 
@@ -119,7 +136,9 @@ def test_a_child_that_has_ended_while_idle_is_replaced():
 
 
 def test_a_bot_may_raise_the_recursion_limit(tmp_path):
-    before = "import sys; sys.setrecursionlimit(3000); _deep = lambda n: n and _deep(n - 1)"
+    before = (
+        "import sys; sys.setrecursionlimit(3000); _deep = lambda n: n and _deep(n - 1)"
+    )
     field = with_a_rival(tmp_path, plays(9, before, "_deep(1500)"))
     assert tournament(field, games=2, time_limit=LONG)["odd"].games == 2
 
@@ -154,22 +173,33 @@ def rank_and_grade(students, executor):
 
 @pytest.fixture(scope="module")
 def of_the_sound_alone(tmp_path_factory):
-    return rank_and_grade(submissions(write(tmp_path_factory.mktemp("a"), classroom.SOUND)), None)
+    return rank_and_grade(
+        submissions(write(tmp_path_factory.mktemp("a"), classroom.SOUND)), None
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "make", [lambda: ThreadPoolExecutor(4), lambda: dask_cluster(2)], ids=["threads", "Dask"]
+    "make",
+    [lambda: ThreadPoolExecutor(4), lambda: dask_cluster(2)],
+    ids=["threads", "Dask"],
 )
 def test_a_whole_class_is_ranked_and_graded_and_the_right_ones_are_blamed(
     make, of_the_sound_alone, tmp_path, capfd
 ):
     sound = classroom.SOUND_NAMES
     with make() as executor:
-        standings, grades = rank_and_grade(submissions(classroom.whole_class(tmp_path)), executor)
+        standings, grades = rank_and_grade(
+            submissions(classroom.whole_class(tmp_path)), executor
+        )
     for results, alone in zip((standings, grades), of_the_sound_alone, strict=True):
-        assert [row for name, row in results.items() if name in sound] == [*alone.values()]
-    assert {name for name in sound if not grades[name].is_exact} == {"gambler", "own dice"}
+        assert [row for name, row in results.items() if name in sound] == [
+            *alone.values()
+        ]
+    assert {name for name in sound if not grades[name].is_exact} == {
+        "gambler",
+        "own dice",
+    }
     for name, (_, says) in classroom.BROKEN.items():
         assert re.match(f"'{name}' failed while .*{says}", standings[name].first_error)
         if name != "dozes":  # It is only slow, and so it is graded.
@@ -194,5 +224,7 @@ def test_a_bot_that_crashes_somewhere_else_in_each_run_costs_only_a_few_runs(tmp
 
 def test_a_bot_that_crashes_the_interpreter_is_shown_with_its_line(tmp_path):
     field = with_a_rival(tmp_path, plays(9, "import os", "os.abort()"))
-    with pytest.raises(PolicyError, match=r"^'odd' failed .* its process.*odd.py, line 3"):
+    with pytest.raises(
+        PolicyError, match=r"^'odd' failed .* its process.*odd.py, line 3"
+    ):
         tournament(field, time_limit=LONG)

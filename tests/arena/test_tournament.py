@@ -53,7 +53,11 @@ MOSTLY_FAILS = Dice([Throw([0], 0, "bust", 2), Throw([1], 0, "wipe", 2), Throw([
 @example(Rules(target=6, dice=MOSTLY_FAILS), [HoldAt(6)] * 2, 0)
 @given(
     small_rules() | PRESETS,
-    st.lists(st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]), min_size=2, max_size=6),
+    st.lists(
+        st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]),
+        min_size=2,
+        max_size=6,
+    ),
     st.integers(0, 2**60),
 )
 def test_each_loop_plays_the_same_game_as_state(loop, rules, kinds, seed):
@@ -62,7 +66,8 @@ def test_each_loop_plays_the_same_game_as_state(loop, rules, kinds, seed):
 
     asked, expected = [], []
     policies = [
-        (lambda s: asked.append(fields(s)) or quirky(s)) if k == "own" else k for k in kinds
+        (lambda s: asked.append(fields(s)) or quirky(s)) if k == "own" else k
+        for k in kinds
     ]
     winners = loop(rules, policies, dice := Random(), None, lambda scores: False)(seed)
 
@@ -71,7 +76,9 @@ def test_each_loop_plays_the_same_game_as_state(loop, rules, kinds, seed):
         policy = kinds[state.current]
         if state.can_hold and policy == "own":
             expected.append(fields(state))
-        holds = state.can_hold and (quirky if policy == "own" else policy)(state) == "hold"
+        holds = (
+            state.can_hold and (quirky if policy == "own" else policy)(state) == "hold"
+        )
         state = state.hold() if holds else state.roll(rules.dice.draw(rng))
         turns += not state.turn_total
     assert (winners, asked) == (state.winners or None, expected)
@@ -115,11 +122,13 @@ def test_seats_rotate_evenly_and_neighbours_vary():
     seats, watchers = [None] * 3, {name: Watcher() for name in "abc"}
     for name, watcher in watchers.items():
         watcher.name = name
-    standings = tournament(watchers, PIGLET.replace(target=1), games=100, table_size=3, seed=1)
+    standings = tournament(
+        watchers, PIGLET.replace(target=1), games=100, table_size=3, seed=1
+    )
     assert standings["a"].games == 102
-    assert set(Counter(place for lineup in lineups for place in enumerate(lineup)).values()) == {
-        102
-    }
+    assert set(
+        Counter(place for lineup in lineups for place in enumerate(lineup)).values()
+    ) == {102}
     assert len(set(lineups)) == 6
 
 
@@ -136,7 +145,8 @@ def test_shared_wins_are_split_so_that_shares_add_up():
 def test_intervals_cover_the_exact_share_about_95_times_in_100(field):
     exact = tournament(field, SHORT, exact=True)["a"].share
     intervals = [
-        tournament(field, SHORT, games=240, seed=seed)["a"].interval for seed in range(400)
+        tournament(field, SHORT, games=240, seed=seed)["a"].interval
+        for seed in range(400)
     ]
     assert 0.92 <= sum(low <= exact <= high for low, high in intervals) / 400 <= 0.98
 
@@ -146,7 +156,9 @@ def test_an_entrant_scores_one_half_against_its_own_copy():
     row = tournament(twins, games=20_000, seed=1)["a"]
     assert row.interval[0] < 0.5 < row.interval[1]
     assert row.by_seat == pytest.approx((0.4321, 0.5679), abs=0.015)
-    assert tournament(twins, SHORT, exact=True)["a"].share == pytest.approx(0.5, abs=1e-12)
+    assert tournament(twins, SHORT, exact=True)["a"].share == pytest.approx(
+        0.5, abs=1e-12
+    )
 
 
 def test_exact_standings_are_evaluates():
@@ -157,7 +169,11 @@ def test_exact_standings_are_evaluates():
     row = standings["a"]
     assert row.by_seat == pytest.approx((sum(first) / 2, sum(second) / 2))
     assert standings.head_to_head("a", "b") == pytest.approx((first[0] + second[0]) / 2)
-    assert (row.interval, row.games, standings.seed) == ((row.share, row.share), 0, None)
+    assert (row.interval, row.games, standings.seed) == (
+        (row.share, row.share),
+        0,
+        None,
+    )
     assert "interval" not in str(standings)
 
 
@@ -171,7 +187,9 @@ def test_exact_standings_name_an_entrant_that_is_unfit(policy):
 
 def test_a_drawn_seed_repeats_the_tournament_and_progress_reaches_its_total():
     calls = []
-    standings = tournament(PAIR, SHORT, games=500, progress=lambda *call: calls.append(call))
+    standings = tournament(
+        PAIR, SHORT, games=500, progress=lambda *call: calls.append(call)
+    )
     assert standings == tournament(PAIR, SHORT, games=500, seed=standings.seed)
     assert (calls[-1], calls) == ((500, 500), sorted(set(calls)))
 
@@ -183,9 +201,9 @@ def test_standings_read_as_a_mapping_a_table_html_and_rows():
     assert math.isnan(standings.head_to_head("小猪", "小猪"))
     with pytest.raises(KeyError, match="did not enter"):
         standings.head_to_head("小猪", "nobody")
-    assert [len(line) + line.count("小") * 2 for line in str(standings).splitlines()] == [
-        len(str(standings).splitlines()[0])
-    ] * 3
+    assert [
+        len(line) + line.count("小") * 2 for line in str(standings).splitlines()
+    ] == [len(str(standings).splitlines()[0])] * 3
     assert "<td>&lt;b&gt;&amp;</td>" in standings._repr_html_()
     rows = standings.to_rows()
     csv.DictWriter(text := io.StringIO(), rows[0]).writerows(rows)
@@ -193,14 +211,18 @@ def test_standings_read_as_a_mapping_a_table_html_and_rows():
 
 
 def test_rows_feed_pandas():
-    frame = needs("pandas", "dev").DataFrame(tournament(PAIR, SHORT, games=20, seed=1).to_rows())
+    frame = needs("pandas", "dev").DataFrame(
+        tournament(PAIR, SHORT, games=20, seed=1).to_rows()
+    )
     assert frame["share"].sum() == pytest.approx(1)
 
 
 def test_attributes_leak_neither_to_the_caller_nor_to_another_entrant():
     shared = entrants.Learner()
     together = tournament({"a": shared, "b": shared}, SHORT, games=200, seed=1)
-    apart = tournament({"a": entrants.Learner(), "b": entrants.Learner()}, SHORT, games=200, seed=1)
+    apart = tournament(
+        {"a": entrants.Learner(), "b": entrants.Learner()}, SHORT, games=200, seed=1
+    )
     assert (together, vars(shared)) == (apart, {"losses": 0})
 
 
@@ -262,7 +284,9 @@ def test_mixed_policies_repeat_by_seed_and_agree_with_their_exact_shares():
 @pytest.mark.parametrize("policy", [*FAULTY, entrants.flaky])
 def test_the_first_fault_stops_the_tournament_and_its_message_replays_it(policy):
     field = {"it's odd": policy, "b": RandomPolicy(0.2), "c": HoldAt()}
-    with pytest.raises(PolicyError, match=r"^\"it's odd\" failed while .* at State\(") as caught:
+    with pytest.raises(
+        PolicyError, match=r"^\"it's odd\" failed while .* at State\("
+    ) as caught:
         tournament(field, table_size=3, seed=1)
     state, replay = re.search(
         r" at (State.*?\)): .* To replay it: (.*)", str(caught.value)
@@ -302,7 +326,9 @@ class Watching:
         return "roll"
 
 
-@pytest.mark.parametrize("policy", [never_holds, pytest.param(Watching(), marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "policy", [never_holds, pytest.param(Watching(), marks=pytest.mark.slow)]
+)
 def test_nobody_wins_a_game_that_reaches_the_turn_limit(policy):
     for row in tournament(dict.fromkeys("ab", policy), PIGLET, games=2).values():
         assert (row.share, row.stalled) == (0, 2)
@@ -341,7 +367,11 @@ def test_ctrl_c_says_who_was_deciding(options):
             (PAIR, {"time_limit": bad}, "time_limit")
             for bad in (0, -1, math.nan, True, "5", 10**400)
         ],
-        (PAIR | {"c": lambda state, lock=LOCK: "hold"}, {"time_limit": 5}, "'c' cannot be pickled"),
+        (
+            PAIR | {"c": lambda state, lock=LOCK: "hold"},
+            {"time_limit": 5},
+            "'c' cannot be pickled",
+        ),
         (PAIR | {"c": HoldAt()}, {"exact": True, "table_size": 3}, "tables of 2"),
     ],
 )
@@ -350,7 +380,9 @@ def test_a_bad_request_is_refused_with_the_reason(field, options, says):
         tournament(field, **options)
 
 
-def test_a_frozen_program_is_refused_a_time_limit_rather_than_started_again(monkeypatch):
+def test_a_frozen_program_is_refused_a_time_limit_rather_than_started_again(
+    monkeypatch,
+):
     monkeypatch.setattr("sys.frozen", True, raising=False)
     with pytest.raises(SetupError, match="leave it out"):
         tournament({"a": HoldAt(), "b": HoldAt()}, time_limit=1)

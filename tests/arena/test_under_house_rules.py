@@ -17,17 +17,28 @@ from pigcore.analysis import evaluate
 from pigcore.arena import grade, tournament
 
 SHORT = PIG.replace(target=20, ending="first-to-target")
-RULES = [TwiceInARow(6), MinimumHold(12), ExactTarget(), Consolation(3), entrants.unlucky_7]
+RULES = [
+    TwiceInARow(6),
+    MinimumHold(12),
+    ExactTarget(),
+    Consolation(3),
+    entrants.unlucky_7,
+]
 
 
 @pytest.mark.parametrize(
     "house_rules",
-    [*(pytest.param([rule], marks=pytest.mark.slow) for rule in RULES), RULES[:2] + RULES[3:]],
+    [
+        *(pytest.param([rule], marks=pytest.mark.slow) for rule in RULES),
+        RULES[:2] + RULES[3:],
+    ],
 )
 def test_games_under_house_rules_agree_with_evaluate(house_rules):
     rules, a, b = SHORT.replace(house_rules=house_rules), HoldAt(3), KeepPace()
     exact = evaluate(a, b, rules)[0], evaluate(b, a, rules)[1]
-    assert tournament({"a": a, "b": b}, rules, exact=True)["a"].by_seat == pytest.approx(exact)
+    assert tournament({"a": a, "b": b}, rules, exact=True)[
+        "a"
+    ].by_seat == pytest.approx(exact)
     played = tournament({"a": a, "b": b}, rules, games=2000, seed=1)["a"].share
     assert played == pytest.approx(sum(exact) / 2, abs=0.035)  # Three standard errors.
 

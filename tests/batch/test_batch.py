@@ -37,9 +37,13 @@ CodedDice = needs("pigcore.batch._batch", "numpy")._CodedDice
 
 def shortened(rules):
     """Lower the target until one turn in 30 reaches it, so that any sound policy ends a game."""
-    scoring = [(throw.points, chance) for throw, chance in rules.dice.chances if throw.points]
+    scoring = [
+        (throw.points, chance) for throw, chance in rules.dice.chances if throw.points
+    ]
     least, chance = min(scoring)[0], sum(chance for _, chance in scoring)
-    return rules.replace(target=min(rules.target, least * int(math.log(1 / 30, chance))))
+    return rules.replace(
+        target=min(rules.target, least * int(math.log(1 / 30, chance)))
+    )
 
 
 TWO_SIXES = Rules(house_rules=[TwiceInARow(6)])
@@ -48,7 +52,9 @@ SEEDS = st.integers(0, 2**32)
 SIMPLE = st.sampled_from([HoldAt(1), HoldAt(7), HoldAt(20), KeepPace()])
 ENDING_SOON = SHORT_RULES | st.builds(
     lambda rules, target, ties: rules.replace(target=target, ties=ties),
-    st.sampled_from([rules for rules in (*VARIANTS.values(), FORCING) if rules is not PIGLET]),
+    st.sampled_from(
+        [rules for rules in (*VARIANTS.values(), FORCING) if rules is not PIGLET]
+    ),
     st.integers(1, 80),
     st.sampled_from(["shared", "play-on"]),
 )
@@ -58,7 +64,11 @@ def advance(states, holds, rng):
     """Make one step through State, with the draws that a batch makes."""
     throws = [state.rules.dice.draw(rng) for state in states]
     return [
-        state if state.is_over else state.hold() if hold and state.can_hold else state.roll(throw)
+        state
+        if state.is_over
+        else state.hold()
+        if hold and state.can_hold
+        else state.roll(throw)
         for state, hold, throw in zip(states, holds, throws, strict=True)
     ]
 
@@ -75,13 +85,23 @@ def assert_shows(batch, states):
     assert [batch.state(i) for i in range(len(batch))] == states
     for name in ("current", "turn_total", "score", "needed"):
         assert getattr(batch, name).dtype == np.int64
-        assert getattr(batch, name).tolist() == [getattr(state, name) for state in states]
+        assert getattr(batch, name).tolist() == [
+            getattr(state, name) for state in states
+        ]
     for name in ("is_final_round", "can_hold", "is_over"):
-        assert getattr(batch, name).tolist() == [getattr(state, name) for state in states]
+        assert getattr(batch, name).tolist() == [
+            getattr(state, name) for state in states
+        ]
     for name in ("scores", "opponent_scores"):
-        assert getattr(batch, name).tolist() == [list(getattr(state, name)) for state in states]
-    assert batch.best_opponent_score.tolist() == [max(s.opponent_scores) for s in states]
-    assert batch.shares.tolist() == [list(s.shares or [0] * len(s.scores)) for s in states]
+        assert getattr(batch, name).tolist() == [
+            list(getattr(state, name)) for state in states
+        ]
+    assert batch.best_opponent_score.tolist() == [
+        max(s.opponent_scores) for s in states
+    ]
+    assert batch.shares.tolist() == [
+        list(s.shares or [0] * len(s.scores)) for s in states
+    ]
 
 
 def positions(rules, players):
@@ -107,7 +127,10 @@ def never(batch):
 @examples(60)
 @given(small_rules() | strategies.rules(), st.integers(2, 6), SEEDS)
 def test_steps_give_the_same_games_as_state(rules, players, seed):
-    batch, states = Batch(8, players, rules, seed=seed), [State([0] * players, rules=rules)] * 8
+    batch, states = (
+        Batch(8, players, rules, seed=seed),
+        [State([0] * players, rules=rules)] * 8,
+    )
     dice, choices = np.random.default_rng(seed), np.random.default_rng(seed + 1)
     for _ in range(60):
         batch.step(holds := choices.random(8) < 0.5)
@@ -130,11 +153,15 @@ def test_solutions_and_simple_policies_choose_as_arrays_as_they_do_on_state(
 
 @pytest.mark.parametrize("ties", Ties)
 @pytest.mark.parametrize("ending", Ending)
-def test_a_solution_chooses_as_on_state_in_positions_that_play_never_reaches(ending, ties):
+def test_a_solution_chooses_as_on_state_in_positions_that_play_never_reaches(
+    ending, ties
+):
     rules = Rules(target=3, dice=EVERY_EFFECT, ending=ending, ties=ties)
     states = [
         State((mine, theirs), first=first, turn_total=total, rules=rules)
-        for mine, theirs, first, total in product(range(6), range(6), (0, 1), range(1, 6))
+        for mine, theirs, first, total in product(
+            range(6), range(6), (0, 1), range(1, 6)
+        )
     ]
     batch, policies = Batch.from_states(states, seed=1), [solve(rules)] * 2
     batch.play(*policies)
@@ -144,13 +171,22 @@ def test_a_solution_chooses_as_on_state_in_positions_that_play_never_reaches(end
 @examples(60)
 @given(st.data(), SHORT_RULES, st.lists(SIMPLE, min_size=2, max_size=5), SEEDS)
 def test_a_batch_goes_on_from_any_positions_as_state_does(data, rules, policies, seed):
-    states = [*data.draw(positions(rules, len(policies))), State([1] * len(policies), rules=rules)]
-    batch, dice = Batch.from_states(iter(states), seed=seed), np.random.default_rng(seed)
+    states = [
+        *data.draw(positions(rules, len(policies))),
+        State([1] * len(policies), rules=rules),
+    ]
+    batch, dice = (
+        Batch.from_states(iter(states), seed=seed),
+        np.random.default_rng(seed),
+    )
     assert_shows(batch, states)
     batch.step(True)
     assert_shows(batch, stepped := advance(states, [True] * len(states), dice))
     batch.reset(where := np.arange(len(states)) % 2 == (len(states) - 1) % 2)
-    states = [start if w else now for w, start, now in zip(where, states, stepped, strict=True)]
+    states = [
+        start if w else now
+        for w, start, now in zip(where, states, stepped, strict=True)
+    ]
     assert_shows(batch, states)
     batch.play(*policies)
     assert_shows(batch, play_through_state(states, policies, dice))
@@ -190,10 +226,14 @@ def test_the_turnwise_loop_gives_the_same_games_as_state(rules, policies, seed):
     while throwing := [i for i, state in enumerate(states) if not state.is_over]:
         policy = policies[seat := states[throwing[0]].current]
         while throwing:
-            for i, code in zip(throwing, bulk_dice.codes(len(throwing)).tolist(), strict=True):
+            for i, code in zip(
+                throwing, bulk_dice.codes(len(throwing)).tolist(), strict=True
+            ):
                 state = states[i].roll(throws[code]) if code else states[i]
                 states[i] = (
-                    state.hold() if state.current == seat and policy(state) == "hold" else state
+                    state.hold()
+                    if state.current == seat and policy(state) == "hold"
+                    else state
                 )
             throwing = [i for i in throwing if states[i].current == seat]
     assert_shows(batch, states)
@@ -204,7 +244,9 @@ def test_the_turnwise_loop_gives_the_same_games_as_state(rules, policies, seed):
     [
         pytest.param(PIG, marks=pytest.mark.slow),
         *(
-            pytest.param(rules.replace(target=20), marks=[pytest.mark.slow] * (rules is PIGLET))
+            pytest.param(
+                rules.replace(target=20), marks=[pytest.mark.slow] * (rules is PIGLET)
+            )
             for rules in VARIANTS.values()
         ),
         Rules(target=9, dice=EVERY_EFFECT),
@@ -214,11 +256,15 @@ def test_shares_agree_with_evaluate(rules):
     games = 150_000
     shares = Batch(games, rules=rules, seed=1).play(HoldAt(12), HoldAt(4))
     exact = evaluate(HoldAt(12), HoldAt(4), rules)
-    assert tuple(shares.mean(axis=0)) == pytest.approx(exact, abs=3.5 * 0.5 / games**0.5)
+    assert tuple(shares.mean(axis=0)) == pytest.approx(
+        exact, abs=3.5 * 0.5 / games**0.5
+    )
 
 
 def test_a_built_in_policy_from_a_file_plays_as_it_does_bare(tmp_path):
-    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', HoldAt(8))")
+    (tmp_path / "bot.py").write_text(
+        "from pigcore import *\nbot = Bot('Ada', HoldAt(8))"
+    )
     loaded, bare = (
         Batch(200, seed=1).play(policy, KeepPace())
         for policy in (load_policy(str(tmp_path / "bot.py")), HoldAt(8))
@@ -260,7 +306,9 @@ def rigged(force, score, bust):
 
 
 @pytest.mark.parametrize("policy", [HoldAt(), never])
-@pytest.mark.parametrize("rules", [rigged(10**9, 1, 1), rigged(10**6, 1, 100), rigged(1, 1, 10**9)])
+@pytest.mark.parametrize(
+    "rules", [rigged(10**9, 1, 1), rigged(10**6, 1, 100), rigged(1, 1, 10**9)]
+)
 def test_dice_that_hardly_ever_allow_a_hold_are_given_up_at_once(rules, policy):
     with pytest.raises(TurnLimitError, match="lets a player hold"):
         Batch(100_000, rules=rules).play(policy, policy)
@@ -272,7 +320,10 @@ def test_dice_that_hardly_ever_allow_a_hold_are_given_up_at_once(rules, policy):
     [
         (State((1, 0), rules=rigged(10**12, 1, 1)), HoldAt()),
         (State((0, 0), rules=Rules(dice=Dice.single(10_000))), never),
-        (State((0, 0), rules=rigged(1, 1000, 1).replace(target=100_000)), HoldAt(100_000)),
+        (
+            State((0, 0), rules=rigged(1, 1000, 1).replace(target=100_000)),
+            HoldAt(100_000),
+        ),
     ],
     ids=["one endless turn", "long turns", "long turns, turnwise"],
 )
@@ -285,7 +336,9 @@ def test_a_policy_may_keep_data_of_its_own_for_each_game():
     rules, limits = PIG.replace(target=25), np.arange(4000) % 2 * 19 + 1
 
     def hold_at_1_or_20(batch):
-        return (batch.needed == 0) | ((batch.turn_total >= limits) & ~batch.is_final_round)
+        return (batch.needed == 0) | (
+            (batch.turn_total >= limits) & ~batch.is_final_round
+        )
 
     shares = Batch(4000, rules=rules, seed=1).play(hold_at_1_or_20, HoldAt(10))[:, 0]
     exact = [evaluate(HoldAt(limit), HoldAt(10), rules)[0] for limit in (1, 20)]
@@ -298,7 +351,9 @@ def test_a_policy_may_keep_data_of_its_own_for_each_game():
     [
         lambda state: "hold" if state.turn_total >= 20 else "roll",
         lambda state: state.legal_actions[-1],
-        lambda state: "hold" if state.rules.target < max(state.opponent_scores) else "roll",
+        lambda state: (
+            "hold" if state.rules.target < max(state.opponent_scores) else "roll"
+        ),
         lambda state: HoldAt(20)(state),
         lambda state: "hold",
     ],
@@ -328,7 +383,11 @@ def test_a_copy_is_independent_and_has_the_same_dice():
         (lambda: Batch(0), SetupError, "games"),
         (lambda: Batch(10**12), SetupError, "games"),
         (lambda: Batch(5, rules=TWO_SIXES), SetupError, "house rules.*tournament"),
-        (lambda: Batch.from_states([State((0, 0), rules=TWO_SIXES)]), SetupError, "house rules"),
+        (
+            lambda: Batch.from_states([State((0, 0), rules=TWO_SIXES)]),
+            SetupError,
+            "house rules",
+        ),
         (lambda: Batch(5, 7), SetupError, "players"),
         (lambda: Batch(5).state(5), SetupError, "row"),
         (lambda: Batch(5).step([True]), SetupError, r"shape \(5,\)"),
@@ -337,19 +396,39 @@ def test_a_copy_is_independent_and_has_the_same_dice():
         (lambda: Batch.from_states([]), SetupError, "at least one"),
         (lambda: Batch.from_states(State((0, 0))), SetupError, "list"),
         (lambda: Batch.from_states([(0, 0)]), SetupError, "must be a State"),
-        (lambda: Batch.from_states([State((0, 0, 0), resigned={1})]), SetupError, "resigns"),
-        (lambda: Batch.from_states([State((0, 0)), State((0, 0, 0))]), SetupError, "state 1"),
+        (
+            lambda: Batch.from_states([State((0, 0, 0), resigned={1})]),
+            SetupError,
+            "resigns",
+        ),
+        (
+            lambda: Batch.from_states([State((0, 0)), State((0, 0, 0))]),
+            SetupError,
+            "state 1",
+        ),
         (
             lambda: Batch.from_states([State((0, 0)), State((0, 0), rules=PIGLET)]),
             SetupError,
             "other rules",
         ),
-        (lambda: Batch(5).play(HoldAt(), RandomPolicy()), SetupError, "cannot run as arrays"),
-        (lambda: Batch(5).play(HoldAt(), lambda batch: batch.score), PolicyError, "not int64"),
+        (
+            lambda: Batch(5).play(HoldAt(), RandomPolicy()),
+            SetupError,
+            "cannot run as arrays",
+        ),
+        (
+            lambda: Batch(5).play(HoldAt(), lambda batch: batch.score),
+            PolicyError,
+            "not int64",
+        ),
         (lambda: Batch(5).play(HoldAt()), SetupError, "2 policies"),
         (lambda: Batch(5).play(HoldAt(), Optimal()), SetupError, r"solve\(rules\)"),
         (lambda: Batch(5).play(HoldAt(), solve(PIGLET)), SetupError, "same rules"),
-        (lambda: Batch(5, 3, PIGLET).play(*[solve(PIGLET)] * 3), SetupError, "two active"),
+        (
+            lambda: Batch(5, 3, PIGLET).play(*[solve(PIGLET)] * 3),
+            SetupError,
+            "two active",
+        ),
         (lambda: Batch(5).play(HoldAt(), lambda batch: "hold"), PolicyError, "seat 1"),
     ],
 )

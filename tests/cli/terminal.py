@@ -14,7 +14,9 @@ from pigcore.cli import main
 COMMAND = [sys.executable, "-m", "pigcore"]
 PEOPLE = ("play", "--human", "Ann", "--human", "Bo")
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX signals and terminals"
+)
 
 
 class Screen(io.StringIO):
@@ -52,8 +54,12 @@ def read_until(stream, text, seconds=60):
     seen = bytearray()
 
     def read():
-        with suppress(OSError):  # This is how Linux says that a terminal's other end has closed.
-            while text.encode() not in seen and (more := os.read(stream.fileno(), 4096)):
+        with suppress(
+            OSError
+        ):  # This is how Linux says that a terminal's other end has closed.
+            while text.encode() not in seen and (
+                more := os.read(stream.fileno(), 4096)
+            ):
                 seen.extend(more)
 
     # A thread, since Windows cannot wait on a pipe with a time limit. It ends with the process.
@@ -67,7 +73,9 @@ def on_a_terminal(*arguments):
     """Return all that the command writes to a pseudo-terminal."""
     ours, theirs = os.openpty()
     seen = b""
-    with running(*arguments, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs) as process:
+    with running(
+        *arguments, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs
+    ) as process:
         os.close(theirs)
         with suppress(OSError):  # This is how Linux says that the other end has closed.
             while more := os.read(ours, 4096):

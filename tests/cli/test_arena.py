@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pytest
 from helpers import needs, pigcore
-from terminal import assert_refused, in_process, on_a_terminal, posix, read_until, running
+from terminal import (
+    assert_refused,
+    in_process,
+    on_a_terminal,
+    posix,
+    read_until,
+    running,
+)
 
 from pigcore import BIG_PIG, Bot, HoldAt, KeepPace, adapt
 from pigcore.analysis import Expert
@@ -17,15 +24,24 @@ pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs(jobs):
-    Path("=my.py").write_text("import pigcore\ncareful = lambda s: pigcore.HoldAt(9)(s)")
+    Path("=my.py").write_text(
+        "import pigcore\ncareful = lambda s: pigcore.HoldAt(9)(s)"
+    )
     field = {"hold:20": HoldAt(), "pace": KeepPace(), "expert": Expert()}
     field["=my.py:careful"] = HoldAt(9)
-    expected = tournament(field, BIG_PIG.replace(target=30), games=90, table_size=3, seed=4)
+    expected = tournament(
+        field, BIG_PIG.replace(target=30), games=90, table_size=3, seed=4
+    )
     flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --csv a --json b"
     result = pigcore("arena", *field, *flags.split(), "--jobs", jobs)
     assert (result.stderr, result.stdout.partition("\n\n")[2]) == ("", f"{expected}\n")
-    assert json.loads(Path("b").read_bytes()) == {"seed": 4, "standings": expected.to_rows()}
-    rows = {row["name"]: row for row in csv.DictReader(Path("a").read_text().splitlines())}
+    assert json.loads(Path("b").read_bytes()) == {
+        "seed": 4,
+        "standings": expected.to_rows(),
+    }
+    rows = {
+        row["name"]: row for row in csv.DictReader(Path("a").read_text().splitlines())
+    }
     assert float(rows["'=my.py:careful"]["share"]) == expected["=my.py:careful"].share
 
 
@@ -36,16 +52,34 @@ def test_a_seed_repeats_a_bot_of_global_chance_under_the_time_limit_that_the_hel
         "import numpy\nORDER = [*{str(number) for number in range(2, 40)}]\n"
         "def bot(s): return 'hold' if s.turn_total > int(numpy.random.choice(ORDER)) else 'roll'"
     )
-    flags = ("arena", "odd.py", "pace", "--games", 100, "--seed", 1, "--time-limit", 600)
-    one, other = (pigcore(*flags, "--jobs", n, PYTHONHASHSEED=str(n)).stdout for n in (1, 2))
+    flags = (
+        "arena",
+        "odd.py",
+        "pace",
+        "--games",
+        100,
+        "--seed",
+        1,
+        "--time-limit",
+        600,
+    )
+    one, other = (
+        pigcore(*flags, "--jobs", n, PYTHONHASHSEED=str(n)).stdout for n in (1, 2)
+    )
     assert "odd.py" in one
     assert one == other
-    assert "takes --time-limit if" in " ".join(pigcore("arena", "-h", COLUMNS="200").stdout.split())
+    assert "takes --time-limit if" in " ".join(
+        pigcore("arena", "-h", COLUMNS="200").stdout.split()
+    )
 
 
 def test_exact_standings_and_twins():
     output = in_process("arena", "hold:8", "HOLD:8", "--exact", "--target", 20).stdout
-    assert (output.count("50.00%"), output.count("hold:8 #2"), output.count("Exact.")) == (2, 1, 1)
+    assert (
+        output.count("50.00%"),
+        output.count("hold:8 #2"),
+        output.count("Exact."),
+    ) == (2, 1, 1)
 
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
@@ -53,7 +87,11 @@ def test_a_faulty_bot_stops_the_arena_or_forfeits(jobs):
     Path("odd.py").write_text("def bot(state): raise ValueError('\\x1b[2J')")
     flags = ("arena", "pace", "odd.py:bot", "--games", 20, "--jobs", jobs)
     stopped, finished = pigcore(*flags), pigcore(*flags, "--on-error", "forfeit")
-    assert (stopped.returncode, stopped.stderr.count("\n"), finished.returncode) == (1, 1, 0)
+    assert (stopped.returncode, stopped.stderr.count("\n"), finished.returncode) == (
+        1,
+        1,
+        0,
+    )
     for text in (stopped.stderr, finished.stdout):
         assert "'odd.py:bot' failed while deciding at State(" in text
         assert "\x1b" not in text
@@ -80,11 +118,18 @@ def test_a_bot_that_crashes_the_interpreter_is_shown_with_its_line(jobs):
 @posix
 @pytest.mark.parametrize(
     ("jobs", "says"),
-    [("1", "'odd.py:bot' was deciding"), pytest.param("2", "stopped", marks=pytest.mark.slow)],
+    [
+        ("1", "'odd.py:bot' was deciding"),
+        pytest.param("2", "stopped", marks=pytest.mark.slow),
+    ],
 )
 def test_ctrl_c_stops_a_bot_that_hangs(jobs, says):
-    Path("odd.py").write_text("def bot(state):\n print('stuck', flush=True)\n while True: pass")
-    with running("arena", "pace", "odd.py:bot", "--jobs", jobs, start_new_session=True) as process:
+    Path("odd.py").write_text(
+        "def bot(state):\n print('stuck', flush=True)\n while True: pass"
+    )
+    with running(
+        "arena", "pace", "odd.py:bot", "--jobs", jobs, start_new_session=True
+    ) as process:
         read_until(process.stdout, "stuck")
         os.killpg(process.pid, signal.SIGINT)  # A terminal signals the workers too.
         error = process.communicate(timeout=30)[1].decode()
@@ -123,9 +168,19 @@ def test_help_and_version():
 def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs):
     Path("new.py").write_text("def bot(total): return total < 9")
     new = Bot("new.py", adapt(lambda total: total < 9, "turn_total", true_means="roll"))
-    options = {"against": Bot("hold:5", HoldAt(5)), "table_size": 3, "games": 90, "seed": 4}
-    expected = compare(Bot("hold:5", HoldAt(5)), new, BIG_PIG.replace(target=30), **options)
+    options = {
+        "against": Bot("hold:5", HoldAt(5)),
+        "table_size": 3,
+        "games": 90,
+        "seed": 4,
+    }
+    expected = compare(
+        Bot("hold:5", HoldAt(5)), new, BIG_PIG.replace(target=30), **options
+    )
     flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --against hold:5"
     flags += f" --arguments turn_total --true-means roll --jobs {jobs}"
     result = pigcore("compare", "hold:5", "new.py", *flags.split())
-    assert (result.stderr, result.stdout.partition(" Seed: 4.\n\n")[2]) == ("", f"{expected}\n")
+    assert (result.stderr, result.stdout.partition(" Seed: 4.\n\n")[2]) == (
+        "",
+        f"{expected}\n",
+    )

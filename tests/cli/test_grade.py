@@ -23,10 +23,18 @@ QUICK = ("--target", "12", "--time-limit", "600")
 
 
 def test_a_lone_bot_gets_its_critique_and_a_broken_one_status_1():
-    write(Path(), {"mine.py": "import pigcore\nmine = pigcore.HoldAt(5)", "bad.py": "\n1 / 0"})
-    mine, bad = in_process("grade", "mine.py", *QUICK), in_process("grade", "bad.py", *QUICK)
+    write(
+        Path(),
+        {"mine.py": "import pigcore\nmine = pigcore.HoldAt(5)", "bad.py": "\n1 / 0"},
+    )
+    mine, bad = (
+        in_process("grade", "mine.py", *QUICK),
+        in_process("grade", "bad.py", *QUICK),
+    )
     assert (mine.returncode, bad.returncode) == (0, 1)
-    assert mine.stdout.endswith(f"\nmine.py\n\n{critique(HoldAt(5), PIG.replace(target=12))}\n")
+    assert mine.stdout.endswith(
+        f"\nmine.py\n\n{critique(HoldAt(5), PIG.replace(target=12))}\n"
+    )
     assert "ZeroDivisionError: division by zero (" in bad.stdout
     assert bad.stdout.endswith("bad.py, line 2).\n")
 
@@ -41,9 +49,18 @@ def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
     result = in_process("grade", "class/", "pace", "hold:1", *flags.split(), *QUICK)
     rows = json.loads(Path("a.json").read_bytes())["grades"]
     log = dict(line.split(" ", 2)[:0:-1] for line in result.stderr.splitlines())
-    assert (result.returncode, [*log.values()]) == (0, ["1/5", "2/5", "3/5", "4/5", "5/5"])
+    assert (result.returncode, [*log.values()]) == (
+        0,
+        ["1/5", "2/5", "3/5", "4/5", "5/5"],
+    )
     assert {"Pace: broken", f"=Zoë: {rows[2]['share']:.2%}"} < log.keys()
-    assert [row["name"] for row in rows] == ["pace #2", "hold:1", "=Zoë", "pace", "Pace"]
+    assert [row["name"] for row in rows] == [
+        "pace #2",
+        "hold:1",
+        "=Zoë",
+        "pace",
+        "Pace",
+    ]
     assert all(f"{row['share']:.2%}" in result.stdout for row in rows[:-1])
     sheet = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
     assert (sheet[2]["name"], float(sheet[2]["share"])) == ("'=Zoë", rows[2]["share"])
@@ -60,41 +77,76 @@ def test_the_file_the_id_and_the_notes_are_in_every_output_and_what_was_passed_o
     flags = ["--games", 20, "--csv", "a.csv", "--json", "a.json", "--feedback", "out"]
     output = in_process("grade", "class", *flags, *QUICK).stdout
     data = json.loads(Path("a.json").read_bytes())
-    ((row,), (sheet,)) = data["grades"], csv.DictReader(Path("a.csv").read_text().splitlines())
+    ((row,), (sheet,)) = (
+        data["grades"],
+        csv.DictReader(Path("a.csv").read_text().splitlines()),
+    )
     assert (row["id"], row["file"], row["games"]) == ("41", "lakeana_41_907_bot.py", 20)
     assert row["notes"].startswith("It is sampled, as ")
     assert all(sheet[key] == str(row[key]) for key in ("id", "file", "games", "notes"))
     for text in (output, Path("out/lakeana.txt").read_text()):
-        assert all(part in text for part in (" 41", row["file"], row["notes"], str(data["seed"])))
+        assert all(
+            part in text
+            for part in (" 41", row["file"], row["notes"], str(data["seed"]))
+        )
     ((path, reason),) = map(dict.values, data["passed_over"])
-    assert (path, f"{path}: {reason}" in output, data["missing"]) == ("slides.pdf", True, [])
+    assert (path, f"{path}: {reason}" in output, data["missing"]) == (
+        "slides.pdf",
+        True,
+        [],
+    )
 
 
 @posix
 @pytest.mark.slow
-@pytest.mark.parametrize(("ending", "jobs"), [(signal.SIGTERM, "2"), (signal.SIGINT, "3")])
-def test_a_run_that_is_stopped_writes_the_finished_rows_and_names_the_missing(ending, jobs):
-    write(Path("class"), {"a.py": "import time; time.sleep(600)", "b.py": "(", "c.py": plays(9)})
+@pytest.mark.parametrize(
+    ("ending", "jobs"), [(signal.SIGTERM, "2"), (signal.SIGINT, "3")]
+)
+def test_a_run_that_is_stopped_writes_the_finished_rows_and_names_the_missing(
+    ending, jobs
+):
+    write(
+        Path("class"),
+        {"a.py": "import time; time.sleep(600)", "b.py": "(", "c.py": plays(9)},
+    )
     flags = ["--jobs", jobs, "--csv", "a.csv", "--json", "a.json", "--feedback", "out"]
     with running("grade", "class", *flags, *QUICK) as process:
-        assert [process.stderr.readline().split()[1] for _ in range(2)] == [b"1/3", b"2/3"]
+        assert [process.stderr.readline().split()[1] for _ in range(2)] == [
+            b"1/3",
+            b"2/3",
+        ]
         process.send_signal(ending)
         output, error = process.communicate(timeout=60)
     assert process.returncode == 128 + ending
     assert error == b"pigcore: stopped: 1 of 3 grades are missing\n"
     assert output.endswith(b"Missing, as the run was stopped: a\n")
     data = json.loads(Path("a.json").read_bytes())
-    assert ([row["name"] for row in data["grades"]], data["missing"]) == (["c", "b"], ["a"])
+    assert ([row["name"] for row in data["grades"]], data["missing"]) == (
+        ["c", "b"],
+        ["a"],
+    )
     assert len(Path("a.csv").read_text().splitlines()) == 3
     assert sorted(os.listdir("out")) == ["b.txt", "c.txt"]
 
 
 def test_the_arena_disqualifies_and_silences_a_folders_bots_by_default():
-    write(Path("class"), {"a.py": plays(5, "", "print(1)"), "b.py": plays(9), "c.py": "input()"})
-    result = pigcore("arena", "class", "hold:3", "--exact", "--target", 12, "--json", "a.json")
-    assert (result.returncode, result.stderr, len(result.stdout.splitlines())) == (0, "", 9)
+    write(
+        Path("class"),
+        {"a.py": plays(5, "", "print(1)"), "b.py": plays(9), "c.py": "input()"},
+    )
+    result = pigcore(
+        "arena", "class", "hold:3", "--exact", "--target", 12, "--json", "a.json"
+    )
+    assert (result.returncode, result.stderr, len(result.stdout.splitlines())) == (
+        0,
+        "",
+        9,
+    )
     rows = json.loads(Path("a.json").read_bytes())["standings"]
-    assert [(row["name"], row["disqualified"]) for row in rows][::3] == [("b", False), ("c", True)]
+    assert [(row["name"], row["disqualified"]) for row in rows][::3] == [
+        ("b", False),
+        ("c", True),
+    ]
 
 
 def test_the_arena_adapts_a_file_that_it_loads_at_once():
@@ -105,7 +157,9 @@ def test_the_arena_adapts_a_file_that_it_loads_at_once():
     assert in_process(*flags, "--true-means", "HOLD").returncode == 0
 
 
-HANGS = plays(9, "import os", "open(f'{os.getpid()}.pid', 'w').close(); sum(iter(int, 1))")
+HANGS = plays(
+    9, "import os", "open(f'{os.getpid()}.pid', 'w').close(); sum(iter(int, 1))"
+)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -114,13 +168,19 @@ HANGS = plays(9, "import os", "open(f'{os.getpid()}.pid', 'w').close(); sum(iter
     [
         ("grade class --time-limit 600", signal.SIGINT),
         pytest.param(
-            "grade class --time-limit 600 --jobs 2", signal.SIGTERM, marks=pytest.mark.slow
+            "grade class --time-limit 600 --jobs 2",
+            signal.SIGTERM,
+            marks=pytest.mark.slow,
         ),
         pytest.param(
-            "arena class --time-limit 600 --jobs 2", signal.SIGINT, marks=pytest.mark.slow
+            "arena class --time-limit 600 --jobs 2",
+            signal.SIGINT,
+            marks=pytest.mark.slow,
         ),
         pytest.param(
-            "arena class/a.py class/b.py --jobs 2", signal.SIGTERM, marks=pytest.mark.slow
+            "arena class/a.py class/b.py --jobs 2",
+            signal.SIGTERM,
+            marks=pytest.mark.slow,
         ),
     ],
 )
@@ -138,9 +198,13 @@ def test_a_signal_ends_the_run_in_one_line_with_no_process_left(flags, ending):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("flags", ["grade a.py --time-limit 600", "arena a.py pace --jobs 2"])
+@pytest.mark.parametrize(
+    "flags", ["grade a.py --time-limit 600", "arena a.py pace --jobs 2"]
+)
 def test_no_process_outlives_a_command_that_is_killed(flags):
-    Path("a.py").write_text(HANGS.replace("sum(iter(int, 1))", "[0 for _ in iter(int, 1) if _]"))
+    Path("a.py").write_text(
+        HANGS.replace("sum(iter(int, 1))", "[0 for _ in iter(int, 1) if _]")
+    )
     with running(*flags.split()) as process:
         while not list(Path().glob("*.pid")):
             assert process.poll() is None
@@ -163,10 +227,16 @@ def test_on_a_full_disk_the_old_file_stays_and_the_results_are_still_shown(flags
         resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
 
     Path("old").write_text("old")
-    with running(*flags.split(), "old", "--target", "12", preexec_fn=fill_the_disk) as process:
+    with running(
+        *flags.split(), "old", "--target", "12", preexec_fn=fill_the_disk
+    ) as process:
         output, error = (text.decode() for text in process.communicate(timeout=60))
     assert (process.returncode, error.count("\n"), "'old'" in error) == (2, 1, True)
-    assert (os.listdir(), Path("old").read_text(), "%" in output) == (["old"], "old", True)
+    assert (os.listdir(), Path("old").read_text(), "%" in output) == (
+        ["old"],
+        "old",
+        True,
+    )
 
 
 @posix
@@ -184,7 +254,9 @@ def test_the_arena_needs_no_standard_error(more):
 @pytest.mark.slow
 def test_a_terminal_sees_the_progress():
     screen = on_a_terminal("grade", "pace", "hold:5", *QUICK)
-    assert all(part in screen for part in ("  0% pace", " 50% hold:5", f"[{'#' * 30}] 100%"))
+    assert all(
+        part in screen for part in ("  0% pace", " 50% hold:5", f"[{'#' * 30}] 100%")
+    )
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def test_each_command_has_a_section_with_its_own_flags():
     (commands,) = (action.choices for action in parser()._actions if action.choices)
     for title in {*sections} - {"Bots", "Rules", "Exit status"}:
         usages = [commands.pop(name).format_usage() for name in title.split(" and ")]
-        assert flags_in(sections[title]) - shared == flags_in("".join(usages)) - shared, title
+        assert (
+            flags_in(sections[title]) - shared == flags_in("".join(usages)) - shared
+        ), title
     assert commands == {}
 
 

@@ -6,7 +6,15 @@ import signal
 
 import pytest
 from helpers import needs, pigcore
-from terminal import PEOPLE, assert_refused, in_process, on_a_terminal, posix, read_until, running
+from terminal import (
+    PEOPLE,
+    assert_refused,
+    in_process,
+    on_a_terminal,
+    posix,
+    read_until,
+    running,
+)
 
 from pigcore import PIG, VARIANTS, Bot, HoldAt, KeepPace, PigGame, Record, State
 from pigcore.analysis import Optimal
@@ -33,7 +41,18 @@ def test_a_person_plays_a_whole_game_in_any_letter_case():
         game.act(action)
         game.play()
 
-    flags = ["--human", "Ann", "--bot", "hold:20", "--bot", "pace", "--target", 50, "--seed", 7]
+    flags = [
+        "--human",
+        "Ann",
+        "--bot",
+        "hold:20",
+        "--bot",
+        "pace",
+        "--target",
+        50,
+        "--seed",
+        7,
+    ]
     result = pigcore("play", *flags, typed="\ufeff" + "\n".join(typed))
     assert (result.returncode, result.stderr) == (0, "")
     assert_tells(result.stdout, game)
@@ -45,12 +64,16 @@ def test_a_person_plays_a_whole_game_in_any_letter_case():
 def test_with_no_players_it_is_you_against_expert():
     result = in_process("play", "--target", 10, "--seed", 1, typed="r\nr\nh\n" * 50)
     assert re.search(
-        r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\Z", result.stdout, re.M
+        r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\Z",
+        result.stdout,
+        re.M,
     )
 
 
 def test_anything_else_is_asked_again_and_q_quits():
-    result = in_process(*PEOPLE, "--seed", 1, typed="r r\nrol\n4\nx\n\x1b[2J\nh\nQ\nr\n")
+    result = in_process(
+        *PEOPLE, "--seed", 1, typed="r r\nrol\n4\nx\n\x1b[2J\nh\nQ\nr\n"
+    )
     assert result.stdout.count("Press Enter to roll") == 1 + 5
     assert result.stdout.count("Roll first") == 1
     assert "\x1b" not in result.stdout
@@ -60,9 +83,15 @@ def test_anything_else_is_asked_again_and_q_quits():
 def test_a_hint_gives_the_exact_chances():
     rules = PIG.replace(target=20)
     result = in_process(*PEOPLE, "--target", 20, "--real-dice", typed="6\n1\n5\n?\n")
-    roll, hold = Optimal().action_values(State((0, 0), turn_total=5, rules=rules)).values()
-    assert f"Hint: roll. Chance to win: roll {roll:.1%}, hold {hold:.1%}." in result.stdout
-    assert "Estimated chance" in in_process(*PEOPLE, "--target", 999, typed="?\n").stdout
+    roll, hold = (
+        Optimal().action_values(State((0, 0), turn_total=5, rules=rules)).values()
+    )
+    assert (
+        f"Hint: roll. Chance to win: roll {roll:.1%}, hold {hold:.1%}." in result.stdout
+    )
+    assert (
+        "Estimated chance" in in_process(*PEOPLE, "--target", 999, typed="?\n").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +107,9 @@ def test_a_hint_gives_the_exact_chances():
 def test_bots_play_each_variant_without_input(variant, ending, ties):
     flags = ["--variant", variant, "--ending", ending, "--ties", ties]
     result = in_process(*BOTS, *flags, "--seed", 2, "--save", "game.json")
-    rules = VARIANTS[re.sub("[_ ]", "-", variant.lower())].replace(ending=ending, ties=ties)
+    rules = VARIANTS[re.sub("[_ ]", "-", variant.lower())].replace(
+        ending=ending, ties=ties
+    )
     game = PigGame([Bot("hold:5", HoldAt(5)), Bot("pace", KeepPace())], rules, seed=2)
     game.play()
     assert_tells(result.stdout, game)
@@ -87,8 +118,19 @@ def test_bots_play_each_variant_without_input(variant, ending, ties):
 
 def test_a_users_bot_loads_from_a_file_or_a_module(tmp_path):
     (tmp_path / "mybot.py").write_text("def careful(state): return 'hold'")
-    flags = ["--bot", "mybot.py:careful", "--bot", "mybot:careful", "--target", 10, "--seed", 1]
-    players = [Bot(name, lambda s: "hold") for name in ("mybot.py:careful", "mybot:careful")]
+    flags = [
+        "--bot",
+        "mybot.py:careful",
+        "--bot",
+        "mybot:careful",
+        "--target",
+        10,
+        "--seed",
+        1,
+    ]
+    players = [
+        Bot(name, lambda s: "hold") for name in ("mybot.py:careful", "mybot:careful")
+    ]
     game = PigGame(players, PIG.replace(target=10), seed=1)
     game.play()
     assert_tells(pigcore("play", *flags).stdout, game)
@@ -116,7 +158,9 @@ def test_a_bot_that_fails_inside_a_library_is_told_its_own_line(tmp_path):
     (tmp_path / "mybot.py").write_text(source)
     result = in_process("play", *["--bot", "mybot.py"] * 2)
     assert result.returncode == 1
-    assert result.stderr.endswith(f"Singular matrix ({tmp_path / 'mybot.py'}, line 3)\n")
+    assert result.stderr.endswith(
+        f"Singular matrix ({tmp_path / 'mybot.py'}, line 3)\n"
+    )
 
 
 @pytest.mark.parametrize("dice", ["--seed=1", "--real-dice"])
@@ -125,45 +169,81 @@ def test_a_bot_that_fails_inside_a_library_is_told_its_own_line(tmp_path):
     [
         ("def odd(score, turn_total): return 'hold'", "turn_total"),
         ("from math import sqrt as odd", "while deciding: TypeError"),
-        ("def odd(state): return 'hold'\nodd.reset = lambda: 0", "in reset(rng, seat): TypeError"),
-        ("def odd(state): return 'hold'\nodd.reset = 5", "in reset(rng, seat): TypeError"),
-        ("def odd(state): return 'hold'\nodd.observe = lambda: 0", "in observe(event): TypeError"),
-        ("def odd(state): return 'hold'\nasync def f(event): pass\nodd.observe = f", "async"),
+        (
+            "def odd(state): return 'hold'\nodd.reset = lambda: 0",
+            "in reset(rng, seat): TypeError",
+        ),
+        (
+            "def odd(state): return 'hold'\nodd.reset = 5",
+            "in reset(rng, seat): TypeError",
+        ),
+        (
+            "def odd(state): return 'hold'\nodd.observe = lambda: 0",
+            "in observe(event): TypeError",
+        ),
+        (
+            "def odd(state): return 'hold'\nasync def f(event): pass\nodd.observe = f",
+            "async",
+        ),
     ],
 )
-def test_a_bot_with_wrong_arguments_or_hooks_gets_one_line(tmp_path, source, says, dice):
+def test_a_bot_with_wrong_arguments_or_hooks_gets_one_line(
+    tmp_path, source, says, dice
+):
     (tmp_path / "mybot.py").write_text(source)
     result = in_process("play", *["--bot", "mybot.py:odd"] * 2, dice, typed="6\n1\n5\n")
     assert (result.returncode > 0, result.stderr.count("\n")) == (True, 1)
     assert says in result.stderr
 
 
-def test_a_bot_of_several_arguments_plays_with_the_flags_that_its_error_advises(tmp_path):
+def test_a_bot_of_several_arguments_plays_with_the_flags_that_its_error_advises(
+    tmp_path,
+):
     (tmp_path / "kid.py").write_text("def choice(total, score): return total < 9")
     flags = ("play", "--bot", "kid.py", "--seed", 1, "--save", "game.json")
     assert_refused(in_process(*flags), "--arguments")
-    output = in_process(*flags, "--arguments", "turn_total,score", "--true-means", "roll").stdout
-    assert_refused(in_process("play", "--resume", "game.json"), "give it again with --bot")
+    output = in_process(
+        *flags, "--arguments", "turn_total,score", "--true-means", "roll"
+    ).stdout
+    assert_refused(
+        in_process("play", "--resume", "game.json"), "give it again with --bot"
+    )
     resuming = shlex.split(output.rpartition("To go on: pigcore ")[2])
-    assert re.search(r"kid.py banks (9|1[0-4]) ", in_process(*resuming, typed="\nh\n" * 9).stdout)
+    assert re.search(
+        r"kid.py banks (9|1[0-4]) ", in_process(*resuming, typed="\nh\n" * 9).stdout
+    )
 
 
 def test_a_users_random_bot_plays_the_same_game_for_the_same_seed(tmp_path):
-    (tmp_path / "mybot.py").write_text("import pigcore\ncoin = pigcore.RandomPolicy(0.3)")
+    (tmp_path / "mybot.py").write_text(
+        "import pigcore\ncoin = pigcore.RandomPolicy(0.3)"
+    )
     flags = ("play", "--bot", "mybot.py:coin", "--bot", "pace", "--seed", 1)
     assert in_process(*flags).stdout == in_process(*flags).stdout != ""
 
 
-def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(monkeypatch):
+def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(
+    monkeypatch,
+):
     monkeypatch.setattr("pigcore.cli._table._TURNS_WITHOUT_PROGRESS", 40)
-    flags = ("play", "--bot", "random:0", "--target", 500, "--head-start", "random:0=499")
+    flags = (
+        "play",
+        "--bot",
+        "random:0",
+        "--target",
+        500,
+        "--head-start",
+        "random:0=499",
+    )
     assert "hold:5 wins" in in_process(*flags, "--bot", "hold:5", "--seed", 1).stdout
     assert "no end after 40 turns" in in_process(*flags, "--bot", "random:0.0").stderr
 
 
 @pytest.mark.slow
 def test_bots_reach_a_high_target():
-    result = in_process("play", "--bot", "hold:20", "--bot", "pace", "--target", 50000, "--seed", 1)
+    result = in_process(
+        "play", "--bot", "hold:20", "--bot", "pace", "--target", 50000, "--seed", 1
+    )
     assert result.returncode == 0
     assert re.search(r" wins with 500\d\d.\n\Z", result.stdout[-99:])
 
@@ -184,7 +264,10 @@ def test_bots_reach_a_high_target():
         ("--human \x1b[2J", "control"),
         ("--bot optimal --bot pace --bot pace", "expert"),
         ("--bot optimal --target 501", "at most 500"),
-        ("--bot pace " * 7, "not 7: seat fewer, or raise max_players in a --rules file"),
+        (
+            "--bot pace " * 7,
+            "not 7: seat fewer, or raise max_players in a --rules file",
+        ),
         ("--resume missing.json", "missing.json"),
         ("--save no/folder.json", "folder that exists"),
         ("--hum Ann", "--hum"),
@@ -194,7 +277,9 @@ def test_a_bad_option_gives_one_line_and_status_2(flags, says):
     assert_refused(in_process("play", *flags.split()), says)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", pytest.param("cp437", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "encoding", ["ascii", pytest.param("cp437", marks=pytest.mark.slow)]
+)
 def test_it_works_on_a_terminal_that_is_not_utf_8(encoding):
     flags = ["--human", "小猪", "--bot", "pace", "--seed", 1]
     result = pigcore("play", *flags, typed="żż\nr\nq\n", PYTHONIOENCODING=encoding)
@@ -232,7 +317,9 @@ def test_solving_shows_progress_on_a_terminal_only():
 
 
 def test_a_module_called_hold_is_loaded_where_a_flag_says_that_it_is_code(tmp_path):
-    (tmp_path / "hold.py").write_text("def choice(state):\n    return state.turn_total > 5\n")
+    (tmp_path / "hold.py").write_text(
+        "def choice(state):\n    return state.turn_total > 5\n"
+    )
     flags = ("play", "--bot", "hold:choice", "--bot", "pace", "--target", 10)
     assert "needs a number" in pigcore(*flags).stderr
     assert "hold:choice throws" in pigcore(*flags, "--true-means", "hold").stdout

@@ -20,10 +20,16 @@ def run(flags, typed="", **options):
 
 def test_rounds_come_from_the_flag_or_the_file_and_the_flag_wins():
     Path("rules.json").write_text('{"variant": "piglet", "Rounds": 3}')
-    for flags, rounds in [("--variant piglet --rounds 1", 1), ("--rules rules.json", 3)]:
+    for flags, rounds in [
+        ("--variant piglet --rounds 1", 1),
+        ("--rules rules.json", 3),
+    ]:
         run(f"play --bot hold:2 --bot pace {flags} --save game.json --overwrite")
         record = Record.load("game.json")
-        assert (record.rules, record.state.is_over) == (PIGLET.replace(rounds=rounds), True)
+        assert (record.rules, record.state.is_over) == (
+            PIGLET.replace(rounds=rounds),
+            True,
+        )
     output = run("play --human Ann --human Bo --rules rules.json --rounds 2")
     assert output.startswith("Rules: piglet, 2 rounds, ties shared.\n")
 
@@ -67,7 +73,10 @@ def test_alone_with_real_dice_has_no_roll_off_and_is_saved_and_resumed():
     command = re.search(r"To go on: pigcore (.*)", output)[1]
     run(command, "4 h")
     record = Record.load("game.json")
-    assert (record.rules, record.state.winners) == (Rules(target=10, max_players=1), (0,))
+    assert (record.rules, record.state.winners) == (
+        Rules(target=10, max_players=1),
+        (0,),
+    )
 
 
 def as_one_line(output):
@@ -90,10 +99,22 @@ def test_a_game_alone_ends_with_a_comparison_in_the_players_language():
 @pytest.mark.parametrize(
     ("flags", "typed", "ends"),
     [
-        ("--rounds 1 --real-dice", "1", "scores 8.1 on average. It does at least this well in 100"),
+        (
+            "--rounds 1 --real-dice",
+            "1",
+            "scores 8.1 on average. It does at least this well in 100",
+        ),
         ("--rounds 5 --bot expert", "", "Perfect play scores 40.7 on average. It does"),
-        ("--target 9 --bot pace --head-start pace=3", "", "That is without a head start."),
-        ("--target 501 --bot hold:20", "", "perfect play is not known for these rules."),
+        (
+            "--target 9 --bot pace --head-start pace=3",
+            "",
+            "That is without a head start.",
+        ),
+        (
+            "--target 501 --bot hold:20",
+            "",
+            "perfect play is not known for these rules.",
+        ),
     ],
 )
 def test_the_comparison_says_what_it_rests_on(flags, typed, ends):
@@ -107,7 +128,9 @@ def test_whoever_gives_up_alone_gets_no_comparison():
 def test_hints_play_for_the_goal_of_the_game():
     alone = run("play --alone --target 10 --real-dice", "6 ? 4 ?")
     assert re.findall("Hint: .*", alone) == ["Hint: roll.", "Hint: hold."]
-    last_turn = run("play --human Ann --human Bo --rounds 1 --real-dice", "6 1 5 h 4 ? 2 ?")
+    last_turn = run(
+        "play --human Ann --human Bo --rounds 1 --real-dice", "6 1 5 h 4 ? 2 ?"
+    )
     assert re.findall(r"Hint: (\w+)\. Chance.*hold (.*)%", last_turn) == [
         ("roll", "0.0"),
         ("hold", "100.0"),
@@ -118,7 +141,13 @@ def test_solve_over_rounds_shows_when_to_hold_by_the_lead():
     output = run("solve --rounds 1")
     assert "31.9892%" in output
     rows = [line.split() for line in output.splitlines()[-9:-4]]
-    assert rows == [["-40|", "41"], ["-30|", "31"], ["-20|", "21"], ["-10|", "11"], ["0|", "2"]]
+    assert rows == [
+        ["-40|", "41"],
+        ["-30|", "31"],
+        ["-20|", "21"],
+        ["-10|", "11"],
+        ["0|", "2"],
+    ]
 
 
 @pytest.mark.parametrize(

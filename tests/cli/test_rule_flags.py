@@ -25,8 +25,12 @@ from pigcore.analysis import solve
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 OWN = "house.py:unlucky"
-JSON = '{\n  "variant": "two-dice",\n  "target": 50,\n  "house_rules": ["minimum:9"]\n}\n'
-TOML = '# Zosia ♥ these\nvariant = "two-dice"\ntarget = 50\nhouse_rules = ["minimum:9"]\n'
+JSON = (
+    '{\n  "variant": "two-dice",\n  "target": 50,\n  "house_rules": ["minimum:9"]\n}\n'
+)
+TOML = (
+    '# Zosia ♥ these\nvariant = "two-dice"\ntarget = 50\nhouse_rules = ["minimum:9"]\n'
+)
 IN_THE_FILE = TWO_DICE_PIG.replace(target=50, house_rules=[MinimumHold(9)])
 FORMS = {"json": JSON} | ({"toml": TOML} if sys.version_info >= (3, 11) else {})
 
@@ -43,7 +47,9 @@ def _a_rule_of_ones_own(in_an_empty_folder):
 
 
 def rules_of(flags):
-    result = in_process(*PEOPLE, *shlex.split(flags), "--save", "game.json", "--overwrite")
+    result = in_process(
+        *PEOPLE, *shlex.split(flags), "--save", "game.json", "--overwrite"
+    )
     assert (result.returncode, result.stderr) == (0, "")
     return Record.load("game.json", house_rules=[load_house_rule(OWN)]).rules
 
@@ -61,20 +67,28 @@ def rules_of(flags):
     ],
 )
 def test_each_built_in_rule_has_its_flag(flag, rule):
-    assert rules_of(f"--ending first-to-target --house-rule {flag}").house_rules == (rule,)
+    assert rules_of(f"--ending first-to-target --house-rule {flag}").house_rules == (
+        rule,
+    )
     summary = in_process("replay", "game.json").stdout.partition("\n")[0]
     assert f"ties shared, {flag.lower().replace('_', '-')}" in summary
 
 
 def test_rules_apply_in_the_order_of_their_flags():
     flags = f"--house-rule two-sixes --house-rule {OWN} --house-rule consolation:1"
-    assert rules_of(flags).house_rules == (TwiceInARow(6), load_house_rule(OWN), Consolation())
+    assert rules_of(flags).house_rules == (
+        TwiceInARow(6),
+        load_house_rule(OWN),
+        Consolation(),
+    )
 
 
 def test_a_saved_game_resumes_with_its_built_in_rules():
     flags = ("--house-rule", "two-sixes", "--real-dice", "--save", "game.json")
     in_process(*PEOPLE, *flags, typed="6\n1\n5\nh\n1\n6\n")
-    output = in_process("play", "--resume", "game.json", "--real-dice", typed="?\n6\n").stdout
+    output = in_process(
+        "play", "--resume", "game.json", "--real-dice", typed="?\n6\n"
+    ).stdout
     assert "Estimated chance" in output
     assert "Ann throws 6 (twice in a row).\nAnn is wiped out, losing 11." in output
 
@@ -87,7 +101,9 @@ def test_a_game_with_a_rule_of_ones_own_opens_only_with_that_rule():
     for command in ("replay", "review", "play --resume"):
         opening = (*command.split(), "game.json")
         assert_refused(in_process(*opening), "--house-rule FILE.py:unlucky")
-        assert "ties shared, unlucky." in in_process(*opening, "--house-rule", OWN).stdout
+        assert (
+            "ties shared, unlucky." in in_process(*opening, "--house-rule", OWN).stdout
+        )
         for extra in ("two-sixes", "house.py:other"):
             result = in_process(*opening, "--house-rule", OWN, "--house-rule", extra)
             assert_refused(result, f"leave out --house-rule {extra}")
@@ -104,9 +120,13 @@ def test_solve_takes_house_rules():
 @pytest.mark.slow
 def test_the_arena_takes_a_rule_of_ones_own_to_its_workers():
     flags = ("arena", "pace", "hold:7", "--games", 200, "--seed", 1, "--target", 30)
-    alone, pooled = (in_process(*flags, "--house-rule", OWN, "--jobs", jobs) for jobs in (1, 2))
+    alone, pooled = (
+        in_process(*flags, "--house-rule", OWN, "--jobs", jobs) for jobs in (1, 2)
+    )
     assert (pooled.returncode, pooled.stdout) == (0, alone.stdout)
-    assert alone.stdout.partition("\n")[2] != in_process(*flags).stdout.partition("\n")[2]
+    assert (
+        alone.stdout.partition("\n")[2] != in_process(*flags).stdout.partition("\n")[2]
+    )
 
 
 def test_a_rule_that_raises_is_named_and_the_game_stays_saved():
@@ -114,7 +134,12 @@ def test_a_rule_that_raises_is_named_and_the_game_stays_saved():
     result = in_process(*PEOPLE, *flags, typed="r\n")
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "the house rule broken" in result.stderr
-    assert Record.load("game.json", house_rules=[load_house_rule("house.py:broken")]).revision == 0
+    assert (
+        Record.load(
+            "game.json", house_rules=[load_house_rule("house.py:broken")]
+        ).revision
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -137,10 +162,16 @@ def test_a_bad_rule_is_refused(flags, says):
     assert_refused(in_process(*PEOPLE, *flags.split()), says)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]
+)
 @pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
 def test_a_file_of_rules_reads_however_it_was_saved(text, encoding):
-    typed = text.replace("\n", " \r\n").replace("target", "Target").replace("two-d", "Two D")
+    typed = (
+        text.replace("\n", " \r\n")
+        .replace("target", "Target")
+        .replace("two-d", "Two D")
+    )
     Path("rules.txt").write_bytes(typed.replace(" 50", "\xa050").encode(encoding))
     assert rules_of("--rules rules.txt") == IN_THE_FILE
 
@@ -167,14 +198,18 @@ def test_flags_override_the_file(flags, expected):
 
 def test_a_flag_can_complete_a_file_whose_rules_do_not_fit_by_themselves():
     Path("rules.json").write_text('{"house_rules": ["exact-target"]}')
-    assert rules_of("--rules rules.json --ending first-to-target").house_rules == (ExactTarget(),)
+    assert rules_of("--rules rules.json --ending first-to-target").house_rules == (
+        ExactTarget(),
+    )
 
 
 def test_a_file_names_a_rule_of_ones_own_and_the_flag_brings_its_code():
     Path("rules.json").write_text(
         '{"house_rules": [{"rule": "own", "name": "unlucky"}, "two-sixes"]}'
     )
-    assert_refused(in_process("solve", "--rules", "rules.json"), "--house-rule FILE.py:unlucky")
+    assert_refused(
+        in_process("solve", "--rules", "rules.json"), "--house-rule FILE.py:unlucky"
+    )
     rules = rules_of(f"--rules rules.json --house-rule {OWN}")
     assert rules.house_rules == (load_house_rule(OWN), TwiceInARow(6))
 

@@ -20,7 +20,9 @@ BOTS = ("play", "--bot", "hold:20", "--bot", "pace", "--seed", "1")
 slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
-@pytest.mark.parametrize("flags", [("play", "--resume"), slow((*PEOPLE, "--overwrite", "--save"))])
+@pytest.mark.parametrize(
+    "flags", [("play", "--resume"), slow((*PEOPLE, "--overwrite", "--save"))]
+)
 def test_the_second_of_two_terminals_on_one_file_is_refused_and_keeps_its_game(flags):
     PigGame(["Ann", "Bo"]).record.save("game.json")
     Path("game-2.json").write_text("taken")
@@ -30,7 +32,10 @@ def test_the_second_of_two_terminals_on_one_file_is_refused_and_keeps_its_game(f
         error = second.communicate(b"r\n", timeout=60)[1].decode()
     assert (second.returncode, error.count("\n")) == (2, 1)
     in_process(*shlex.split(error.rpartition("To go on: pigcore ")[2]), typed="r\n")
-    assert [Record.load(name).revision for name in ("game.json", "game-3.json")] == [38, 2]
+    assert [Record.load(name).revision for name in ("game.json", "game-3.json")] == [
+        38,
+        2,
+    ]
     assert Path("game-2.json").read_text() == "taken"
 
 
@@ -45,10 +50,14 @@ def test_looking_at_a_game_does_not_disturb_the_terminal_that_plays_it():
 @pytest.mark.parametrize(
     ("flags", "typed"), [slow(BOTS, ""), (PEOPLE, "r\n" * 2000)], ids=["bots", "script"]
 )
-def test_saving_a_long_game_writes_in_proportion_to_its_moves(monkeypatch, flags, typed):
+def test_saving_a_long_game_writes_in_proportion_to_its_moves(
+    monkeypatch, flags, typed
+):
     written, write = [], _files.write
     monkeypatch.setattr("pigcore.cli._files._SHORT_GAME", 10)
-    monkeypatch.setattr(_files, "write", lambda *a: written.append(len(a[1])) or write(*a))
+    monkeypatch.setattr(
+        _files, "write", lambda *a: written.append(len(a[1])) or write(*a)
+    )
     in_process(*flags, "--target", 3000, "--save", "game.json", typed=typed)
     record = Record.load("game.json")
     assert record.revision == 2000 if typed else record.state.is_over
@@ -60,7 +69,9 @@ def test_a_read_only_file_is_refused():
     record.save("game.json")
     os.chmod("game.json", 0o444)
     for flags in ("play --resume", "play --overwrite --save"):
-        assert_refused(in_process(*flags.split(), "game.json", typed="r\n"), "read-only")
+        assert_refused(
+            in_process(*flags.split(), "game.json", typed="r\n"), "read-only"
+        )
     with pytest.raises(PermissionError, match=r"read-only: 'game\.json'"):
         PigGame(["Cy", "Di"]).record.save("game.json")
     assert (os.listdir(), Record.load("game.json")) == (["game.json"], record)
@@ -77,7 +88,10 @@ def test_a_signal_during_a_save_waits_for_it_and_leaves_no_draft(name):
         pigcore.PigGame(["Ann", "Bo"]).record.save("game.json")
     """
     assert python("-c", program).returncode == -getattr(signal, name)
-    assert (os.listdir(), Record.load("game.json").names) == (["game.json"], ("Ann", "Bo"))
+    assert (os.listdir(), Record.load("game.json").names) == (
+        ["game.json"],
+        ("Ann", "Bo"),
+    )
 
 
 @posix
@@ -92,8 +106,13 @@ def test_a_game_of_bots_that_is_stopped_is_saved_to_its_last_move(name):
         "        time.sleep(60)\n"
         "    return 'hold'"
     )
-    result = pigcore("play", *["--bot", "odd.py:bot"] * 2, "--target", 999, "--save", "game.json")
-    assert (result.returncode, result.stderr) == (128 + getattr(signal, name), "pigcore: stopped\n")
+    result = pigcore(
+        "play", *["--bot", "odd.py:bot"] * 2, "--target", 999, "--save", "game.json"
+    )
+    assert (result.returncode, result.stderr) == (
+        128 + getattr(signal, name),
+        "pigcore: stopped\n",
+    )
     assert result.stdout.endswith(f"{Record.load('game.json').state.to_dict()}\n")
 
 
@@ -103,7 +122,9 @@ def test_a_write_that_runs_out_of_room_keeps_the_old_file_and_names_it():
 
     Path("game.json").write_text("old")
     flags = (*BOTS, "--overwrite", "--save", "game.json")
-    with running(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))) as p:
+    with running(
+        *flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))
+    ) as p:
         error = p.communicate(timeout=60)[1].decode()
     assert (p.returncode, error.count("\n"), "'game.json'" in error) == (2, 1, True)
     assert (os.listdir(), Path("game.json").read_text()) == (["game.json"], "old")
@@ -123,7 +144,10 @@ def test_saving_waits_for_a_scanner_to_let_go_of_the_file(monkeypatch):
     refusals += [PermissionError(13, "in use")] * 99
     with pytest.raises(PermissionError, match=r"in use: 'game\.json'"):
         PigGame(["Cy", "Di"]).record.save("game.json")
-    assert (os.listdir(), Record.load("game.json").names) == (["game.json"], ("Ann", "Bo"))
+    assert (os.listdir(), Record.load("game.json").names) == (
+        ["game.json"],
+        ("Ann", "Bo"),
+    )
 
 
 @posix
@@ -133,4 +157,6 @@ def test_results_can_go_to_the_commands_own_output_but_a_game_cannot():
         assert process.wait(60) == 0
     assert "share," in Path("log.txt").read_text()
     assert "95% interval" in Path("log.txt").read_text()
-    assert_refused(in_process(*PEOPLE, "--overwrite", "--save", os.devnull), "no ordinary file")
+    assert_refused(
+        in_process(*PEOPLE, "--overwrite", "--save", os.devnull), "no ordinary file"
+    )

@@ -13,7 +13,12 @@ from pigcore.cli import _terminal
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": ""}
+ASCII = {
+    "LC_ALL": "C",
+    "PYTHONUTF8": "0",
+    "PYTHONCOERCECLOCALE": "0",
+    "PYTHONIOENCODING": "",
+}
 
 
 def in_a_shell(words, redirection):
@@ -31,7 +36,9 @@ def in_a_shell(words, redirection):
         pytest.param("solve --target 9", "perfect play", marks=pytest.mark.slow),
         pytest.param("grade pace --target 9", "pace", marks=pytest.mark.slow),
         pytest.param("arena pace hold:9 --games 20", "95%", marks=pytest.mark.slow),
-        pytest.param("arena pace hold:9 --games 20 --jobs 2", "95%", marks=pytest.mark.slow),
+        pytest.param(
+            "arena pace hold:9 --games 20 --jobs 2", "95%", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_every_command_works_with_its_standard_streams_closed(words, says):
@@ -44,7 +51,9 @@ def test_every_command_works_with_its_standard_streams_closed(words, says):
 
 @posix
 @pytest.mark.parametrize("redirection", ["2>&-", "2</dev/null"])
-def test_an_error_with_nowhere_to_go_keeps_its_status_and_stays_out_of_the_output(redirection):
+def test_an_error_with_nowhere_to_go_keeps_its_status_and_stays_out_of_the_output(
+    redirection,
+):
     result = in_a_shell(["replay", "missing.json"], redirection)
     assert (result.returncode, result.stdout) == (2, "")
 
@@ -52,7 +61,9 @@ def test_an_error_with_nowhere_to_go_keeps_its_status_and_stays_out_of_the_outpu
 @posix
 @pytest.mark.slow
 def test_output_that_cannot_be_written_is_one_line_and_input_that_cannot_be_read_has_ended():
-    assert_refused(in_a_shell(["solve", "--target", 5], "1</dev/null"), os.strerror(errno.EBADF))
+    assert_refused(
+        in_a_shell(["solve", "--target", 5], "1</dev/null"), os.strerror(errno.EBADF)
+    )
     assert in_a_shell(PEOPLE, "0>/dev/null").stdout.endswith("Bye.\n")
 
 
@@ -68,7 +79,10 @@ def test_a_name_with_an_accent_plays_in_an_ascii_locale():
 def test_on_windows_the_command_to_go_on_has_quotes_that_cmd_takes(monkeypatch):
     monkeypatch.setattr(_terminal, "IS_WINDOWS", True)
     for name in ("my game.json", "a&b.json"):
-        assert f'pigcore play --resume "{name}"' in in_process(*PEOPLE, "--save", name).stdout
+        assert (
+            f'pigcore play --resume "{name}"'
+            in in_process(*PEOPLE, "--save", name).stdout
+        )
 
 
 def test_on_windows_a_closed_pipe_is_an_invalid_argument(monkeypatch):

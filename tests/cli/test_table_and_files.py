@@ -23,7 +23,9 @@ def at_the_table(*flags, typed):
 
 
 def test_real_dice_run_the_roll_off_and_keep_the_score():
-    output, game = at_the_table(*PEOPLE, "--target", 10, typed="4;4;7;2;5;6;9;5;h;6;6;h;")
+    output, game = at_the_table(
+        *PEOPLE, "--target", 10, typed="4;4;7;2;5;6;9;5;h;6;6;h;"
+    )
     assert "Type a number from 1 to 6" in output
     assert "That is no throw in this game" in output
     assert (game.scoreboard, game.winners) == ({"Ann": 12, "Bo": 11}, ("Ann",))
@@ -63,21 +65,30 @@ def test_the_command_that_quitting_prints_goes_on_with_the_same_game():
 
 
 def test_resuming_brings_built_in_bots_back_but_never_runs_a_file_by_itself():
-    Path("mybot.py").write_text("print('the file ran')\ndef timid(state): return 'hold'")
+    Path("mybot.py").write_text(
+        "print('the file ran')\ndef timid(state): return 'hold'"
+    )
     PigGame(["hold:9", "pace #2"]).record.save("a.json")
     PigGame(["pace", "mybot.py:timid"]).record.save("b.json")
     in_process("play", "--resume", "a.json")
     assert_refused(in_process("play", "--resume", "b.json"), "give it again with --bot")
     in_process("play", "--resume", "b.json", "--bot", "mybot.py:timid")
-    assert [Record.load(name).state.is_over for name in ("a.json", "b.json")] == [True, True]
+    assert [Record.load(name).state.is_over for name in ("a.json", "b.json")] == [
+        True,
+        True,
+    ]
 
 
 def test_save_never_overwrites_another_game_unasked():
     for name in ("a.json", "b.json"):
         PigGame(["Cy", "Di"]).record.save(name)
     assert_refused(in_process(*PEOPLE, "--save", "a.json"), "--overwrite")
-    assert_refused(in_process("play", "--resume", "b.json", "--save", "a.json"), "--overwrite")
-    assert_refused(in_process("play", "--resume", "a.json", "--target", 5), "keeps its rules")
+    assert_refused(
+        in_process("play", "--resume", "b.json", "--save", "a.json"), "--overwrite"
+    )
+    assert_refused(
+        in_process("play", "--resume", "a.json", "--target", 5), "keeps its rules"
+    )
     assert_refused(in_process(*PEOPLE, "--resume", "a.json"), "'Ann' has no seat")
     assert Record.load("a.json").names == ("Cy", "Di")
     in_process(*PEOPLE, "--save", "a.json", "--overwrite")
@@ -88,7 +99,9 @@ def test_save_never_overwrites_another_game_unasked():
 def test_replay_prints_the_game(name):
     path = DATA / "records" / "v1" / f"{name}.json"
     game, output = PigGame.resume(Record.load(path)), in_process("replay", path).stdout
-    assert re.search(".*".join(re.escape(str(event)) for event in game.history), output, re.S)
+    assert re.search(
+        ".*".join(re.escape(str(event)) for event in game.history), output, re.S
+    )
     assert ("Unfinished" in output) != game.is_over
 
 
@@ -102,6 +115,13 @@ def test_a_file_that_is_no_record_is_refused_and_left_alone(command):
 def test_review_lists_the_mistakes_with_luck_and_skill():
     _, game = at_the_table(*PEOPLE, "--target", 20, typed="6;1;2;h;6;6;6;6;h;")
     result, output = review(game.record), in_process("review", "game.json").stdout
-    assert "Mistakes: 1 in 7 moves.\n  move 2: Ann, on 0 + 2 against 0, chose hold over" in output
-    assert f"{result.luck['Bo']:+7.1%}  {result.skill['Bo']:+7.1%}   100.0%  Bo" in output
-    assert_refused(in_process("review", DATA / "records" / "v1" / "pig.json"), "two players")
+    assert (
+        "Mistakes: 1 in 7 moves.\n  move 2: Ann, on 0 + 2 against 0, chose hold over"
+        in output
+    )
+    assert (
+        f"{result.luck['Bo']:+7.1%}  {result.skill['Bo']:+7.1%}   100.0%  Bo" in output
+    )
+    assert_refused(
+        in_process("review", DATA / "records" / "v1" / "pig.json"), "two players"
+    )

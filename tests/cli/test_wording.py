@@ -35,7 +35,9 @@ def vocabulary(tag):
 
 def assert_is_polish(output, *, but=""):
     output = re.sub(
-        r"(?m)pigcore play .*|^pigcore:|(?<=[:?] )(?:xyz|\w\w?)$|\x1b\[[\d;]*m", "", output
+        r"(?m)pigcore play .*|^pigcore:|(?<=[:?] )(?:xyz|\w\w?)$|\x1b\[[\d;]*m",
+        "",
+        output,
     )
     shown = words_in(output) - words_in("Ann Bo Cy game json", but)
     assert shown - vocabulary("pl") == set()
@@ -64,8 +66,12 @@ def test_each_language_has_every_phrase_with_its_fields_and_its_own_answers(tag)
 
 
 def test_every_phrase_that_the_command_says_exists():
-    source = "".join(p.read_text("utf-8") for p in Path(pigcore.cli.__file__).parent.glob("*.py"))
-    used = set(re.findall(r"""(?:\bsay|_tell|RefusalError)\(\s*["']([\w.-]+)["']""", source))
+    source = "".join(
+        p.read_text("utf-8") for p in Path(pigcore.cli.__file__).parent.glob("*.py")
+    )
+    used = set(
+        re.findall(r"""(?:\bsay|_tell|RefusalError)\(\s*["']([\w.-]+)["']""", source)
+    )
     assert len(used) > 25
     assert used <= _english.PHRASES.keys()
 
@@ -73,13 +79,33 @@ def test_every_phrase_that_the_command_says_exists():
 @pytest.mark.parametrize("on_screen", [False, True])
 def test_a_whole_game_in_polish_shows_no_english(monkeypatch, on_screen):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
-    flags = ("play", "--language", "pl", "--target", 30, "--seed", 2, "--head-start", "gracz=5")
+    flags = (
+        "play",
+        "--language",
+        "pl",
+        "--target",
+        30,
+        "--seed",
+        2,
+        "--head-start",
+        "gracz=5",
+    )
     typed = "xyz\nz\nc\n\n?\nz\nc\no\n\nk\n"
-    begun = in_process(*flags, "--save", "game.json", typed=typed, on_screen=on_screen).stdout
-    replayed = in_process("replay", "game.json", "--language", "pl", on_screen=on_screen).stdout
+    begun = in_process(
+        *flags, "--save", "game.json", typed=typed, on_screen=on_screen
+    ).stdout
+    replayed = in_process(
+        "replay", "game.json", "--language", "pl", on_screen=on_screen
+    ).stdout
     command = shlex.split(begun.rpartition("Aby grać dalej: pigcore ")[2])
     ended = in_process(*command, typed="\nz\n" * 60, on_screen=on_screen).stdout
-    for said in ("Nie ma czego", "Podpowiedź: rzuć", "Gracz cofa", "Nikt nie", "Bot ekspert rzuca"):
+    for said in (
+        "Nie ma czego",
+        "Podpowiedź: rzuć",
+        "Gracz cofa",
+        "Nikt nie",
+        "Bot ekspert rzuca",
+    ):
         assert said in begun
     assert re.search(r"Szansa na wygraną: rzuć \d+,\d%, zapisz \d+,\d%\.", begun)
     assert "nie jest skończona" in replayed
@@ -88,11 +114,19 @@ def test_a_whole_game_in_polish_shows_no_english(monkeypatch, on_screen):
 
 
 def test_a_game_with_real_pigs_in_polish_shows_no_english():
-    flags = ("--human", "Cy", "--bot", "easy", "--variant", "pass-the-pigs", "--target", 20)
-    flags += ("--house-rule", "minimum:10", "--language", "pl", "--real-dice")
-    typed = (
-        "7;6;c;6;1;1;1;xyz;;z;grzbiet;z;rozne boki;na barana;o;3;z;c;ryjek i raciczki;ucho;z;c;z;;"
+    flags = (
+        "--human",
+        "Cy",
+        "--bot",
+        "easy",
+        "--variant",
+        "pass-the-pigs",
+        "--target",
+        20,
     )
+    flags += ("--house-rule", "minimum:10", "--language", "pl", "--real-dice")
+    typed = "7;6;c;6;1;1;1;xyz;;z;grzbiet;z;rozne boki;na barana;o;3;z;c;"
+    typed += "ryjek i raciczki;ucho;z;c;z;;"
     result = in_process(*PEOPLE, *flags, typed=typed.replace(";", "\n"))
     assert "Cy wygrywa z wynikiem 30." in result.stdout
     assert_is_polish(result.stdout, but="rozne")
@@ -133,8 +167,13 @@ def test_every_throw_can_be_typed_as_it_is_told_with_or_without_accents(variant)
 
 
 def test_english_answers_work_in_polish_too():
-    for name, typed in (("a.json", "r\nr\nu\nh\nq\nr\n"), ("b.json", "rzuc\n\nCofnij\nz\nk\n\n")):
-        in_process(*PEOPLE, "--language", "pl", "--seed", 3, "--save", name, typed=typed)
+    for name, typed in (
+        ("a.json", "r\nr\nu\nh\nq\nr\n"),
+        ("b.json", "rzuc\n\nCofnij\nz\nk\n\n"),
+    ):
+        in_process(
+            *PEOPLE, "--language", "pl", "--seed", 3, "--save", name, typed=typed
+        )
     assert Record.load("a.json") == Record.load("b.json")
     assert Record.load("a.json").revision == 4
 
@@ -142,7 +181,9 @@ def test_english_answers_work_in_polish_too():
 @pytest.mark.parametrize("again", [[], ["--bot", "easy"]])
 def test_a_game_begun_in_polish_resumes_in_english_with_its_bot(again):
     in_process("play", "--bot", "easy", "--language", "pl", "--save", "game.json")
-    output = in_process("play", "--resume", "game.json", *again, typed="r\nh\n" * 3).stdout
+    output = in_process(
+        "play", "--resume", "game.json", *again, typed="r\nh\n" * 3
+    ).stdout
     assert f"{_polish.BOT_NAMES['easy']} throws" in output
     assert f"{_polish.BOT_NAMES['easy']} (" not in output
 
@@ -160,7 +201,9 @@ def test_a_game_begun_in_polish_resumes_in_english_with_its_bot(again):
         ("LC_ALL=C", "--language=pl-PL", "Do zobaczenia."),
     ],
 )
-def test_the_language_is_the_locales_unless_the_flag_says(monkeypatch, environment, flag, says):
+def test_the_language_is_the_locales_unless_the_flag_says(
+    monkeypatch, environment, flag, says
+):
     for setting in environment.split():
         monkeypatch.setenv(*setting.split("="))
     assert in_process(*PEOPLE, *flag.split()).stdout.endswith(f"{says}\n")
@@ -173,7 +216,17 @@ def test_a_language_that_is_not_there_is_refused():
 @pytest.mark.parametrize("tag", LANGUAGES)
 def test_names_with_braces_and_percent_signs_stay_text(tag):
     names = ("{player}", "100%s {0")
-    flags = ("play", "--human", names[0], "--human", names[1], "--language", tag, "--seed", 1)
+    flags = (
+        "play",
+        "--human",
+        names[0],
+        "--human",
+        names[1],
+        "--language",
+        tag,
+        "--seed",
+        1,
+    )
     result = in_process(*flags, typed="r\nh\nr\nu\nl\n1\n", on_screen=True)
     assert result.returncode == 0
     assert min(map(result.stdout.count, names)) > 5

@@ -11,8 +11,14 @@ from pigcore import PIG, VARIANTS, Dice, HoldAt, KeepPace, RandomPolicy
 from pigcore.envs import pig_v0
 
 TABLES = {
-    **{name: (rules.replace(target=rules.target // 3), 2) for name, rules in VARIANTS.items()},
-    "forced": (PIG.replace(target=30, dice=Dice.pair(doubles_force=True), ties="play-on"), 3),
+    **{
+        name: (rules.replace(target=rules.target // 3), 2)
+        for name, rules in VARIANTS.items()
+    },
+    "forced": (
+        PIG.replace(target=30, dice=Dice.pair(doubles_force=True), ties="play-on"),
+        3,
+    ),
     "one-more-turn": (PIG.replace(target=20, ending="one-more-turn"), 4),
     "over-at-once": (PIG.replace(target=2, ending="first-to-target"), 4),
 }
@@ -37,7 +43,9 @@ def line(observation, mask, *rest):
 
 
 def gymnasium_lines(rules, opponents):
-    env = gymnasium.make("pigcore/Pig-v0", opponents=opponents, rules=rules, render_mode="ansi")
+    env = gymnasium.make(
+        "pigcore/Pig-v0", opponents=opponents, rules=rules, render_mode="ansi"
+    )
     actions = cycle(ACTIONS)
     for seed in (1, None, 7):
         observation, info = env.reset(seed=seed)
@@ -54,7 +62,13 @@ def pettingzoo_lines(rules, players):
         env.reset(seed=seed)
         for agent in env.agent_iter():
             seen, reward, *ended, _ = env.last()
-            yield line(seen["observation"], seen["action_mask"], agent, reward, *map(int, ended))
+            yield line(
+                seen["observation"],
+                seen["action_mask"],
+                agent,
+                reward,
+                *map(int, ended),
+            )
             env.step(None if any(ended) else next(actions))
         yield env.render()
 
@@ -62,7 +76,9 @@ def pettingzoo_lines(rules, players):
 def all_lines():
     for name, (rules, players) in TABLES.items():
         yield f"== Gymnasium, {name}"
-        yield from gymnasium_lines(rules, [KeepPace(), RandomPolicy(), HoldAt(9)][: players - 1])
+        yield from gymnasium_lines(
+            rules, [KeepPace(), RandomPolicy(), HoldAt(9)][: players - 1]
+        )
         yield f"== PettingZoo, {name}"
         yield from pettingzoo_lines(rules, players)
     yield "== Gymnasium, the default opponent"

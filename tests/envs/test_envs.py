@@ -44,7 +44,10 @@ TWO_SIXES = PIG.replace(house_rules=[TwiceInARow(6)])
 PLAIN = {**VARIANTS, "force": FORCING}
 GAMES = {
     **{f"v0-{name}": ("v0", rules) for name, rules in PLAIN.items()},
-    **{f"v1-{name}": ("v1", rules) for name, rules in {**PLAIN, "two-sixes": TWO_SIXES}.items()},
+    **{
+        f"v1-{name}": ("v1", rules)
+        for name, rules in {**PLAIN, "two-sixes": TWO_SIXES}.items()
+    },
 }
 EVERY_GAME = pytest.mark.parametrize(("version", "rules"), GAMES.values(), ids=GAMES)
 BOTH_VERSIONS = pytest.mark.parametrize("version", ["v0", "v1"])
@@ -68,7 +71,12 @@ def decode(observation, rules):
     """The position from the observer's seat, built from the observation alone."""
     *scores, total, _, forced, current, first = observation.tolist()
     return State(
-        scores, turn_total=total, forced=bool(forced), current=current, first=first, rules=rules
+        scores,
+        turn_total=total,
+        forced=bool(forced),
+        current=current,
+        first=first,
+        rules=rules,
     )
 
 
@@ -77,13 +85,21 @@ def act(policy, observation, rules):
 
 
 @given(strategies.states().filter(lambda state: not state.resigned))
-def test_an_observation_holds_all_that_decides_the_future_from_the_observers_seat(state):
+def test_an_observation_holds_all_that_decides_the_future_from_the_observers_seat(
+    state,
+):
     for seat in range(len(state.scores)):
         seen = decode(envs.encode(state, seat), state.rules)
         assert envs.encode(state, seat)[-4] == state.needed
         assert seen.scores[0] == state.scores[seat]
         assert seen.shares == state.shares[seat:] + state.shares[:seat]
-        for name in ("score", "opponent_scores", "needed", "legal_actions", "is_final_round"):
+        for name in (
+            "score",
+            "opponent_scores",
+            "needed",
+            "legal_actions",
+            "is_final_round",
+        ):
             assert getattr(seen, name) == getattr(state, name)
         assert len(seen.seats_to_follow) == len(state.seats_to_follow)
 
@@ -103,11 +119,15 @@ def test_pettingzoos_own_tests_pass(version, rules, players):
 
 @EVERY_GAME
 def test_gymnasiums_own_check_passes(version, rules):
-    check_env(learner(version, opponents=[HoldAt(), RandomPolicy()], rules=rules).unwrapped)
+    check_env(
+        learner(version, opponents=[HoldAt(), RandomPolicy()], rules=rules).unwrapped
+    )
 
 
 @BOTH_VERSIONS
-@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
+@pytest.mark.skipif(
+    not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry"
+)
 def test_pettingzoo_makes_them_by_name(version):
     env = pettingzoo.make("aec", f"pigcore/Pig-{version}", players=3)
     assert (env.metadata["name"], len(env.possible_agents)) == (f"pig_{version}", 3)
@@ -117,7 +137,9 @@ def test_a_v1_observation_is_laid_out_as_the_manual_says():
     state = State((30, 41, 250), current=1, turn_total=9, first=0, forced=True)
     assert seen_in_v1(state).dtype == np.float32
     assert seen_in_v1(state).tolist() == pytest.approx([0.41, 2, 0.3, 0.09, 2, 1, 0, 1])
-    assert seen_in_v1(state, 0).tolist() == pytest.approx([0.3, 0.41, 2, 0.09, 2, 1, 0.5, 0])
+    assert seen_in_v1(state, 0).tolist() == pytest.approx(
+        [0.3, 0.41, 2, 0.09, 2, 1, 0.5, 0]
+    )
     state = throw(State((0, 0), rules=TWO_SIXES), 2, 5)
     assert seen_in_v1(state).tolist() == pytest.approx(
         [0, 0, 0.07, 0.93, 0, 0, 0, 0, 0, 0, 0, 1, 0]
@@ -126,14 +148,20 @@ def test_a_v1_observation_is_laid_out_as_the_manual_says():
 
 
 @given(strategies.states(strategies.rules() | st.just(TWO_SIXES)), st.integers(0, 5))
-def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_future(state, seat):
+def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_future(
+    state, seat
+):
     rules, players = state.rules, len(state.scores)
     assume(not state.resigned and not state.is_over)
     assume(max(*state.scores, state.turn_total) <= 2 * rules.target)
     seat %= players
-    points, (forced, *seats), last = np.split(seen_in_v1(state, seat), [players + 2, players + 5])
+    points, (forced, *seats), last = np.split(
+        seen_in_v1(state, seat), [players + 2, players + 5]
+    )
     *scores, total, _ = (points * rules.target).round().astype(int).tolist()
-    current, first = [(round(after * (players - 1)) + seat) % players for after in seats]
+    current, first = [
+        (round(after * (players - 1)) + seat) % players for after in seats
+    ]
     assert state == State(
         np.roll(scores, seat),
         current=current,
@@ -146,11 +174,15 @@ def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_futu
 
 
 def test_v1_plays_the_games_of_v0():
-    old, new = (learner(version, opponents=[RandomPolicy(0.2)] * 2) for version in ("v0", "v1"))
+    old, new = (
+        learner(version, opponents=[RandomPolicy(0.2)] * 2) for version in ("v0", "v1")
+    )
     for seed in range(3):
         before, after = old.reset(seed=seed), new.reset(seed=seed)
         while True:
-            assert after[0] * [100, 100, 100, 100, 100, 1, 2, 2] == pytest.approx(before[0])
+            assert after[0] * [100, 100, 100, 100, 100, 1, 2, 2] == pytest.approx(
+                before[0]
+            )
             assert before[1:-1] == after[1:-1]
             if any(before[2:4]):
                 break
@@ -162,7 +194,11 @@ def test_an_episode_is_the_same_whether_or_not_it_is_rendered(version, rules):
     def episodes(mode):
         opponents = [RandomPolicy(0.3), RandomPolicy(0.3), KeepPace()]
         env = learner(version, opponents=opponents, rules=rules, render_mode=mode)
-        seen = [env.reset(seed=1, options={"state": State((5, 0, 0, 0), current=2, rules=rules)})]
+        seen = [
+            env.reset(
+                seed=1, options={"state": State((5, 0, 0, 0), current=2, rules=rules)}
+            )
+        ]
         for step in range(300):
             seen.append(env.step(step % 4 == 3))
             seen += [env.reset()] * seen[-1][2]
@@ -194,8 +230,12 @@ def episode(env, seed=1):
 @BOTH_VERSIONS
 def test_an_environment_that_was_made_from_data_is_made_again_from_its_json(version):
     env = learner(version, rules={"target": 20}, opponents=["hold:25", "random:0.3"])
-    twin = gymnasium.make(gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json()))
-    same = learner(version, rules=PIG.replace(target=20), opponents=[HoldAt(25), RandomPolicy(0.3)])
+    twin = gymnasium.make(
+        gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json())
+    )
+    same = learner(
+        version, rules=PIG.replace(target=20), opponents=[HoldAt(25), RandomPolicy(0.3)]
+    )
     np.testing.assert_equal(episode(env), episode(same))
     np.testing.assert_equal(episode(twin), episode(same))
 
@@ -204,7 +244,11 @@ def test_an_environment_that_was_made_from_data_is_made_again_from_its_json(vers
 def test_pettingzoo_takes_rules_as_data_too(version):
     env = table(version, {"variant": "piglet", "target": 3})
     env.reset(
-        options={"state": State((0, 0), turn_total=3, first=1, rules=PIGLET.replace(target=3))}
+        options={
+            "state": State(
+                (0, 0), turn_total=3, first=1, rules=PIGLET.replace(target=3)
+            )
+        }
     )
     env.step(1)
     assert env.rewards == {"player_0": 1, "player_1": 0}
@@ -224,35 +268,49 @@ WORDS = {
 
 @pytest.mark.parametrize(("word", "policy"), WORDS.items(), ids=WORDS)
 def test_an_opponent_may_be_a_word_for_a_built_in_bot(word, policy):
-    env, same = (learner("v1", opponents=[one], rules={"target": 35}) for one in (word, policy))
+    env, same = (
+        learner("v1", opponents=[one], rules={"target": 35}) for one in (word, policy)
+    )
     for seed in range(8):
         np.testing.assert_equal(episode(env, seed), episode(same, seed))
 
 
 def test_every_word_that_the_command_offers_for_a_built_in_bot_is_an_opponent():
     offered = pigcore("grade", "nobody").stderr.partition("choose from ")[2]
-    words = offered.partition(", FILE")[0].replace(":N", ":9").replace("CHANCE", "0.1").split(", ")
+    words = (
+        offered.partition(", FILE")[0]
+        .replace(":N", ":9")
+        .replace("CHANCE", "0.1")
+        .split(", ")
+    )
     assert len(words) >= 8
     for word in words:
         assert learner("v1", opponents=[word]).spec.kwargs == {"opponents": [word]}
 
 
 @pytest.mark.parametrize(
-    "word", ["bot.py", "bot.py:bot", "bot:bot", "", "hold:", "hold:0", "random:2", "pace:3"]
+    "word",
+    ["bot.py", "bot.py:bot", "bot:bot", "", "hold:", "hold:0", "random:2", "pace:3"],
 )
 def test_any_other_text_is_refused_and_runs_no_file(word, tmp_path, monkeypatch):
-    (tmp_path / "bot.py").write_text("open('ran', 'w').close()\nbot = lambda state: 'hold'")
+    (tmp_path / "bot.py").write_text(
+        "open('ran', 'w').close()\nbot = lambda state: 'hold'"
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     for make in (gymnasium.make, gymnasium.make_vec):
-        with pytest.raises(SetupError, match=f"no built-in bot '{word}': choose from easy"):
+        with pytest.raises(
+            SetupError, match=f"no built-in bot '{word}': choose from easy"
+        ):
             make("pigcore/Pig-v1", opponents=[word])
     assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize("mode", [None, "ansi"])
 def test_a_wrapped_opponent_plays_as_it_does_bare(mode, tmp_path):
-    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', RandomPolicy(0.3))")
+    (tmp_path / "bot.py").write_text(
+        "from pigcore import *\nbot = Bot('Ada', RandomPolicy(0.3))"
+    )
     bare = episode(learner("v1", opponents=[RandomPolicy(0.3)]))
     for wrapped in (adapt(RandomPolicy(0.3)), load_policy(str(tmp_path / "bot.py"))):
         env = learner("v1", opponents=[wrapped], render_mode=mode)
@@ -267,13 +325,19 @@ def test_an_opponent_with_a_memory_has_one_for_each_seat(tmp_path):
         "    def __call__(self, state): return 'hold' if state.current == self.seat else None\n"
         "bot = Careful()"
     )
-    env = learner("v1", opponents=[load_policy(str(tmp_path / "bot.py"))] * 2, rules={"target": 20})
+    env = learner(
+        "v1",
+        opponents=[load_policy(str(tmp_path / "bot.py"))] * 2,
+        rules={"target": 20},
+    )
     same = learner("v1", opponents=["hold:1"] * 2, rules={"target": 20})
     np.testing.assert_equal(episode(env)[:4], episode(same)[:4])
 
 
 @BOTH_VERSIONS
-def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move(version):
+def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move(
+    version,
+):
     env = pettingzoo.utils.TerminateIllegalWrapper(table(version), illegal_reward=-1)
     env.reset(options={"state": State((0, 0), turn_total=5)})
     env.step(1)
@@ -287,12 +351,16 @@ def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move
     assert rewards == {"player_0": 0, "player_1": -1}
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize(
+    "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
+)
 def test_a_copy_of_an_environment_plays_on_alike_and_apart(clone):
     env = learner("v1", opponents=[RandomPolicy(0.2)])
     env.reset(seed=1)
     twin = clone(env)
-    np.testing.assert_equal(*([one.step(n % 2) for n in range(20)] for one in (env, twin)))
+    np.testing.assert_equal(
+        *([one.step(n % 2) for n in range(20)] for one in (env, twin))
+    )
 
 
 def test_an_opponent_that_observes_gets_the_events():
@@ -319,10 +387,16 @@ def test_v0_refuses_house_rules_and_names_v1():
 def test_the_standard_wrappers_tell_v1s_scores_apart():
     def seen(wrap):
         starts = [State((score, 0)) for score in (5, 25, 45, 65, 85)]
-        return [wrap(learner("v1")).reset(options={"state": start})[0] for start in starts]
+        return [
+            wrap(learner("v1")).reset(options={"state": start})[0] for start in starts
+        ]
 
-    rescaled = seen(lambda env: wrappers.RescaleObservation(env, np.float32(-1), np.float32(1)))
-    assert [row[0] for row in rescaled] == pytest.approx([-0.95, -0.75, -0.55, -0.35, -0.15])
+    rescaled = seen(
+        lambda env: wrappers.RescaleObservation(env, np.float32(-1), np.float32(1))
+    )
+    assert [row[0] for row in rescaled] == pytest.approx(
+        [-0.95, -0.75, -0.55, -0.35, -0.15]
+    )
     if hasattr(wrappers, "DiscretizeObservation"):  # Gymnasium 1.1 does not have it.
         assert len(set(seen(lambda env: wrappers.DiscretizeObservation(env, 10)))) == 5
 
@@ -332,7 +406,10 @@ def test_an_episode_starts_at_the_state_in_the_options(version):
     show = envs.encode if version == "v0" else seen_in_v1
     start, env = State((90, 95), turn_total=10, first=1), learner(version)
     observation, info = env.reset(seed=1, options={"state": start})
-    assert (observation.tolist(), info["action_mask"].tolist()) == (show(start).tolist(), [1, 1])
+    assert (observation.tolist(), info["action_mask"].tolist()) == (
+        show(start).tolist(),
+        [1, 1],
+    )
     assert env.step(1)[1:3] == (1, True)
     assert env.reset()[0][0] == 0
 
@@ -341,7 +418,10 @@ def test_an_episode_starts_at_the_state_in_the_options(version):
 
     env = table(version)
     env.reset(options={"state": start})
-    assert (env.agent_selection, env.state().tolist()) == ("player_0", show(start).tolist())
+    assert (env.agent_selection, env.state().tolist()) == (
+        "player_0",
+        show(start).tolist(),
+    )
     env.step(1)
     assert env.rewards == {"player_0": 1, "player_1": 0}
 
@@ -380,16 +460,24 @@ def test_an_action_may_be_any_kind_of_whole_number_or_bool(version, kind, action
 def test_action_masks_says_what_the_info_says(version):
     env = learner(version, rules=FORCING)
     masks = [(env.reset(seed=1)[1]["action_mask"], env.unwrapped.action_masks())]
-    masks += [(env.step(0)[4]["action_mask"], env.unwrapped.action_masks()) for _ in range(15)]
+    masks += [
+        (env.step(0)[4]["action_mask"], env.unwrapped.action_masks()) for _ in range(15)
+    ]
     assert {(*info, *method) for info, method in masks} == {(1, 0, 1, 0), (1, 1, 1, 1)}
 
 
 def test_in_pig_v1_the_masks_are_in_the_infos():
     env = table("v1")
     env.reset(options={"state": State((0, 0), current=1, turn_total=5)})
-    assert [info["action_mask"].tolist() for info in env.infos.values()] == [[0, 0], [1, 1]]
+    assert [info["action_mask"].tolist() for info in env.infos.values()] == [
+        [0, 0],
+        [1, 1],
+    ]
     env.step(1)
-    assert [info["action_mask"].tolist() for info in env.infos.values()] == [[1, 0], [0, 0]]
+    assert [info["action_mask"].tolist() for info in env.infos.values()] == [
+        [1, 0],
+        [0, 0],
+    ]
 
 
 @BOTH_VERSIONS
@@ -414,7 +502,10 @@ def test_a_picture_has_a_bar_for_each_seat_in_proportion_to_the_target():
     env.reset(options={"state": State((10, 50, 10**15), current=1, turn_total=20)})
     blue, orange = (0, 114, 178), (230, 159, 0)
     lengths = [
-        [(env.render()[24 + 32 * seat] == colour).all(axis=1).sum() for colour in (blue, orange)]
+        [
+            (env.render()[24 + 32 * seat] == colour).all(axis=1).sum()
+            for colour in (blue, orange)
+        ]
         for seat in range(3)
     ]
     assert lengths == [[30, 0], [150, 60], [406, 0]]
@@ -431,7 +522,9 @@ def test_as_policy_shows_an_agent_the_very_observations_of_the_environment(rules
     # In one game the agent is an opponent. In its twin, with the same dice, it has every seat.
     shown, names = [], ["player_0", "player_1", "player_2"]
     policy = envs.as_policy(agent)
-    PigGame([Bot(name, policy) for name in names], rules, rng=np.random.default_rng(1)).play()
+    PigGame(
+        [Bot(name, policy) for name in names], rules, rng=np.random.default_rng(1)
+    ).play()
     as_a_policy, shown = shown, []
     env = table("v1", rules, 3)
     env.reset(seed=1)
@@ -446,11 +539,18 @@ def holds_at_half(observation):
 
 
 def test_an_agent_is_measured_exactly_and_plays_anywhere():
-    policy, rules = envs.as_policy(holds_at_half), PIG.replace(target=20, ending="first-to-target")
-    assert evaluate(policy, KeepPace(), rules) == evaluate(HoldAt(10), KeepPace(), rules)
+    policy, rules = (
+        envs.as_policy(holds_at_half),
+        PIG.replace(target=20, ending="first-to-target"),
+    )
+    assert evaluate(policy, KeepPace(), rules) == evaluate(
+        HoldAt(10), KeepPace(), rules
+    )
     assert pickle.loads(pickle.dumps(policy)) == policy
     check_policy(policy, rules)
-    standings = tournament({"agent": policy, "pace": KeepPace()}, rules, games=20, seed=1)
+    standings = tournament(
+        {"agent": policy, "pace": KeepPace()}, rules, games=20, seed=1
+    )
     assert standings["agent"].games == 20
 
 
@@ -458,10 +558,14 @@ def test_an_agent_sees_a_seat_that_has_left_at_0_and_the_round_opening_after_it(
     shown = []
     policy = envs.as_policy(lambda observation: shown.append(observation.tolist()) or 0)
     policy(State((90, 20, 30), current=2, turn_total=5, resigned={0}))
-    assert shown == [seen_in_v1(State((0, 20, 30), current=2, turn_total=5, first=1)).tolist()]
+    assert shown == [
+        seen_in_v1(State((0, 20, 30), current=2, turn_total=5, first=1)).tolist()
+    ]
 
 
-@pytest.mark.parametrize("answer", [0.7, (np.array(1), None), np.array([0, 1]), "hold", None])
+@pytest.mark.parametrize(
+    "answer", [0.7, (np.array(1), None), np.array([0, 1]), "hold", None]
+)
 def test_an_agents_answer_that_is_no_action_is_refused(answer):
     with pytest.raises(PolicyError, match="0 to roll"):
         envs.as_policy(lambda observation: answer)(State((0, 0), turn_total=5))
@@ -470,7 +574,10 @@ def test_an_agents_answer_that_is_no_action_is_refused(answer):
 @pytest.mark.slow
 @pytest.mark.parametrize(("target", "games"), [(100, 1200), (10, 5000)])
 def test_the_mean_reward_in_pettingzoo_matches_evaluate(target, games):
-    rules, policies = PIG.replace(target=target), {"player_0": HoldAt(5), "player_1": KeepPace()}
+    rules, policies = (
+        PIG.replace(target=target),
+        {"player_0": HoldAt(5), "player_1": KeepPace()},
+    )
     env, total = envs.pig_v0.env(rules), dict.fromkeys(policies, 0.0)
     for game in range(games):
         env.reset(seed=None if game else 1)
@@ -478,7 +585,9 @@ def test_the_mean_reward_in_pettingzoo_matches_evaluate(target, games):
             observation, reward, terminated, _, _ = env.last()
             total[agent] += reward
             env.step(
-                None if terminated else act(policies[agent], observation["observation"], rules)
+                None
+                if terminated
+                else act(policies[agent], observation["observation"], rules)
             )
     assert sum(total.values()) == games
     exact = exact_share(*policies.values(), rules)
@@ -504,7 +613,9 @@ def test_the_mean_reward_in_gymnasium_matches_evaluate(rules, games):
         observation, terminated = env.reset(seed=None if game else 1)[0], False
         over_at_once += decode(observation, rules).is_over
         while not terminated:
-            observation, reward, terminated, _, _ = env.step(act(HoldAt(5), observation, rules))
+            observation, reward, terminated, _, _ = env.step(
+                act(HoldAt(5), observation, rules)
+            )
             total += reward
     assert bool(over_at_once) == (rules.ending == "first-to-target")
     exact = exact_share(HoldAt(5), KeepPace(), rules)
@@ -520,7 +631,9 @@ def test_masks_are_int8_and_a_hold_that_is_not_allowed_rolls():
         env.reset(seed=3)
         masks = {agent: env.observe(agent)["action_mask"] for agent in env.agents}
         assert masks.pop(env.agent_selection).tolist() == [1, 0]
-        assert [(mask.dtype, mask.tolist()) for mask in masks.values()] == [(np.int8, [0, 0])]
+        assert [(mask.dtype, mask.tolist()) for mask in masks.values()] == [
+            (np.int8, [0, 0])
+        ]
         env.step(np.array(action))
         seen.append(env.render())
     assert seen[0] == seen[1]
@@ -543,7 +656,10 @@ def test_a_game_that_never_ends_is_truncated():
     env.reset(seed=1)
     while not any((result := env.step(0))[2:4]):
         pass
-    assert (result[1:4], env.render()[:25]) == ((0, False, True), "learner 0, opponent_1 0. ")
+    assert (result[1:4], env.render()[:25]) == (
+        (0, False, True),
+        "learner 0, opponent_1 0. ",
+    )
 
     env = envs.pig_v0.raw_env(PIGLET)
     env.reset(seed=1)

@@ -28,7 +28,10 @@ from pigcore.arena import tournament
 gymnasium = needs("gymnasium", "rl")
 needs("pigcore.envs", "rl")
 np = needs("numpy", "rl")
-AutoresetMode, SyncVectorEnv = gymnasium.vector.AutoresetMode, gymnasium.vector.SyncVectorEnv
+AutoresetMode, SyncVectorEnv = (
+    gymnasium.vector.AutoresetMode,
+    gymnasium.vector.SyncVectorEnv,
+)
 EnvSpec = gymnasium.envs.registration.EnvSpec
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*pigcore/Pig-v0 is out of date")
@@ -53,7 +56,14 @@ def decode(observation, rules):
     *scores, total, _ = (observation[:-3] * rules.target).round().astype(int)
     current, first = (observation[-2:] * (len(scores) - 1)).round().astype(int)
     forced = bool(observation[-3])
-    return State(scores, current=current, turn_total=total, first=first, forced=forced, rules=rules)
+    return State(
+        scores,
+        current=current,
+        turn_total=total,
+        first=first,
+        forced=forced,
+        rules=rules,
+    )
 
 
 def mean_reward(env, agent, episodes):
@@ -88,7 +98,10 @@ def assert_same(ours, theirs):
 @pytest.mark.parametrize(
     "rules",
     [
-        *(pytest.param(rules, id=name, marks=pytest.mark.slow) for name, rules in VARIANTS.items()),
+        *(
+            pytest.param(rules, id=name, marks=pytest.mark.slow)
+            for name, rules in VARIANTS.items()
+        ),
         PIG.replace(target=4, ending="first-to-target"),
         PIG.replace(target=8, ending="one-more-turn", ties="play-on"),
         pytest.param(FORCING.replace(target=15), marks=pytest.mark.slow),
@@ -101,7 +114,9 @@ def test_the_mean_reward_against_perfect_play_is_the_exact_strength(rules):
     assert mean_reward(env, holds_at_a_fifth, 3) == within_error(exact, 30_000)
 
 
-@pytest.mark.parametrize("opponent", [HoldAt(7), KeepPace(), solve(PIG.replace(target=20))])
+@pytest.mark.parametrize(
+    "opponent", [HoldAt(7), KeepPace(), solve(PIG.replace(target=20))]
+)
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_the_mean_reward_is_right_against_each_kind_of_opponent(opponent, mode):
     rules = PIG.replace(target=20)
@@ -115,14 +130,22 @@ def test_the_mean_reward_is_right_against_each_kind_of_opponent(opponent, mode):
 def test_at_a_larger_table_the_mean_reward_is_the_share_in_a_tournament():
     rules, opponents = PIG.replace(target=20), [HoldAt(12), HoldAt(12)]
     entrants = {"learner": HoldAt(4), "a": opponents[0], "b": opponents[1]}
-    played = tournament(entrants, rules, table_size=3, games=30_000, seed=1)["learner"].share
+    played = tournament(entrants, rules, table_size=3, games=30_000, seed=1)[
+        "learner"
+    ].share
     env = make(10_000, opponents=opponents, rules=rules)
     assert mean_reward(env, holds_at_a_fifth, 3) == within_error(played, 15_000)
 
 
-@pytest.mark.parametrize("rules", [*VARIANTS.values(), FORCING], ids=[*VARIANTS, "force"])
-@pytest.mark.parametrize("opponents", [[KeepPace()], [HoldAt(5), KeepPace(), HoldAt(30)]])
-def test_an_observation_is_the_single_environments_for_the_same_position(rules, opponents):
+@pytest.mark.parametrize(
+    "rules", [*VARIANTS.values(), FORCING], ids=[*VARIANTS, "force"]
+)
+@pytest.mark.parametrize(
+    "opponents", [[KeepPace()], [HoldAt(5), KeepPace(), HoldAt(30)]]
+)
+def test_an_observation_is_the_single_environments_for_the_same_position(
+    rules, opponents
+):
     rules = rules.replace(target=min(rules.target, 15))
     env = make(8, opponents=opponents, rules=rules)
     single = gymnasium.make("pigcore/Pig-v1", opponents=opponents, rules=rules)
@@ -132,7 +155,9 @@ def test_an_observation_is_the_single_environments_for_the_same_position(rules, 
     for step in range(60):
         observations, _, terminated, _, info = env.step(np.arange(8) % (step + 1) == 1)
         assert observations in env.observation_space
-        is_readable = observations.max(axis=1) < 2  # More than twice the target shows as 2.
+        is_readable = (
+            observations.max(axis=1) < 2
+        )  # More than twice the target shows as 2.
         for row in is_readable.nonzero()[0]:
             state = decode(observations[row], rules)
             assert state.is_over or not terminated[row]
@@ -154,27 +179,40 @@ def test_an_observation_is_the_single_environments_for_the_same_position(rules, 
         {"scores": (3, 0, 6), "current": 2, "turn_total": 30},
     ],
 )
-def test_an_episode_and_its_end_are_as_in_gymnasiums_own_vector_env(mode, max_steps, start):
+def test_an_episode_and_its_end_are_as_in_gymnasiums_own_vector_env(
+    mode, max_steps, start
+):
     rules = Rules(target=12, dice=ALWAYS_THREE)
-    options = {"opponents": [HoldAt(3), HoldAt(6)], "rules": rules, "max_episode_steps": max_steps}
+    options = {
+        "opponents": [HoldAt(3), HoldAt(6)],
+        "rules": rules,
+        "max_episode_steps": max_steps,
+    }
     ours = make(4, autoreset_mode=mode, **options)
-    theirs = make(4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options)
+    theirs = make(
+        4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options
+    )
     assert ours.metadata["autoreset_mode"] is mode
     start = State(**start, rules=rules)
-    assert_same(*(env.reset(seed=1, options={"state": start}) for env in (ours, theirs)))
+    assert_same(
+        *(env.reset(seed=1, options={"state": start}) for env in (ours, theirs))
+    )
     ends = 0
     for step in range(40):
         actions = (step + 1) % np.array([2, 3, 5, 6]) == 0
         mine, expected = (env.step(actions.astype(int)) for env in (ours, theirs))
         ended = expected[2] | expected[3]
-        if mode is AutoresetMode.SAME_STEP:  # Who opens a new episode is left to chance.
+        if (
+            mode is AutoresetMode.SAME_STEP
+        ):  # Who opens a new episode is left to chance.
             assert not mine[0][ended, 0].any()
             mine[0][ended] = expected[0][ended]
         assert_same(mine, expected)
         if ended.any():
             ends += ended.sum()
             mine, expected = (
-                env.reset(options={"state": start, "reset_mask": ended}) for env in (ours, theirs)
+                env.reset(options={"state": start, "reset_mask": ended})
+                for env in (ours, theirs)
             )
             assert_same(mine[0], expected[0])
     assert ends >= 8
@@ -194,7 +232,9 @@ def test_the_step_after_an_end_only_starts_the_next_episode():
 def test_a_seed_repeats_the_episodes_and_no_seed_goes_on():
     def run(env, seed):
         env.reset(seed=seed)
-        return np.array([env.step(np.arange(50) % 5 == step % 5)[0] for step in range(30)])
+        return np.array(
+            [env.step(np.arange(50) % 5 == step % 5)[0] for step in range(30)]
+        )
 
     env, twin = make(50), make(50)
     first, second = run(env, 1), run(env, None)
@@ -206,7 +246,10 @@ def test_a_seed_repeats_the_episodes_and_no_seed_goes_on():
 
 
 def test_what_a_step_returns_is_the_callers_to_keep_or_to_change():
-    env, twin = make(50, rules=PIG.replace(target=5)), make(50, rules=PIG.replace(target=5))
+    env, twin = (
+        make(50, rules=PIG.replace(target=5)),
+        make(50, rules=PIG.replace(target=5)),
+    )
     env.reset(seed=1), twin.reset(seed=1)
     for _ in range(20):
         *arrays, info = result = env.step(np.ones(50, int))
@@ -230,7 +273,10 @@ def test_gymnasiums_vector_wrappers_work(mode):
         total += rewards.sum()
         if terminated.any():
             assert_same(info["episode"]["r"], rewards)
-        assert_same([one["action_mask"] for one in twin.step(actions)[4]], [*info["action_mask"]])
+        assert_same(
+            [one["action_mask"] for one in twin.step(actions)[4]],
+            [*info["action_mask"]],
+        )
     assert sum(env.return_queue) == total > 0
 
 
@@ -243,7 +289,9 @@ EVERY_KIND = pytest.mark.parametrize(
 
 def make_in_mode(mode, **kind):
     how = {"autoreset_mode": mode}
-    return make(2, **kind, **({"vector_kwargs": how} if "vectorization_mode" in kind else how))
+    return make(
+        2, **kind, **({"vector_kwargs": how} if "vectorization_mode" in kind else how)
+    )
 
 
 @EVERY_KIND
@@ -271,7 +319,9 @@ def test_calling_action_masks_gives_the_masks_of_the_info(kind):
 
 @EVERY_KIND
 def test_a_vector_environment_that_was_made_from_data_is_made_again_from_its_json(kind):
-    env = make_in_mode("SameStep", **{"rules": {"target": 9}, "opponents": ["hold:3"], **kind})
+    env = make_in_mode(
+        "SameStep", **{"rules": {"target": 9}, "opponents": ["hold:3"], **kind}
+    )
     twin = gymnasium.make_vec(EnvSpec.from_json(env.spec.to_json()))
     assert isinstance(twin, SyncVectorEnv) == bool(kind)
     assert_same(env.reset(seed=1), twin.reset(seed=1))
@@ -281,7 +331,9 @@ def test_a_vector_environment_that_was_made_from_data_is_made_again_from_its_jso
 
 
 def test_a_built_in_opponent_from_a_file_runs_as_arrays(tmp_path):
-    (tmp_path / "bot.py").write_text("from pigcore import *\nbot = Bot('Ada', HoldAt(8))")
+    (tmp_path / "bot.py").write_text(
+        "from pigcore import *\nbot = Bot('Ada', HoldAt(8))"
+    )
     env, twin = (
         make(9, opponents=[load_policy(str(tmp_path / "bot.py"))]),
         make(9, opponents=["hold:8"]),
@@ -322,16 +374,26 @@ def test_an_episode_is_truncated_at_the_single_environments_move():
     start = {"state": State((0, 0), current=1, first=1, rules=rules)}
     env.reset(options=start), single.reset(options=start)
     steps = next(n for n in range(1, 200_000) if single.step(0)[3])
-    env._moves += steps - 3  # Spare the arrays these steps, which are slow for one game.
+    env._moves += (
+        steps - 3
+    )  # Spare the arrays these steps, which are slow for one game.
     assert [env.step([0])[3][0] for _ in range(4)] == [False, False, True, False]
 
 
 @pytest.mark.slow
 def test_an_opponents_turn_that_has_no_end_truncates_the_episode():
-    endless = Dice([Throw([0], 1, "force", 2**52), Throw([1], 1), Throw([2], effect="bust")])
+    endless = Dice(
+        [Throw([0], 1, "force", 2**52), Throw([1], 1), Throw([2], effect="bust")]
+    )
     start = State((0, 0), current=1, rules=Rules(dice=endless))
-    env, single = make(2, rules=start.rules), gymnasium.make("pigcore/Pig-v1", rules=start.rules)
-    env.reset(seed=1, options={"state": start}), single.reset(seed=1, options={"state": start})
+    env, single = (
+        make(2, rules=start.rules),
+        gymnasium.make("pigcore/Pig-v1", rules=start.rules),
+    )
+    (
+        env.reset(seed=1, options={"state": start}),
+        single.reset(seed=1, options={"state": start}),
+    )
     assert [result[0] for result in env.step([0, 0])[1:4]] == [0, False, True]
     assert single.step(0)[1:4] == (0, False, True)
 
@@ -349,8 +411,16 @@ def started(**options):
         (lambda: make(3, opponents=[]), SetupError, "players"),
         (lambda: make(3, opponents=[HoldAt]), SetupError, "instance"),
         (lambda: make(3, opponents=[solve(PIGLET)]), SetupError, "same rules"),
-        (lambda: make(3, opponents=[Optimal()] * 2, rules=PIGLET), SetupError, "two active"),
-        (lambda: make(3, autoreset_mode="never"), SetupError, "'never' is no .*Disabled"),
+        (
+            lambda: make(3, opponents=[Optimal()] * 2, rules=PIGLET),
+            SetupError,
+            "two active",
+        ),
+        (
+            lambda: make(3, autoreset_mode="never"),
+            SetupError,
+            "'never' is no .*Disabled",
+        ),
         (
             lambda: make(3, autoreset_mode="SameStep", vectorization_mode="sync"),
             SetupError,
@@ -360,9 +430,21 @@ def started(**options):
         (lambda: make(3, max_episode_steps=0), SetupError, "max_episode_steps"),
         (lambda: make(3).step([0, 0, 0]), IllegalMoveError, "reset"),
         (lambda: make(3).reset(seed=[1, 2, 3]), SetupError, "sync"),
-        (lambda: make(3).reset(options={"state": State((0, 0, 0))}), SetupError, "2 scores"),
-        (lambda: make(2).reset(options={"reset_mask": [True, False]}), IllegalMoveError, "first"),
-        (lambda: started().reset(options={"reset_mask": [0, 2]}), SetupError, r"shape \(3,\)"),
+        (
+            lambda: make(3).reset(options={"state": State((0, 0, 0))}),
+            SetupError,
+            "2 scores",
+        ),
+        (
+            lambda: make(2).reset(options={"reset_mask": [True, False]}),
+            IllegalMoveError,
+            "first",
+        ),
+        (
+            lambda: started().reset(options={"reset_mask": [0, 2]}),
+            SetupError,
+            r"shape \(3,\)",
+        ),
         (lambda: started().step([0, 1]), PolicyError, "3 actions"),
         (lambda: started().step([0, 1, 2]), PolicyError, "0 to roll"),
         (lambda: started().step([0, 1, -1]), PolicyError, "0 to roll"),

@@ -19,7 +19,9 @@ class Server:
             self.port = probe.getsockname()[1]
         self.url, self.database = f"http://127.0.0.1:{self.port}", database
         httpx = needs("httpx", "dev")
-        self.client = httpx.Client(base_url=f"{self.url}/api", trust_env=False, timeout=60)
+        self.client = httpx.Client(
+            base_url=f"{self.url}/api", trust_env=False, timeout=60
+        )
 
     def start(self):
         flags = ["--port", str(self.port), "--database", self.database]
@@ -27,10 +29,15 @@ class Server:
             command = [sys.executable, "examples/web/app.py", *flags]
             self.process = subprocess.Popen(command, cwd=ROOT, stderr=log)
         for _ in range(600):
-            if f"running on {self.url}" in self.database.with_suffix(".log").read_text():
+            if (
+                f"running on {self.url}"
+                in self.database.with_suffix(".log").read_text()
+            ):
                 return
             time.sleep(0.05)
-        pytest.fail(f"no server on loopback: {self.database.with_suffix('.log').read_text()}")
+        pytest.fail(
+            f"no server on loopback: {self.database.with_suffix('.log').read_text()}"
+        )
 
     def stop(self):
         self.process.kill()
@@ -41,15 +48,21 @@ class Server:
             return db.execute(query, values).fetchone()
 
     def record(self, game):
-        return Record.from_json(self.sql("SELECT record FROM games WHERE id = ?", game)[0])
+        return Record.from_json(
+            self.sql("SELECT record FROM games WHERE id = ?", game)[0]
+        )
 
     def table(self, names, state, **bots):
         """Open a table at a known position, with known dice: 6, 6, 1, 1, 6."""
         seats = [{"name": name, "bot": bots.get(name)} for name in names]
-        game = self.client.post("/games", json={"seats": seats, "target": 10}).json()["id"]
+        game = self.client.post("/games", json={"seats": seats, "target": 10}).json()[
+            "id"
+        ]
         (staged := PigGame.from_state(state, names)).start()
         self.sql(
-            "UPDATE games SET record = ?, seed = 2 WHERE id = ?", staged.record.to_json(), game
+            "UPDATE games SET record = ?, seed = 2 WHERE id = ?",
+            staged.record.to_json(),
+            game,
         )
         return game
 
@@ -61,7 +74,9 @@ class Server:
 
     def move(self, game, token, action, at):
         move = {"action": action, "at": at}
-        return self.client.post(f"/games/{game}/moves", json=move, headers={"X-Seat": token})
+        return self.client.post(
+            f"/games/{game}/moves", json=move, headers={"X-Seat": token}
+        )
 
 
 @pytest.fixture(scope="session")

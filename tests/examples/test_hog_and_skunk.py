@@ -42,7 +42,9 @@ def run(monkeypatch, capsys):
         (SKUNK, ["Ada", "Q"], "'Q' could not be told from an answer"),
     ],
 )
-def test_a_game_that_cannot_be_played_is_refused(run, capsys, script, arguments, complaint):
+def test_a_game_that_cannot_be_played_is_refused(
+    run, capsys, script, arguments, complaint
+):
     with pytest.raises(SystemExit, match="2"):
         run(script, arguments)
     assert complaint in capsys.readouterr().err
@@ -63,21 +65,34 @@ def test_each_chance_at_hog_follows_from_those_after_every_way_to_land():
     perfect = hog.PerfectPlayer(3, target=14)
 
     def best(mine, theirs):
-        return 0 if theirs >= 14 else perfect.chances(mine, theirs)[perfect.choose(mine, theirs)]
+        return (
+            0
+            if theirs >= 14
+            else perfect.chances(mine, theirs)[perfect.choose(mine, theirs)]
+        )
 
     for dice in (1, 2, 3):
-        sums = Counter(sum(faces) * (1 not in faces) for faces in product(range(1, 7), repeat=dice))
+        sums = Counter(
+            sum(faces) * (1 not in faces) for faces in product(range(1, 7), repeat=dice)
+        )
         for mine, theirs in product(range(0, 14, 3), repeat=2):
-            wins = sum(ways * (1 - best(theirs, mine + points)) for points, ways in sums.items())
+            wins = sum(
+                ways * (1 - best(theirs, mine + points))
+                for points, ways in sums.items()
+            )
             assert perfect.chances(mine, theirs)[dice] == pytest.approx(wins / 6**dice)
 
 
 def test_hog_is_played_to_its_end_through_bad_answers(run):
-    output = run(HOG, ["--target", "30", "--seed", "1"], "0;11;five;;²; ? " + "; 4" * 30)
+    output = run(
+        HOG, ["--target", "30", "--seed", "1"], "0;11;five;;²; ? " + "; 4" * 30
+    )
     assert output.count("Type a number from 1 to 10") == 5
     assert re.search(r"Hint: throw \d, for a 5\d\.\d% chance", output)
     scores = Counter()
-    for who, text, points in re.findall(r"(You|hog) throws? ([\d ]+), for (\w+)", output):
+    for who, text, points in re.findall(
+        r"(You|hog) throws? ([\d ]+), for (\w+)", output
+    ):
         faces = [*map(int, text.split())]
         assert points == ("nothing" if 1 in faces else str(sum(faces)))
         scores[who] += sum(faces) * (1 not in faces)
@@ -98,7 +113,13 @@ def scores_in(output):
 
 
 def test_skunk_banks_busts_and_wipes_only_as_each_player_sits_or_stands(run):
-    rounds = ["3 4;1;6 6;mary ann;1 5", "2 2;ALL", "5 5;3;1 1", "1 2", "4 and 6;Ada, 2 3"]
+    rounds = [
+        "3 4;1;6 6;mary ann;1 5",
+        "2 2;ALL",
+        "5 5;3;1 1",
+        "1 2",
+        "4 and 6;Ada, 2 3",
+    ]
     output = run(SKUNK, ["Ada", "Mary Ann", "Cy", "--real-dice"], ";".join(rounds))
     assert scores_in(output)[1:] == [
         "Mary Ann 19, Ada 7, Cy 0",
@@ -124,7 +145,9 @@ def test_a_room_of_30_plays_with_the_computers_dice_within_80_columns(run):
     output = run(SKUNK, arguments, ";1 2 3;all" * 20)
     assert "Won by" in output
     assert re.search(r"Banking \d+: .*steady bot 28", output)
-    shown = re.sub(r"(Press Enter to \w+|Who sits.*?nobody)\. ", "\n", output)  # As Enter echoes.
+    shown = re.sub(
+        r"(Press Enter to \w+|Who sits.*?nobody)\. ", "\n", output
+    )  # As Enter echoes.
     assert max(map(len, shown.splitlines())) <= 80
 
 
@@ -142,5 +165,10 @@ def test_a_policy_at_skunk_plays_the_last_round_to_win(word):
 
 def test_a_policy_at_skunk_sits_at_its_usual_total_before_the_last_round():
     for total in (19, 20):
-        state = skunk.Room((0, 50, 9), frozenset([0, 1]), total, rounds_left=3).state_for(0)
-        assert (HoldAt(20)(state) == "hold", state.rules.dice) == (total == 20, TWO_DICE_PIG.dice)
+        state = skunk.Room(
+            (0, 50, 9), frozenset([0, 1]), total, rounds_left=3
+        ).state_for(0)
+        assert (HoldAt(20)(state) == "hold", state.rules.dice) == (
+            total == 20,
+            TWO_DICE_PIG.dice,
+        )

@@ -52,7 +52,9 @@ def test_a_person_at_the_keyboard_is_a_player_and_finishes_a_game(example):
 
 
 def test_the_frontend_runs_by_its_command_on_a_game_of_its_own():
-    assert re.search(r"with 1\d\d.\n\Z", python(EXAMPLES / "remote_game.py", typed=TYPED).stdout)
+    assert re.search(
+        r"with 1\d\d.\n\Z", python(EXAMPLES / "remote_game.py", typed=TYPED).stdout
+    )
 
 
 @pytest.mark.slow
@@ -114,12 +116,20 @@ def test_listeners_hear_events_in_order_though_one_of_them_moves(twins):
 @pytest.mark.slow
 def test_a_client_hears_the_servers_bots_and_other_clients(server, example):
     game = server.table([*NAMES, "Cy"], State((0, 0, 0), turn_total=7), Bo="cautious")
-    ann, cy = (example.RemoteGame(f"{server.url}/api/games/{game}", [n]) for n in ("Ann", "Cy"))
+    ann, cy = (
+        example.RemoteGame(f"{server.url}/api/games/{game}", [n]) for n in ("Ann", "Cy")
+    )
     heard = []
     cy.subscribe(heard.append)
-    assert [str(event) for event in ann.hold()] == ["Ann banks 7 and has 7.", "Round 1: Bo is up."]
+    assert [str(event) for event in ann.hold()] == [
+        "Ann banks 7 and has 7.",
+        "Round 1: Bo is up.",
+    ]
     cy.refresh()
-    assert [str(event) for event in heard[-2:]] == ["Bo busts, losing 12.", "Round 1: Cy is up."]
+    assert [str(event) for event in heard[-2:]] == [
+        "Bo busts, losing 12.",
+        "Round 1: Cy is up.",
+    ]
     assert ann.state == cy.state == server.record(game).state
 
 
@@ -128,4 +138,7 @@ def test_the_examples_fit_the_protocols_under_strict_mypy(tmp_path):
     needs("mypy", "dev")
     for name in ("remote_game.py", "keyboard_player.py"):
         shutil.copy(EXAMPLES / name, tmp_path)
-    assert "Success" in python("-m", "mypy", "--strict", "remote_game.py", cwd=tmp_path).stdout
+    assert (
+        "Success"
+        in python("-m", "mypy", "--strict", "remote_game.py", cwd=tmp_path).stdout
+    )

@@ -31,7 +31,9 @@ def test_an_example_opens_with_its_command(path):
 
 
 def test_the_quickstart_plays_to_the_end():
-    assert re.search(r"(Ada|Bo) wins with 1\d\d.\n{'Ada': \d+, 'Bo': \d+}\n\Z", run("quickstart"))
+    assert re.search(
+        r"(Ada|Bo) wins with 1\d\d.\n{'Ada': \d+, 'Bo': \d+}\n\Z", run("quickstart")
+    )
 
 
 @pytest.mark.slow
@@ -56,7 +58,11 @@ def test_q_learning_ends_within_2_points_of_the_best_response():
 
 
 def lines_of(channel, output):
-    return [line.partition(" ")[2] for line in output.splitlines() if line.startswith(channel)]
+    return [
+        line.partition(" ")[2]
+        for line in output.splitlines()
+        if line.startswith(channel)
+    ]
 
 
 def test_the_chat_bot_keeps_tables_apart_and_lets_people_leave():
@@ -84,8 +90,13 @@ def test_the_chat_bot_keeps_tables_apart_and_lets_people_leave():
 
 
 def test_the_chat_bot_skips_silent_people_and_then_drops_them():
-    lines = lines_of("#a", run("chat_bot", 0.02, 1, typed="#a Ann join\n#a x bot\n#a Ann start\n"))
-    assert (lines.count("Ann's turn is skipped."), lines.count("Ann resigns.")) == (2, 1)
+    lines = lines_of(
+        "#a", run("chat_bot", 0.02, 1, typed="#a Ann join\n#a x bot\n#a Ann start\n")
+    )
+    assert (lines.count("Ann's turn is skipped."), lines.count("Ann resigns.")) == (
+        2,
+        1,
+    )
     assert lines[-1].startswith("Bot 1 wins")
 
 

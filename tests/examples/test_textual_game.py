@@ -10,7 +10,17 @@ from html import unescape
 import pytest
 from helpers import ROOT, needs, python
 
-from pigcore import HOUSE_RULES, PIGLET, VARIANTS, Ending, PigGame, Record, Rules, State, Ties
+from pigcore import (
+    HOUSE_RULES,
+    PIGLET,
+    VARIANTS,
+    Ending,
+    PigGame,
+    Record,
+    Rules,
+    State,
+    Ties,
+)
 from pigcore.analysis import LEVELS, Expert
 from pigcore.languages import LANGUAGES, describe, title
 
@@ -32,7 +42,9 @@ class User:
         rows = [""] * self.app.size.height
         pieces = r'<text[^>]* x="([\d.]+)"[^>]*-line-(\d+)\)">(.+?)</text>'
         for x, row, text in re.findall(pieces, self.app.export_screenshot()):
-            rows[int(row)] = rows[int(row)].ljust(round(float(x) / CELL_WIDTH)) + unescape(text)
+            rows[int(row)] = rows[int(row)].ljust(
+                round(float(x) / CELL_WIDTH)
+            ) + unescape(text)
         return "\n".join(rows).replace("\xa0", " ")
 
     async def wait(self):
@@ -67,7 +79,9 @@ def launch(file):
 
     @asynccontextmanager
     async def launch(language="en", pause=0, path=file):
-        async with app_class(path, language, pause, seed=3).run_test(size=(80, 24)) as pilot:
+        async with app_class(path, language, pause, seed=3).run_test(
+            size=(80, 24)
+        ) as pilot:
             await (user := User(pilot)).wait()
             yield user
 
@@ -113,22 +127,30 @@ async def test_a_game_is_played_to_its_end_by_the_keyboard(launch, file):
 
 
 @piloted
-async def test_a_game_of_rounds_in_polish_has_the_chosen_rules_and_a_score_sheet(launch):
+async def test_a_game_of_rounds_in_polish_has_the_chosen_rules_and_a_score_sheet(
+    launch,
+):
     async with launch() as user:
         await user.choose(variant=PIGLET, rounds=2, consolation=True, language="pl")
         assert all(title(rule, "pl") in user.screen for rule in HOUSE_RULES.values())
         await user.click("start")
-        assert user.game.rules == PIGLET.replace(rounds=2, house_rules=[HOUSE_RULES["consolation"]])
+        assert user.game.rules == PIGLET.replace(
+            rounds=2, house_rules=[HOUSE_RULES["consolation"]]
+        )
         while not user.game.is_over:
             await user.click("hold" if user.game.state.can_hold else "roll")
         assert "Prosiaczek · Runda 2 / 2" in user.screen
         for number, turns in enumerate(user.game.score_sheet, 1):
-            assert re.search(f" {number} +{turns['Ada'].score} +{turns['Bo'].score} ", user.screen)
+            assert re.search(
+                f" {number} +{turns['Ada'].score} +{turns['Bo'].score} ", user.screen
+            )
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 @piloted
-async def test_settings_that_do_not_fit_give_the_reason_and_start_no_game(launch, language):
+async def test_settings_that_do_not_fit_give_the_reason_and_start_no_game(
+    launch, language
+):
     async with launch(language) as user:
         for settings, key in [
             ({"exact-target": True}, "misfit.ending"),
@@ -169,13 +191,21 @@ async def test_a_game_is_resumed_with_its_history_and_its_bots_levels(launch):
         await user.press("q")
     async with launch() as user:
         await user.press("enter")
-        assert (user.game.history, user.screen.splitlines()[:4]) == (game.history, before)
-        assert [bot.policy for bot in user.game.players[1:]] == [LEVELS["hard"], LEVELS["easy"]]
+        assert (user.game.history, user.screen.splitlines()[:4]) == (
+            game.history,
+            before,
+        )
+        assert [bot.policy for bot in user.game.players[1:]] == [
+            LEVELS["hard"],
+            LEVELS["easy"],
+        ]
         assert describe(game.history[-1]) in user.screen
 
 
 @piloted
-async def test_a_bust_is_shown_before_the_turn_passes_and_keys_wait_for_it(launch, file):
+async def test_a_bust_is_shown_before_the_turn_passes_and_keys_wait_for_it(
+    launch, file
+):
     save(file, State((0, 0), turn_total=7, rules=PIGLET))
     async with launch(pause=0.1) as user:
         await user.press("enter")
@@ -206,7 +236,9 @@ async def test_names_are_never_read_as_markup(launch, file):
 
 
 @piloted
-async def test_one_person_plays_alone_and_hears_if_the_game_cannot_be_saved(launch, tmp_path):
+async def test_one_person_plays_alone_and_hears_if_the_game_cannot_be_saved(
+    launch, tmp_path
+):
     async with launch(path=tmp_path / "no folder" / "game.json") as user:
         await user.choose(kind1=None)
         await user.press("enter", "r", "?")

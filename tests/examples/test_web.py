@@ -32,7 +32,9 @@ pytestmark = pytest.mark.slow
 WEB = ROOT / "examples" / "web"
 PHONE = {"width": 360, "height": 640}
 SMALL_PHONE = {"width": 320, "height": 568}
-HURRY = "{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 4); }"
+HURRY = (
+    "{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 4); }"
+)
 MARKUP = "<img src=x onerror=alert(1)>'); -- {name} $&"
 
 
@@ -66,7 +68,9 @@ def visit(browser, server):
             dialog.dismiss()
 
     def visit(path, hurry=True, url=server.url, **options):
-        contexts.append(browser.new_context(**{"viewport": PHONE, "locale": "en-GB"} | options))
+        contexts.append(
+            browser.new_context(**{"viewport": PHONE, "locale": "en-GB"} | options)
+        )
         page = contexts[-1].new_page()
         page.answers = []  # To the questions that the page is expected to ask.
         if hurry:
@@ -90,7 +94,10 @@ def sit_down(page, name):
 
 
 def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    return (
+        page.evaluate("document.documentElement.scrollWidth")
+        <= page.viewport_size["width"]
+    )
 
 
 def watch(page, element):
@@ -108,13 +115,17 @@ def test_clicks_at_once_move_once_and_nobody_moves_for_another_seat(server):
     game = server.table(["Ann", "Bo"], State((0, 0)))
     ann, bo = (server.sit(game, name).json()["token"] for name in ("Ann", "Bo"))
     assert server.sit(game, "Ann").status_code == 409
-    assert [server.move(game, token, "roll", 0).status_code for token in (bo, "", "x")] == [
+    assert [
+        server.move(game, token, "roll", 0).status_code for token in (bo, "", "x")
+    ] == [
         409,
         403,
         403,
     ]
     with ThreadPoolExecutor(8) as pool:
-        answers = pool.map(lambda _: server.move(game, ann, "roll", 0).status_code, range(8))
+        answers = pool.map(
+            lambda _: server.move(game, ann, "roll", 0).status_code, range(8)
+        )
     assert (sorted(answers), server.record(game).revision) == ([200] + [409] * 7, 1)
 
 
@@ -134,14 +145,28 @@ def test_clicks_at_once_move_once_and_nobody_moves_for_another_seat(server):
     ],
 )
 def test_a_bad_table_is_refused(server, request_):
-    body = {"content": json.dumps(request_), "headers": {"Content-Type": "application/json"}}
+    body = {
+        "content": json.dumps(request_),
+        "headers": {"Content-Type": "application/json"},
+    }
     assert server.client.post("/games", **body).status_code == 422
 
 
 def test_a_whole_game_against_bots_by_keyboard_never_shows_the_seed(server, visit, api):
     page, answers = visit("/"), []
     page.locator("#rivals input").wait_for()
-    for keys in ["Tab", "Tab", *"Cat", "Tab", "Tab", "Tab", "Enter", "Tab", "Tab", *"20"]:
+    for keys in [
+        "Tab",
+        "Tab",
+        *"Cat",
+        "Tab",
+        "Tab",
+        "Tab",
+        "Enter",
+        "Tab",
+        "Tab",
+        *"20",
+    ]:
         page.keyboard.press(keys)
     assert fits_the_screen(page)
     page.keyboard.press("Enter")
@@ -162,13 +187,19 @@ def test_a_whole_game_against_bots_by_keyboard_never_shows_the_seed(server, visi
     history = PigGame.resume(record).history
     api.expect(page.locator("#log li")).to_have_text([str(event) for event in history])
     api.expect(page.locator("#banner")).to_have_text(str(history[-1]))
-    api.expect(page.locator("#scores b")).to_have_text([str(n) for n in record.state.scores])
+    api.expect(page.locator("#scores b")).to_have_text(
+        [str(n) for n in record.state.scores]
+    )
     seed = server.sql("SELECT seed FROM games WHERE id = ?", game)[0]
     assert int(seed).bit_length() > 64
-    assert not any(seed[:12] in text or "seed" in text for text in map(api.Response.text, answers))
+    assert not any(
+        seed[:12] in text or "seed" in text for text in map(api.Response.text, answers)
+    )
 
 
-def test_two_people_see_dice_hint_and_final_round_with_names_as_text(server, visit, api):
+def test_two_people_see_dice_hint_and_final_round_with_names_as_text(
+    server, visit, api
+):
     game = server.table([MARKUP, "W" * 100], State((95, 90)))
     first = sit_down(visit(f"/?game={game}"), MARKUP)
     second = sit_down(visit(f"/?game={game}"), "W" * 100)
@@ -177,14 +208,20 @@ def test_two_people_see_dice_hint_and_final_round_with_names_as_text(server, vis
     api.expect(second.locator("#dice")).to_have_text("6")
     api.expect(first.locator("#hint")).to_be_enabled()
     first.keyboard.press("?")
-    api.expect(first.locator("#notice")).to_have_text(re.compile(r"Hint: roll.*hold \d+%"))
+    api.expect(first.locator("#notice")).to_have_text(
+        re.compile(r"Hint: roll.*hold \d+%")
+    )
     first.click("#hold")
-    api.expect(second.locator("#banner")).to_have_text("Final round: the score to beat is 101.")
+    api.expect(second.locator("#banner")).to_have_text(
+        "Final round: the score to beat is 101."
+    )
     assert first.locator("img").count() == second.locator("img").count() == 0
     assert fits_the_screen(first)
 
 
-def test_throws_are_shown_one_by_one_and_cleared_for_the_next_player(server, visit, api):
+def test_throws_are_shown_one_by_one_and_cleared_for_the_next_player(
+    server, visit, api
+):
     game = server.table(["Ann", "Bo"], State((0, 0)))
     token, page = server.sit(game, "Ann").json()["token"], visit(f"/?game={game}")
     page.get_by_text("Ann starts.").wait_for()
@@ -193,12 +230,21 @@ def test_throws_are_shown_one_by_one_and_cleared_for_the_next_player(server, vis
         server.move(game, token, "roll", at)
     page.locator("#log").get_by_text("Ann busts, losing 12.").wait_for()
     api.expect(page.locator("#turn")).to_have_text("Round 1: Bo is up.")
-    assert page.evaluate("shown") == ["6", "6", "1", ""]  # The next player starts with no die.
+    assert page.evaluate("shown") == [
+        "6",
+        "6",
+        "1",
+        "",
+    ]  # The next player starts with no die.
 
 
-def test_with_reduced_motion_your_own_bust_stays_long_enough_to_be_seen(server, visit, api):
+def test_with_reduced_motion_your_own_bust_stays_long_enough_to_be_seen(
+    server, visit, api
+):
     game = server.table(["Ann", "Bo"], State((0, 0)), Bo="easy")
-    page = sit_down(visit(f"/?game={game}", hurry=False, reduced_motion="reduce"), "Ann")
+    page = sit_down(
+        visit(f"/?game={game}", hurry=False, reduced_motion="reduce"), "Ann"
+    )
     watch(page, "dice")
     for _ in range(3):
         page.click("#roll")
@@ -244,7 +290,9 @@ def test_the_pauses_of_a_long_backlog_add_up_to_a_few_seconds(server, visit, api
     )
     page.context.set_offline(False)
     api.expect(page.locator("#log li")).to_have_text([str(event) for event in history])
-    between_events = [ms for ms in page.evaluate("paused") if ms < 700]  # The rest are for polls.
+    between_events = [
+        ms for ms in page.evaluate("paused") if ms < 700
+    ]  # The rest are for polls.
     assert len(between_events) >= 70
     assert sum(between_events) < 6100
 
@@ -254,7 +302,9 @@ def test_with_six_on_a_small_phone_the_buttons_stay_put_and_the_hint_is_in_sight
     server, visit, api, locale
 ):
     names = ["Ann", "Bo", "Very " * 15 + "Long", "Di", "Ed", "Flo"]
-    game = server.table(names, State((90, 95, 0, 0, 0, 0), current=1, turn_total=5, first=1))
+    game = server.table(
+        names, State((90, 95, 0, 0, 0, 0), current=1, turn_total=5, first=1)
+    )
     tokens = [None, *(server.sit(game, name).json()["token"] for name in names[1:])]
     page = visit(f"/?game={game}", viewport=SMALL_PHONE, locale=locale)
     page.click("#seats button")
@@ -289,7 +339,9 @@ def test_a_double_click_and_a_second_tab_move_once(server, visit, api):
     with tab.expect_response("**/moves") as answer:
         tab.keyboard.press("r")
     assert answer.value.status == 409
-    api.expect(tab.locator("#notice")).to_have_text("The game has moved on. Have another look.")
+    api.expect(tab.locator("#notice")).to_have_text(
+        "The game has moved on. Have another look."
+    )
     assert server.record(game).revision == 1
 
 
@@ -324,13 +376,17 @@ def test_a_bot_plays_for_a_friend_who_has_not_come_until_they_do(server, visit, 
     api.expect(ann.locator("#turn")).to_have_text("Bo throws 6, for a turn total of 6.")
 
 
-def test_a_browser_that_has_lost_its_token_gets_its_seat_back_once_it_is_stuck(server, visit, api):
+def test_a_browser_that_has_lost_its_token_gets_its_seat_back_once_it_is_stuck(
+    server, visit, api
+):
     game = server.table(["Ann", "Bo"], State((0, 0)), Bo="easy")
     page = sit_down(visit(f"/?game={game}"), "Ann")
     lost = page.evaluate("game => localStorage.getItem(game)", game)
     page.evaluate("localStorage.clear()")
     api.expect(page.locator("#controls")).to_be_hidden()
-    api.expect(page.locator("#seats")).to_contain_text("Lost your seat? Take it back here, once")
+    api.expect(page.locator("#seats")).to_contain_text(
+        "Lost your seat? Take it back here, once"
+    )
     assert server.sit(game, "Ann").status_code == 409
     server.let_minutes_pass(game)
     page.answers = [True]
@@ -349,7 +405,10 @@ def test_a_late_friend_is_offered_the_free_seat_and_takes_the_hosts_only_on_purp
     friend = visit(f"/?game={game}")
     buttons = friend.locator("#seats button")
     api.expect(buttons).to_have_text(["Sit down as Bo", "I am Ann: take my seat back"])
-    tokens, friend.answers = server.sql("SELECT token FROM seats WHERE game = ?", game), [False]
+    tokens, friend.answers = (
+        server.sql("SELECT token FROM seats WHERE game = ?", game),
+        [False],
+    )
     buttons.last.click()
     assert not friend.answers
     assert server.sql("SELECT token FROM seats WHERE game = ?", game) == tokens
@@ -361,7 +420,9 @@ def test_a_late_friend_is_offered_the_free_seat_and_takes_the_hosts_only_on_purp
         host.reload()
 
 
-def test_all_are_told_that_a_bot_has_taken_over_and_its_owner_can_return(server, visit, api):
+def test_all_are_told_that_a_bot_has_taken_over_and_its_owner_can_return(
+    server, visit, api
+):
     game = server.table(["Ann", "Bo"], State((0, 0)))
     ann, bo = (sit_down(visit(f"/?game={game}"), name) for name in ("Ann", "Bo"))
     server.let_minutes_pass(game)
@@ -380,11 +441,17 @@ def test_only_a_player_hands_a_seat_to_a_bot_and_only_a_stuck_one(server):
 
     def hand_over(name, token):
         path, seat = f"/games/{game}/stand-ins", {"name": name}
-        return server.client.post(path, json=seat, headers={"X-Seat": token}).status_code
+        return server.client.post(
+            path, json=seat, headers={"X-Seat": token}
+        ).status_code
 
     assert hand_over("Ann", bo) == 409
     server.let_minutes_pass(game)
-    assert [hand_over("Ann", ""), hand_over("Cy", bo), hand_over("Ann", bo)] == [403, 409, 200]
+    assert [hand_over("Ann", ""), hand_over("Cy", bo), hand_over("Ann", bo)] == [
+        403,
+        409,
+        200,
+    ]
     assert server.record(game).state.current == 1
     assert server.move(game, ann, "resign", 0).status_code == 403
     assert server.client.get(f"/games/{game}").json()["free_seats"] == ["Ann", "Cy"]
@@ -394,11 +461,18 @@ def test_two_quick_taps_take_one_seat(server, visit):
     game = server.table(["Ann", "Bo", "Cy"], State((0, 0, 0)))
     page = visit(f"/?game={game}")
     page.get_by_text("Sit down as Bo").wait_for()
-    page.evaluate("document.querySelectorAll('#seats button').forEach(button => button.click())")
+    page.evaluate(
+        "document.querySelectorAll('#seats button').forEach(button => button.click())"
+    )
     page.get_by_text("Ann (you)").wait_for()
     token = {"X-Seat": page.evaluate("game => localStorage.getItem(game)", game)}
-    for name, status in (("Bo", 409), ("Ann", 200)):  # As from a second tab, and as a retry.
-        answer = server.client.post(f"/games/{game}/seats", json={"name": name}, headers=token)
+    for name, status in (
+        ("Bo", 409),
+        ("Ann", 200),
+    ):  # As from a second tab, and as a retry.
+        answer = server.client.post(
+            f"/games/{game}/seats", json={"name": name}, headers=token
+        )
         assert answer.status_code == status
     assert server.client.get(f"/games/{game}").json()["free_seats"] == ["Bo", "Cy"]
 
@@ -435,13 +509,17 @@ def test_both_screens_give_the_rules_and_a_typed_target_stays(server, visit, api
         api.expect(page.locator("#how-to-play")).to_have_text(describe(rules))
     page.fill("#target", "40")
     page.select_option("#variant", "big-pig")
-    api.expect(page.locator("#how-to-play")).to_have_text(describe(BIG_PIG.replace(target=40)))
+    api.expect(page.locator("#how-to-play")).to_have_text(
+        describe(BIG_PIG.replace(target=40))
+    )
     page.click("#start")
     page.get_by_text("Big Pig, to 40: how to play").click()
     api.expect(page.get_by_text(describe(BIG_PIG.replace(target=40)))).to_be_visible()
 
 
-def test_players_can_be_added_and_removed_and_the_bots_are_the_levels(server, visit, api):
+def test_players_can_be_added_and_removed_and_the_bots_are_the_levels(
+    server, visit, api
+):
     page = visit("/")
     for _ in range(4):
         page.click("#add")
@@ -454,7 +532,9 @@ def test_players_can_be_added_and_removed_and_the_bots_are_the_levels(server, vi
     assert fits_the_screen(page)
     page.click("#start")
     page.get_by_text("Free seats: Bo.").wait_for()
-    (bots,) = server.sql("SELECT bots FROM games WHERE id = ?", page.url.partition("game=")[2])
+    (bots,) = server.sql(
+        "SELECT bots FROM games WHERE id = ?", page.url.partition("game=")[2]
+    )
     assert bots == '{"Cy": "easy", "Di": "medium", "Ed": "hard"}'
 
 
@@ -463,7 +543,9 @@ def test_a_double_tap_removes_one_player(visit, api):
     for _ in range(3):
         page.click("#add")
     page.get_by_label("Remove this player").first.dblclick()
-    names = page.get_by_label("Player's name").evaluate_all("all => all.map(input => input.value)")
+    names = page.get_by_label("Player's name").evaluate_all(
+        "all => all.map(input => input.value)"
+    )
     assert names == ["Cy", "Di", "Ed"]
 
 
@@ -481,7 +563,9 @@ def test_names_that_look_alike_are_not_seated_together(visit, api):
     api.expect(page.locator("#scores span")).to_have_text(["Zoë (you)", "Zoe"])
 
 
-def test_house_rules_are_the_librarys_and_one_that_does_not_fit_says_why(server, visit, api):
+def test_house_rules_are_the_librarys_and_one_that_does_not_fit_says_why(
+    server, visit, api
+):
     def reason(rules, *names):
         with pytest.raises(SetupError) as misfit:
             rules.replace(house_rules=[HOUSE_RULES[name] for name in names])
@@ -493,7 +577,9 @@ def test_house_rules_are_the_librarys_and_one_that_does_not_fit_says_why(server,
     api.expect(labels).to_contain_text([title(rule) for rule in HOUSE_RULES.values()])
     box = {name: page.locator(f"[value={name}]") for name in HOUSE_RULES}
     api.expect(box["exact-target"]).to_be_disabled()
-    api.expect(page.locator("#house-rules")).to_contain_text(reason(Rules(), "exact-target"))
+    api.expect(page.locator("#house-rules")).to_contain_text(
+        reason(Rules(), "exact-target")
+    )
     page.select_option("#ending", label=title(Ending.FIRST_TO_TARGET))
     for name in ("two-sixes", "exact-target", "consolation"):
         box[name].check()
@@ -513,7 +599,9 @@ def test_house_rules_are_the_librarys_and_one_that_does_not_fit_says_why(server,
     assert server.record(page.url.partition("game=")[2]).rules == rules
 
 
-def test_a_game_of_rounds_is_played_to_its_end_with_no_word_of_a_target(server, visit, api):
+def test_a_game_of_rounds_is_played_to_its_end_with_no_word_of_a_target(
+    server, visit, api
+):
     def mentions_no_target():
         return not re.search(r"target|\b100\b(?!%)", page.inner_text("body"), re.I)
 
@@ -532,11 +620,15 @@ def test_a_game_of_rounds_is_played_to_its_end_with_no_word_of_a_target(server, 
     api.expect(page.locator("#notice")).to_contain_text("Hint: roll")
     game = page.url.partition("game=")[2]
     while not (record := server.record(game)).state.is_over:
-        api.expect(page.locator("#log li")).to_have_count(len(PigGame.resume(record).history))
+        api.expect(page.locator("#log li")).to_have_count(
+            len(PigGame.resume(record).history)
+        )
         assert mentions_no_target()
         with page.expect_response("**/moves"):
             page.click("#hold" if record.state.can_hold else "#roll")
-    api.expect(page.locator("#banner")).to_have_text(str(PigGame.resume(record).history[-1]))
+    api.expect(page.locator("#banner")).to_have_text(
+        str(PigGame.resume(record).history[-1])
+    )
     assert (record.rules, mentions_no_target()) == (rules, True)
 
 
@@ -556,7 +648,9 @@ def answer_as_a_proxy(route):
     route.fulfill(status=502, content_type="text/html", body="<h1>Bad Gateway</h1>")
 
 
-@pytest.mark.parametrize("fault", [lose_the_request, lose_the_answer, answer_as_a_proxy])
+@pytest.mark.parametrize(
+    "fault", [lose_the_request, lose_the_answer, answer_as_a_proxy]
+)
 def test_start_and_a_hold_are_sent_again_and_happen_once(server, visit, api, fault):
     page = visit("/")
     page.route("**/games", fault, times=1)
@@ -571,7 +665,9 @@ def test_start_and_a_hold_are_sent_again_and_happen_once(server, visit, api, fau
     page.locator("#log").get_by_text("Ann banks 7 and has 7.").wait_for()
     api.expect(page.locator("#resign")).to_be_enabled()
     assert server.record(game).revision == 1
-    assert not re.search("JSON|Gateway|revision|does not answer", page.inner_text("body"))
+    assert not re.search(
+        "JSON|Gateway|revision|does not answer", page.inner_text("body")
+    )
     assert page.text_content("#notice") == ""
 
 
@@ -597,7 +693,9 @@ def test_requests_that_hang_do_not_freeze_the_page(server, visit, api):
         for path in (re.compile("since="), "**/moves"):
             page.route(path, lambda route: hung.append(route), times=1)
     page.click("#roll")
-    api.expect(page.locator("#turn")).to_have_text("Ann throws 6, for a turn total of 6.")
+    api.expect(page.locator("#turn")).to_have_text(
+        "Ann throws 6, for a turn total of 6."
+    )
     api.expect(page.locator("#hold")).to_be_enabled()
     assert len(hung) == 2
     for route in hung:
@@ -606,7 +704,11 @@ def test_requests_that_hang_do_not_freeze_the_page(server, visit, api):
 
 def test_a_bot_that_thinks_for_long_holds_up_no_other_game(server, visit, api):
     uvicorn, httpx = needs("uvicorn", "dev"), needs("httpx", "dev")
-    example, thinking, done = runpy.run_path(WEB / "app.py"), threading.Event(), threading.Event()
+    example, thinking, done = (
+        runpy.run_path(WEB / "app.py"),
+        threading.Event(),
+        threading.Event(),
+    )
 
     def ponder(state):
         thinking.set()
@@ -617,14 +719,25 @@ def test_a_bot_that_thinks_for_long_holds_up_no_other_game(server, visit, api):
     slow = server.table(["Ann", "Bo"], State((0, 0), turn_total=7), Bo="expert")
     other = server.table(["Cy", "Di"], State((0, 0)))
     headers = {"X-Seat": server.sit(slow, "Ann").json()["token"]}
-    config = uvicorn.Config(example["make_app"](server.database), ws="none", log_config=None)
+    config = uvicorn.Config(
+        example["make_app"](server.database), ws="none", log_config=None
+    )
     second = uvicorn.Server(config)
-    with socket.create_server(("127.0.0.1", 0)) as listening, ThreadPoolExecutor() as pool:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listening,
+        ThreadPoolExecutor() as pool,
+    ):
         url = f"http://127.0.0.1:{listening.getsockname()[1]}"
         pool.submit(second.run, [listening])
         try:
-            hold = {"json": {"action": "hold", "at": 0}, "headers": headers, "timeout": 120}
-            held = pool.submit(httpx.post, f"{url}/api/games/{slow}/moves", **hold, trust_env=False)
+            hold = {
+                "json": {"action": "hold", "at": 0},
+                "headers": headers,
+                "timeout": 120,
+            }
+            held = pool.submit(
+                httpx.post, f"{url}/api/games/{slow}/moves", **hold, trust_env=False
+            )
             assert thinking.wait(60)
             page = sit_down(visit(f"/?game={other}", url=url), "Cy")
             page.click("#roll")
@@ -633,7 +746,10 @@ def test_a_bot_that_thinks_for_long_holds_up_no_other_game(server, visit, api):
         finally:
             done.set()
             second.should_exit = True
-    assert (held.result().status_code, server.record(slow).state.scores) == (200, (7, 6))
+    assert (held.result().status_code, server.record(slow).state.scores) == (
+        200,
+        (7, 6),
+    )
 
 
 # Languages
@@ -666,23 +782,32 @@ def test_a_polish_browser_sees_no_english(server, visit, api):
     page.click("#roll")
     api.expect(page.locator("#dice")).to_have_text("orzeł")
     page.click("#hint")
-    api.expect(page.locator("#notice")).to_have_text(re.compile(r"Rada: .*rzuć \d+%, zapisz \d+%"))
+    api.expect(page.locator("#notice")).to_have_text(
+        re.compile(r"Rada: .*rzuć \d+%, zapisz \d+%")
+    )
     history = PigGame.resume(server.record(game)).history
-    api.expect(page.locator("#log li")).to_have_text([describe(e, "pl") for e in history])
+    api.expect(page.locator("#log li")).to_have_text(
+        [describe(e, "pl") for e in history]
+    )
     assert (page.get_attribute("html", "lang"), fits_the_screen(page)) == ("pl", True)
     page.goto(f"{server.url}/?game=none")
     api.expect(page.locator("#notice")).to_have_text("Nie ma takiej gry.")
 
 
 def test_every_text_of_the_scripts_and_of_the_server_has_its_polish():
-    code = "".join(path.read_text("utf-8") for path in [*WEB.glob("static/*.js"), WEB / "app.py"])
-    texts = re.findall(r'(?:say\(|translate\(|offer\(|tell\(|HTTPException\(\d+, )"(.+?)"', code)
+    code = "".join(
+        path.read_text("utf-8") for path in [*WEB.glob("static/*.js"), WEB / "app.py"]
+    )
+    texts = re.findall(
+        r'(?:say\(|translate\(|offer\(|tell\(|HTTPException\(\d+, )"(.+?)"', code
+    )
     assert len(texts) > 10
     assert [text for text in texts if f'    "{text}": "' not in code] == []
 
 
 @pytest.mark.parametrize(
-    ("wanted", "language"), [("de-DE,de;q=0.9, pl;q=0.8,en;q=0.7", "pl"), ("de", "en"), ("*", "en")]
+    ("wanted", "language"),
+    [("de-DE,de;q=0.9, pl;q=0.8,en;q=0.7", "pl"), ("de", "en"), ("*", "en")],
 )
 def test_the_server_speaks_the_first_language_that_it_has(server, wanted, language):
     path, headers = "/rules?variant=piglet&target=10", {"Accept-Language": wanted}
@@ -694,7 +819,9 @@ def test_the_server_speaks_the_first_language_that_it_has(server, wanted, langua
 def test_a_database_of_the_first_release_opens_and_its_routes_work(server, tmp_path):
     old = type(server)(tmp_path / "pig.sqlite3")
     with closing(sqlite3.connect(old.database)) as db:
-        db.executescript(Path(__file__).with_name("stored-by-0.1.0.sql").read_text("utf-8"))
+        db.executescript(
+            Path(__file__).with_name("stored-by-0.1.0.sql").read_text("utf-8")
+        )
     game, token = old.sql("SELECT game, token FROM seats")
     try:
         old.start()

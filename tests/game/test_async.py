@@ -21,7 +21,9 @@ def expected():
 
 
 def test_async_players_play_the_same_game_under_asyncio():
-    game = PigGame([Remote("Ann", lambda: asyncio.sleep(0)), Bot("Bo", HoldAt())], seed=4)
+    game = PigGame(
+        [Remote("Ann", lambda: asyncio.sleep(0)), Bot("Bo", HoldAt())], seed=4
+    )
     assert asyncio.run(game.play_async()) == expected()
 
 
@@ -44,7 +46,9 @@ def test_under_trio_a_timeout_leaves_the_game_as_it_was():
 def test_a_timed_out_turn_can_be_skipped():
     async def main():
         ann = Remote("Ann", asyncio.Event().wait)
-        game = PigGame([ann, Bot("Bo", HoldAt(2)), "Cy"], first="Ann", rng=ScriptedRng(5))
+        game = PigGame(
+            [ann, Bot("Bo", HoldAt(2)), "Cy"], first="Ann", rng=ScriptedRng(5)
+        )
         with pytest.raises(asyncio.TimeoutError):
             await asyncio.wait_for(game.play_async(), 0.01)
         assert game.revision == 0
@@ -91,7 +95,9 @@ def test_play_and_step_refuse_an_async_player():
 
 
 def test_an_async_policy_in_a_bot_is_told_the_way_out():
-    game = PigGame([Bot("Ann", Remote("", None).decide), "Bo"], first="Ann", rng=ScriptedRng(2, 2))
+    game = PigGame(
+        [Bot("Ann", Remote("", None).decide), "Bo"], first="Ann", rng=ScriptedRng(2, 2)
+    )
     with pytest.raises(PolicyError, match="AsyncPlayer"):
         game.play()
 

@@ -28,8 +28,12 @@ from pigcore.testing import ScriptedRng
 BOTS = [Bot(name, HoldAt()) for name in ("Ann", "Bo", "Zosia")]
 
 
-@given(st.integers(0, 99), st.integers(0, 2**32), st.sampled_from([None, "Ann", "Zosia"]))
-def test_with_a_head_start_all_have_equally_many_turns_and_the_game_resumes(points, seed, first):
+@given(
+    st.integers(0, 99), st.integers(0, 2**32), st.sampled_from([None, "Ann", "Zosia"])
+)
+def test_with_a_head_start_all_have_equally_many_turns_and_the_game_resumes(
+    points, seed, first
+):
     game = PigGame(BOTS, seed=seed, first=first, head_start={"Zosia": points})
     assert game.scoreboard == {"Ann": 0, "Bo": 0, "Zosia": points}
     assert game.current_player == PigGame(BOTS, seed=seed, first=first).current_player
@@ -38,7 +42,9 @@ def test_with_a_head_start_all_have_equally_many_turns_and_the_game_resumes(poin
     assert json.loads(text)["version"] == (2 if points and not first else 1)
     resumed = PigGame.resume(Record.from_json(text), BOTS, seed=seed)
     assert (resumed.play(), resumed.history) == (game.play(), game.history)
-    turns = Counter(event.player for event in game.history if isinstance(event, TurnEnded))
+    turns = Counter(
+        event.player for event in game.history if isinstance(event, TurnEnded)
+    )
     assert turns == dict.fromkeys(game.names, game.round)
 
 
@@ -88,7 +94,9 @@ class Watcher:
 
 def test_the_new_player_is_reset_and_observes_and_the_old_one_no_longer_does():
     old, new = Watcher(), Watcher()
-    game = pickle.loads(pickle.dumps((PigGame(["Ann", Bot("Bo", old)], first="Ann"), old)))
+    game = pickle.loads(
+        pickle.dumps((PigGame(["Ann", Bot("Bo", old)], first="Ann"), old))
+    )
     game, old = game
     opening = game.start()
     game.replace_player(Bot("Bo", new))
@@ -115,7 +123,8 @@ def test_a_random_bot_that_takes_over_repeats_with_the_seed():
 )
 def test_an_answer_of_a_replaced_player_is_dropped(play):
     game = PigGame(
-        [Bot("Ann", lambda state: game.replace_player("Ann") or "hold"), "Bo"], first="Ann"
+        [Bot("Ann", lambda state: game.replace_player("Ann") or "hold"), "Bo"],
+        first="Ann",
     )
     game.roll(5)
     assert (play(game), game.state.turn_total) == ((), 5)
@@ -163,11 +172,24 @@ def test_undo_to_a_player_who_has_not_moved_changes_nothing():
 
 
 def test_the_score_sheet_has_a_row_for_each_round():
-    game = PigGame.from_state(State((10, 20, 30), current=2, first=1), ["Ann", "Bo", "Cy"])
+    game = PigGame.from_state(
+        State((10, 20, 30), current=2, first=1), ["Ann", "Bo", "Cy"]
+    )
     assert game.score_sheet == ()
-    for move in (lambda: game.roll(5), game.hold, game.skip_turn, lambda: game.resign("Bo")):
+    for move in (
+        lambda: game.roll(5),
+        game.hold,
+        game.skip_turn,
+        lambda: game.resign("Bo"),
+    ):
         move()
     game.roll(1)
     game.undo()
-    sheet = [{name: (t.reason, t.score) for name, t in row.items()} for row in game.score_sheet]
-    assert sheet == [{"Cy": ("held", 35), "Ann": ("skipped", 10)}, {"Bo": ("resigned", 20)}]
+    sheet = [
+        {name: (t.reason, t.score) for name, t in row.items()}
+        for row in game.score_sheet
+    ]
+    assert sheet == [
+        {"Cy": ("held", 35), "Ann": ("skipped", 10)},
+        {"Bo": ("resigned", 20)},
+    ]

@@ -140,7 +140,10 @@ def test_each_undone_says_whose_move_it_was_unless_the_language_has_only_the_old
     game.roll(1)
     game.play()
     events = game.undo(by="Ann")
-    assert [*map(str, events)] == ["Robot's move is taken back.", "Ann's move is taken back."]
+    assert [*map(str, events)] == [
+        "Robot's move is taken back.",
+        "Ann's move is taken back.",
+    ]
     assert "Ann" in describe(events[1], "pl")
     assert describe(events[1], Language("de", {"event.undone": "Zurück."})) == "Zurück."
     assert describe(events[1], Language("de", {})) == str(events[1])
@@ -168,7 +171,9 @@ def can_win_from(score, rules):
     return False
 
 
-GAPPY = Dice([Throw([1], effect="bust"), Throw([3], 3), Throw([5], 5), Throw([2], 2, "force")])
+GAPPY = Dice(
+    [Throw([1], effect="bust"), Throw([3], 3), Throw([5], 5), Throw([2], 2, "force")]
+)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +188,10 @@ GAPPY = Dice([Throw([1], effect="bust"), Throw([3], 3), Throw([5], 5), Throw([2]
 )
 def test_a_head_start_is_refused_if_the_player_could_never_win(dice, more, refused):
     rules = Rules(
-        dice=dice, target=12, ending="first-to-target", house_rules=[ExactTarget(), *more]
+        dice=dice,
+        target=12,
+        ending="first-to-target",
+        house_rules=[ExactTarget(), *more],
     )
     assert [score for score in range(12) if not can_win_from(score, rules)] == refused
     for score in range(13):
@@ -191,15 +199,24 @@ def test_a_head_start_is_refused_if_the_player_could_never_win(dice, more, refus
             with pytest.raises(SetupError, match=f"Bo.*{score}") as refusal:
                 PigGame(["Ann", "Bo"], rules, head_start={"Bo": score})
             assert refusal.value.code == "bad-head-start"
-            assert refusal.value.details == {"player": "Bo", "most": min([*refused, 12]) - 1}
+            assert refusal.value.details == {
+                "player": "Bo",
+                "most": min([*refused, 12]) - 1,
+            }
         else:
-            assert PigGame(["Ann", "Bo"], rules, head_start={"Bo": score}).scoreboard["Bo"] == score
+            assert (
+                PigGame(["Ann", "Bo"], rules, head_start={"Bo": score}).scoreboard["Bo"]
+                == score
+            )
 
 
 def test_a_hopeless_head_start_stays_in_an_old_record_and_under_a_rule_of_your_own():
     rules = Rules(ending="first-to-target", house_rules=[ExactTarget()])
     text = PigGame(["Ann", "Bo"], rules, seed=1, head_start={"Bo": 98}).record.to_json()
-    assert PigGame.resume(Record.from_json(text.replace("98", "99"))).scoreboard["Bo"] == 99
+    assert (
+        PigGame.resume(Record.from_json(text.replace("98", "99"))).scoreboard["Bo"]
+        == 99
+    )
     own = rules.replace(house_rules=[unlucky_13, ExactTarget()])
     assert PigGame(["Ann", "Bo"], own, head_start={"Bo": 99}).scoreboard["Bo"] == 99
 
@@ -222,12 +239,17 @@ class Remote:
 def test_step_async_makes_the_moves_of_play_one_at_a_time():
     async def steps(game):
         while not game.is_over:
-            assert {event.revision for event in await game.step_async()} == {game.revision}
+            assert {event.revision for event in await game.step_async()} == {
+                game.revision
+            }
         return game.history
 
     played = PigGame([Bot("Ann", HoldAt(5)), ROBOT], Rules(target=20), seed=3)
     played.play()
-    assert asyncio.run(steps(PigGame([Remote(), ROBOT], played.rules, seed=3))) == played.history
+    assert (
+        asyncio.run(steps(PigGame([Remote(), ROBOT], played.rules, seed=3)))
+        == played.history
+    )
 
 
 def test_step_async_drops_a_late_answer_and_asks_no_plain_name():
@@ -240,11 +262,21 @@ def test_step_async_drops_a_late_answer_and_asks_no_plain_name():
 
 # Metadata
 
-RULES_BY_VERSION = {1: Rules(), 2: Rules(house_rules=[MinimumHold(9)]), 3: Rules(rounds=5)}
-AWKWARD = {"Bots": {"Bo": "hard", "bo": None, " BO ": [1.5, True]}, "version": 10**99, "é": "小猪"}
+RULES_BY_VERSION = {
+    1: Rules(),
+    2: Rules(house_rules=[MinimumHold(9)]),
+    3: Rules(rounds=5),
+}
+AWKWARD = {
+    "Bots": {"Bo": "hard", "bo": None, " BO ": [1.5, True]},
+    "version": 10**99,
+    "é": "小猪",
+}
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(-1e308, 1e308) | st.text(),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3)
+    ),
     max_leaves=3,
 )
 
@@ -256,13 +288,20 @@ def game_with(metadata, version=1):
 
 
 @pytest.mark.slow
-@given(st.dictionaries(st.text(), JSON, max_size=3), st.sampled_from(list(RULES_BY_VERSION)))
+@given(
+    st.dictionaries(st.text(), JSON, max_size=3),
+    st.sampled_from(list(RULES_BY_VERSION)),
+)
 def test_metadata_comes_back_equal_from_every_version(metadata, version):
     game = game_with(AWKWARD | metadata, version)
     text = game.record.to_json()
     assert json.loads(text)["version"] == version
     assert Record.from_json(text.encode("utf-16")) == game.record
-    assert resumed(game).metadata == pickle.loads(pickle.dumps(game)).metadata == AWKWARD | metadata
+    assert (
+        resumed(game).metadata
+        == pickle.loads(pickle.dumps(game)).metadata
+        == AWKWARD | metadata
+    )
 
 
 def test_metadata_is_written_only_if_there_is_some_and_is_no_move():
@@ -285,12 +324,24 @@ def test_games_and_records_share_no_metadata():
 
 CIRCLE = []
 CIRCLE.append(CIRCLE)
-NOT_JSON = [(1, 2), {1: "a"}, {None: 1}, {1}, b"", float("nan"), float("inf"), HoldAt(), CIRCLE]
+NOT_JSON = [
+    (1, 2),
+    {1: "a"},
+    {None: 1},
+    {1},
+    b"",
+    float("nan"),
+    float("inf"),
+    HoldAt(),
+    CIRCLE,
+]
 NOT_JSON += ["\ud83d\ude00", [10**100], [10**5000], threading.Lock(), "x" * 2**24]
 
 
 @pytest.mark.parametrize("value", NOT_JSON, ids=lambda value: type(value).__name__)
-def test_saving_refuses_metadata_that_would_not_come_back_and_keeps_the_old_file(value, tmp_path):
+def test_saving_refuses_metadata_that_would_not_come_back_and_keeps_the_old_file(
+    value, tmp_path
+):
     game, path = game_with({"level": 1}), tmp_path / "game.json"
     game.record.save(path)
     game.metadata["odd"] = value
@@ -304,7 +355,9 @@ def test_metadata_is_a_dict():
         game_with(["easy"])
 
 
-@pytest.mark.parametrize(("stored", "read"), [({"A": 1}, {"A": 1}), (None, {}), ("a note", {})])
+@pytest.mark.parametrize(
+    ("stored", "read"), [({"A": 1}, {"A": 1}), (None, {}), ("a note", {})]
+)
 def test_a_record_to_which_an_app_has_added_a_key_metadata_still_opens(stored, read):
     data = json.loads(game_with(None).record.to_json()) | {" MetaData": stored}
     assert Record.from_json(json.dumps(data)).metadata == read
@@ -313,7 +366,10 @@ def test_a_record_to_which_an_app_has_added_a_key_metadata_still_opens(stored, r
 @pytest.mark.slow
 def test_a_record_with_metadata_opens_in_the_second_release(tmp_path):
     command = ["git", "archive", "--format=zip", "5d6530e", "src"]
-    archive = shutil.which("git") and subprocess.run(command, cwd=ROOT, capture_output=True).stdout
+    archive = (
+        shutil.which("git")
+        and subprocess.run(command, cwd=ROOT, capture_output=True).stdout
+    )
     if not archive:
         pytest.skip("needs git, and a checkout whose history has 0.2.0")
     zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path)

@@ -53,14 +53,18 @@ def playthrough(name):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_seed_gives_the_stored_playthrough(name):
-    assert playthrough(name) == (DATA / "playthroughs" / f"{name}.txt").read_text("utf-8")
+    assert playthrough(name) == (DATA / "playthroughs" / f"{name}.txt").read_text(
+        "utf-8"
+    )
 
 
 def test_a_seed_gives_the_dice_of_random_with_that_seed():
     game, rng = PigGame(BOTS, seed=7), random.Random(7)
     game.play()
     faces = [
-        getattr(e, "face", None) or e.throw.faces[0] for e in game.history if "Roll" in repr(e)
+        getattr(e, "face", None) or e.throw.faces[0]
+        for e in game.history
+        if "Roll" in repr(e)
     ]
     assert faces == [int(rng.random() * 6) + 1 for _ in faces]
 
@@ -74,7 +78,9 @@ def test_without_a_seed_games_differ_and_the_global_random_is_untouched():
 
 def test_numpy_integers_and_generators_fit():
     np = needs("numpy", "numpy")
-    game = PigGame(["Ann", "Bo"], Rules(target=np.int32(9)), rng=np.random.default_rng(1))
+    game = PigGame(
+        ["Ann", "Bo"], Rules(target=np.int32(9)), rng=np.random.default_rng(1)
+    )
     game.roll(np.int64(4), at=np.int64(0))
     game.roll()
     json.dumps([event.to_dict() for event in game.history])
@@ -112,7 +118,9 @@ def test_a_first_move_announces_the_opening_and_returns_its_own_events():
         game.hold()
     assert heard == []
     assert kinds(game.roll(2)) == ["Rolled"]
-    assert kinds(heard) == kinds(game.history) == ["GameStarted", "TurnStarted", "Rolled"]
+    assert (
+        kinds(heard) == kinds(game.history) == ["GameStarted", "TurnStarted", "Rolled"]
+    )
 
 
 def test_a_bust_and_its_loss_are_announced_before_the_next_turn():
@@ -124,21 +132,31 @@ def test_a_bust_and_its_loss_are_announced_before_the_next_turn():
         "Round 1: Bo is up.",
     ]
     assert game.scoreboard == {"Ann": 30, "Bo": 0}
-    with pytest.raises(OutOfTurnError, match="Ann cannot roll: it is Bo's turn") as caught:
+    with pytest.raises(
+        OutOfTurnError, match="Ann cannot roll: it is Bo's turn"
+    ) as caught:
         game.roll(by="Ann")
     assert (caught.value.player, caught.value.expected) == ("Ann", "Bo")
 
 
 def test_four_players_who_end_on_72_102_98_and_104_have_the_fourth_as_winner():
     names = ["Ann", "Bo", "Cy", "Di"]
-    game = PigGame.from_state(State((66, 96, 92, 98)), names, rng=ScriptedRng(6, 6, 6, 6))
+    game = PigGame.from_state(
+        State((66, 96, 92, 98)), names, rng=ScriptedRng(6, 6, 6, 6)
+    )
     for name in names:
         game.roll(by=name)
         game.hold(by=name)
     assert list(game.scoreboard.values()) == [72, 102, 98, 104]
     assert (game.winners, game.current_player, game.round) == (("Di",), None, 1)
     assert kinds(game.history).count("FinalRoundStarted") == 1
-    for move in (game.roll, game.hold, game.skip_turn, game.step, lambda: game.resign("Ann")):
+    for move in (
+        game.roll,
+        game.hold,
+        game.skip_turn,
+        game.step,
+        lambda: game.resign("Ann"),
+    ):
         with pytest.raises(GameOverError, match="Di won"):
             move()
     assert (game.play(), repr(game)[-6:]) == ((), " over>")
@@ -163,7 +181,10 @@ def test_each_tie_break_is_announced():
 
 def test_a_game_from_a_finished_state_just_ends():
     events = PigGame.from_state(State((101, 101, 0)), ["Ann", "Bo", "Cy"]).start()
-    assert [str(event) for event in events] == ["Ann starts.", "Ann and Bo share the win with 101."]
+    assert [str(event) for event in events] == [
+        "Ann starts.",
+        "Ann and Bo share the win with 101.",
+    ]
 
 
 def test_a_resignation_ends_the_turn_only_if_it_is_the_movers_or_the_last():
@@ -175,7 +196,12 @@ def test_a_resignation_ends_the_turn_only_if_it_is_the_movers_or_the_last():
         game.resign("Ann")
     game.roll(3)
     _, ended, over = game.resign("Cy")
-    assert (ended.player, ended.reason, ended.lost, over.winners) == ("Bo", "resigned", 3, ("Bo",))
+    assert (ended.player, ended.reason, ended.lost, over.winners) == (
+        "Bo",
+        "resigned",
+        3,
+        ("Bo",),
+    )
 
 
 def test_a_wipe_loses_the_score_too():
@@ -223,10 +249,18 @@ def test_events_are_values_with_json():
         "revision": 1,
         "seat": 0,
         "player": "Ann",
-        "throw": {"faces": [4], "points": 4, "effect": "score", "weight": 1, "name": ""},
+        "throw": {
+            "faces": [4],
+            "points": 4,
+            "effect": "score",
+            "weight": 1,
+            "name": "",
+        },
         "turn_total": 4,
     }
-    assert repr(game.hold()[1]) == "TurnStarted(seat=1, player='Bo', round=1, revision=2)"
+    assert (
+        repr(game.hold()[1]) == "TurnStarted(seat=1, player='Bo', round=1, revision=2)"
+    )
     for event in PigGame(BOTS, seed=1).play():
         assert pickle.loads(pickle.dumps(event)) in {event}
         assert json.loads(json.dumps(event.to_dict())) == event.to_dict()
@@ -295,7 +329,9 @@ def test_a_bad_rng_leaves_the_game_playable(make, bad):
             raise value
         return value
 
-    game = make([Bot("Ann", HoldAt(10)), "Bo"], first="Ann", rng=SimpleNamespace(random=draw))
+    game = make(
+        [Bot("Ann", HoldAt(10)), "Bo"], first="Ann", rng=SimpleNamespace(random=draw)
+    )
     with pytest.raises(ZeroDivisionError if isinstance(bad, Exception) else SetupError):
         game.play()
     assert (game.state.turn_total, game.revision) == (4, 1)
@@ -303,7 +339,9 @@ def test_a_bad_rng_leaves_the_game_playable(make, bad):
     assert game.scoreboard["Ann"] == 10
 
 
-@pytest.mark.parametrize("answer", [None, True, 0, 1, "HOLD", ["hold"], KeyError("mine")])
+@pytest.mark.parametrize(
+    "answer", [None, True, 0, 1, "HOLD", ["hold"], KeyError("mine")]
+)
 def test_a_policy_that_raises_or_gives_no_action_leaves_the_game_playable(make, answer):
     def policy(state):
         if isinstance(answer, Exception):
@@ -336,7 +374,11 @@ def test_a_policy_may_subscribe_while_it_decides():
         return "hold"
 
     game = PigGame([Bot("Ann", eavesdrop), "Bo"], first="Ann", rng=ScriptedRng(4))
-    assert kinds(game.play()) == ["Rolled", *kinds(heard)] == ["Rolled", "TurnEnded", "TurnStarted"]
+    assert (
+        kinds(game.play())
+        == ["Rolled", *kinds(heard)]
+        == ["Rolled", "TurnEnded", "TurnStarted"]
+    )
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
@@ -360,14 +402,18 @@ def test_a_copy_is_an_independent_game_without_the_listeners(duplicate):
 
 def test_a_copy_shares_an_rng_that_has_no_state_and_players_that_follow_no_game():
     asked = []
-    person = SimpleNamespace(name="Ann", decide=lambda state: "roll", file=(line for line in asked))
+    person = SimpleNamespace(
+        name="Ann", decide=lambda state: "roll", file=(line for line in asked)
+    )
     game = PigGame([person, "Bo"], first="Ann", rng=random.SystemRandom())
     assert kinds(copy.copy(game).step())[0] == "Rolled"
     assert game.history == ()
 
 
 def test_an_answer_to_a_single_step_is_dropped_too():
-    game = PigGame([Bot("Ann", lambda state: game.skip_turn() and "hold"), "Bo"], first="Ann")
+    game = PigGame(
+        [Bot("Ann", lambda state: game.skip_turn() and "hold"), "Bo"], first="Ann"
+    )
     game.roll(4)
     assert (game.step(), game.scoreboard["Ann"]) == ((), 0)
 
@@ -427,10 +473,18 @@ def test_from_state_needs_a_player_for_each_seat():
 @pytest.mark.parametrize(
     ("rule", "faces", "says"),
     [
-        (lambda turn, throw: throw.replace(points=6), [3], "throws 3 (6 points by a house rule),"),
+        (
+            lambda turn, throw: throw.replace(points=6),
+            [3],
+            "throws 3 (6 points by a house rule),",
+        ),
         (unlucky_13, [5, 5, 3], "throws 3 (house rule)."),
         (TwiceInARow(6), [6, 6], "throws 6 (twice in a row)."),
-        (Consolation(1), [1], "Ann busts. By a house rule, Ann still banks 1 and has 1."),
+        (
+            Consolation(1),
+            [1],
+            "Ann busts. By a house rule, Ann still banks 1 and has 1.",
+        ),
     ],
 )
 def test_an_event_says_what_a_house_rule_changed(rule, faces, says):
@@ -439,4 +493,6 @@ def test_an_event_says_what_a_house_rule_changed(rule, faces, says):
 
 
 def test_a_resignation_is_said_with_the_name():
-    assert str(PigGame(["Ann", "Bo", "Cy"], first="Ann").resign("Bo")[0]) == "Bo resigns."
+    assert (
+        str(PigGame(["Ann", "Bo", "Cy"], first="Ann").resign("Bo")[0]) == "Bo resigns."
+    )

@@ -30,7 +30,11 @@ ALONE = Rules(max_players=1)
 
 
 def finals(game):
-    return [event.tie_break for event in game.history if isinstance(event, FinalRoundStarted)]
+    return [
+        event.tie_break
+        for event in game.history
+        if isinstance(event, FinalRoundStarted)
+    ]
 
 
 def test_the_last_round_opens_as_the_final_round_and_only_a_further_one_as_a_tie_break():
@@ -80,7 +84,10 @@ def test_resigning_alone_ends_the_game_with_no_winner_until_it_is_undone():
     game = PigGame(["Ada"], ALONE)
     game.roll(5)
     *_, ended = events = game.resign("Ada")
-    assert (kinds(events), ended.winners) == (["Resigned", "TurnEnded", "GameEnded"], ())
+    assert (kinds(events), ended.winners) == (
+        ["Resigned", "TurnEnded", "GameEnded"],
+        (),
+    )
     assert event_from_dict(ended.to_dict(), ALONE) == ended
     with pytest.raises(SetupError, match="the game goes on"):
         event_from_dict(ended.to_dict() | {"state": {"scores": [0]}}, ALONE)
@@ -96,7 +103,9 @@ def test_one_player_takes_rules_for_one_seat():
 
 
 def holds_from(policy, state):
-    return next(n for n in range(1, 200) if policy(state.replace(turn_total=n)) is Action.HOLD)
+    return next(
+        n for n in range(1, 200) if policy(state.replace(turn_total=n)) is Action.HOLD
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,10 +121,15 @@ def holds_from(policy, state):
         ((95,), 0, 1, 20, 21),
     ],
 )
-def test_the_simple_policies_play_for_the_highest_score(scores, seat, left, hold_at, keep_pace):
+def test_the_simple_policies_play_for_the_highest_score(
+    scores, seat, left, hold_at, keep_pace
+):
     state = State(scores, current=seat, rules=FIVE.replace(max_players=len(scores)))
     state = state.replace(rounds_left=left)
-    assert [holds_from(policy, state) for policy in (HoldAt(), KeepPace())] == [hold_at, keep_pace]
+    assert [holds_from(policy, state) for policy in (HoldAt(), KeepPace())] == [
+        hold_at,
+        keep_pace,
+    ]
 
 
 def test_alone_the_simple_policies_play_for_the_target():
@@ -126,7 +140,9 @@ def test_alone_the_simple_policies_play_for_the_target():
 
 def test_an_adapted_function_is_told_of_the_goal_that_counts():
     seen = []
-    policy = adapt(lambda *told: seen.append(told), "target", "best_opponent_score", "rounds_left")
+    policy = adapt(
+        lambda *told: seen.append(told), "target", "best_opponent_score", "rounds_left"
+    )
     for left in (2, 1):
         policy(throw(State((30, 120), rules=FIVE, rounds_left=left), 2))
     policy(throw(State((30,), rules=ALONE), 2))
@@ -143,10 +159,17 @@ def test_no_text_mentions_what_plays_no_part(language):
     minimums = [MinimumHold(9), MinimumHold(12, opening_only=True)]
     rules = Rules(target=77, ending="first-to-target", house_rules=minimums, rounds=3)
     told = describe(rules, language)
-    assert re.findall(r"\d+|target|celu|\btie\b|remis", told)[-5:-1] == ["9", "0", "12", "3"]
+    assert re.findall(r"\d+|target|celu|\btie\b|remis", told)[-5:-1] == [
+        "9",
+        "0",
+        "12",
+        "3",
+    ]
     assert told == describe(rules.replace(target=50, ending="one-more-turn"), language)
     for rounds, goal in [(None, "77"), (3, "3")]:
-        told = describe(rules.replace(max_players=1, rounds=rounds, house_rules=[]), language)
+        told = describe(
+            rules.replace(max_players=1, rounds=rounds, house_rules=[]), language
+        )
         assert re.findall(r"\d+|\bwin|\btie|body|wygr|remis|osob", told) == ["1", goal]
 
 
@@ -155,7 +178,9 @@ def test_events_tell_the_rounds_and_a_language_without_words_for_that_keeps_its_
     events = [game.skip_turn()[-1], game.skip_turn()[-1]]
     assert [*map(str, events)] == ["Round 2 of 2: Ada is up.", "Ada finishes with 0."]
     assert describe(events[0], "pl") == "Runda 2 z 2: gra Ada."
-    older = Language("de", {"event.turn-started": "Runde {round}.", "event.won": "{winners}!"})
+    older = Language(
+        "de", {"event.turn-started": "Runde {round}.", "event.won": "{winners}!"}
+    )
     assert [describe(event, older) for event in events] == ["Runde 2.", "Ada!"]
     game.undo()
     assert str(game.resign("Ada")[-1]) == "The game is over."

@@ -68,7 +68,9 @@ def is_interrupted(move, game, line):
 @pytest.mark.parametrize(
     ("kind", "listeners"),
     [
-        pytest.param(kind, n, marks=[] if kind in ("score", "hold to win") else pytest.mark.slow)
+        pytest.param(
+            kind, n, marks=[] if kind in ("score", "hold to win") else pytest.mark.slow
+        )
         for kind, n in itertools.product(MOVES, [0, 2])
     ],
 )
@@ -95,6 +97,7 @@ def test_a_move_is_whole_or_absent_wherever_it_is_interrupted(kind, listeners):
         assert sum(event not in events for events in heard for event in history) <= 1
         assert all(len(set(events)) == len(events) for events in heard)
         assert all(
-            events[-1] == Undone(state=game.state, revision=game.revision) for events in heard
+            events[-1] == Undone(state=game.state, revision=game.revision)
+            for events in heard
         )
     assert line > 10

@@ -45,7 +45,11 @@ def sent(thing):
 def games(draw):
     """Every event of a game with a resignation, a skipped turn and an undo in it."""
     rules = draw(any_rules(highest_target=12))
-    bots = [Bot("Żółć", RandomPolicy(0.4)), Bot("{Bo}", HoldAt(3)), Bot("Cy", HoldAt(5))]
+    bots = [
+        Bot("Żółć", RandomPolicy(0.4)),
+        Bot("{Bo}", HoldAt(3)),
+        Bot("Cy", HoldAt(5)),
+    ]
     game, events = PigGame(bots, rules, seed=draw(st.integers(0, 999))), []
     game.subscribe(events.append)
     game.skip_turn()
@@ -76,7 +80,8 @@ def read_or_refuse(read, data):
         reason = str(error)
     else:
         assert (
-            read(json.loads(json.dumps(value.to_dict()))).to_dict().keys() == value.to_dict().keys()
+            read(json.loads(json.dumps(value.to_dict()))).to_dict().keys()
+            == value.to_dict().keys()
         )
         return str(value)
     assert reason.isprintable()
@@ -101,10 +106,24 @@ def test_mutated_data_is_read_or_raises_setup_error(game, data):
 
 def test_rules_are_read_as_people_type_them():
     typed = {" Variant": "Two_Dice", "TARGET": 50, "max-players": 3, "ties": "Play On"}
-    assert Rules.from_dict(typed) == TWO_DICE_PIG.replace(target=50, max_players=3, ties="play-on")
-    assert (Rules.from_dict({}), Rules.from_dict({"variant": "piglet"})) == (PIG, PIGLET)
-    short = ["Two Sixes", "minimum: 25", "opening:30", "consolation", "consolation:2", "unlucky_13"]
-    assert Rules.from_dict({"house_rules": short}, house_rules=[unlucky_13]).house_rules == (
+    assert Rules.from_dict(typed) == TWO_DICE_PIG.replace(
+        target=50, max_players=3, ties="play-on"
+    )
+    assert (Rules.from_dict({}), Rules.from_dict({"variant": "piglet"})) == (
+        PIG,
+        PIGLET,
+    )
+    short = [
+        "Two Sixes",
+        "minimum: 25",
+        "opening:30",
+        "consolation",
+        "consolation:2",
+        "unlucky_13",
+    ]
+    assert Rules.from_dict(
+        {"house_rules": short}, house_rules=[unlucky_13]
+    ).house_rules == (
         TwiceInARow(6),
         MinimumHold(25),
         MinimumHold(30, opening_only=True),
@@ -139,7 +158,10 @@ SIXES = Rules(house_rules=[TwiceInARow(6)])
 @pytest.mark.parametrize(
     ("read", "says"),
     [
-        (rules_from(traget=50), "'traget' is no key of the rules: did you mean \"target\""),
+        (
+            rules_from(traget=50),
+            "'traget' is no key of the rules: did you mean \"target\"",
+        ),
         (rules_from(colour="red"), "choose one of variant, target"),
         (rules_from(variant="two-dize"), 'did you mean "two-dice"'),
         (rules_from(target=5, Target=6), '"target" is given twice'),
@@ -152,19 +174,34 @@ SIXES = Rules(house_rules=[TwiceInARow(6)])
         (rules_from(house_rules=[{"points": 3}]), '"rule" is missing'),
         (rules_from(house_rules=[7]), "must be an object"),
         (lambda: Rules.from_dict([]), "must be an object"),
-        (lambda: Rules.from_dict({}, house_rules=["unlucky_13"]), "the rules themselves"),
+        (
+            lambda: Rules.from_dict({}, house_rules=["unlucky_13"]),
+            "the rules themselves",
+        ),
         (Rules(house_rules=[lambda turn, throw: throw]).to_dict, "lambda"),
         (Rules(house_rules=[one_named("a"), one_named("a")]).to_dict, "two different"),
-        (lambda: State.from_dict({"score": 1, "scroes": [0, 0]}, PIG), 'did you mean "scores"'),
-        (lambda: State.from_dict(sent(State((0, 0))), PIGLET), '"needed" is 100.*make it 10'),
-        (lambda: State.from_dict(sent(two(SIXES).roll(6)[0].state), PIG), "house rules"),
+        (
+            lambda: State.from_dict({"score": 1, "scroes": [0, 0]}, PIG),
+            'did you mean "scores"',
+        ),
+        (
+            lambda: State.from_dict(sent(State((0, 0))), PIGLET),
+            '"needed" is 100.*make it 10',
+        ),
+        (
+            lambda: State.from_dict(sent(two(SIXES).roll(6)[0].state), PIG),
+            "house rules",
+        ),
         (event_from(type="roled"), 'did you mean "rolled"'),
         (event_from(seat=2), '"seat" must be a whole number from 0 to 1'),
         (event_from(turn_total=5), '"turn_total" is 5'),
         (event_from(Rules(dice=EVERY_EFFECT)), '"throw" does not fit'),
         (event_from(move=lambda game: game.skip_turn()[0], score=1), '"score" is 1'),
         (event_from(move=lambda game: game.resign("Bo")[-1], winners=[]), '"winners"'),
-        (lambda: error_from_dict(sent(ERRORS[0]) | {"code": "duplicate-name"}), '"name".*missing'),
+        (
+            lambda: error_from_dict(sent(ERRORS[0]) | {"code": "duplicate-name"}),
+            '"name".*missing',
+        ),
     ],
 )
 def test_bad_data_is_refused_with_the_key_and_the_way_out(read, says):
@@ -208,8 +245,12 @@ MISTAKES = {
     "house-rule-misfit": lambda: Rules(house_rules=[ExactTarget()]),
     "house-rule-failed": lambda: two(Rules(house_rules=[one_named("mute")])).roll(),
     "missing-house-rule": lambda: Record.from_json(two(OWN).record.to_json()),
-    "newer-record": lambda: Record.from_json('{"format": "pigcore.game", "version": 99}'),
-    "must-roll-again": lambda: after(("roll", 2), rules=Rules(house_rules=[MinimumHold(9)])).hold(),
+    "newer-record": lambda: Record.from_json(
+        '{"format": "pigcore.game", "version": 99}'
+    ),
+    "must-roll-again": lambda: after(
+        ("roll", 2), rules=Rules(house_rules=[MinimumHold(9)])
+    ).hold(),
     "unknown-throw": lambda: two().roll(10**30, float("nan")),
     "ambiguous-throw": lambda: Rules.from_dict(
         {
@@ -239,9 +280,15 @@ ERRORS = [error_of(code) for code in MISTAKES]
 def test_each_mistake_has_its_code_and_details_and_comes_back_as_its_class(code):
     error = error_of(code)
     assert error.code == code
-    assert {key: type(value) for key, value in error.details.items()}.items() >= CODES[code].items()
+    assert {key: type(value) for key, value in error.details.items()}.items() >= CODES[
+        code
+    ].items()
     for twin in (error_from_dict(sent(error)), pickle.loads(pickle.dumps(error))):
-        assert (type(twin), str(twin), twin.details) == (type(error), str(error), error.details)
+        assert (type(twin), str(twin), twin.details) == (
+            type(error),
+            str(error),
+            error.details,
+        )
         assert twin in {error}
     assert error != str(error)
 
@@ -252,11 +299,18 @@ def test_fields_and_a_code_from_a_later_release_come_back_too():
     with pytest.raises(IllegalMoveError) as caught:
         two().roll(7)
     assert error_from_dict(sent(caught.value)).faces == (7,)
-    future = {"type": "game-over-error", "code": "new", "message": "", "details": {"a": [1]}}
+    future = {
+        "type": "game-over-error",
+        "code": "new",
+        "message": "",
+        "details": {"a": [1]},
+    }
     assert sent(error_from_dict(future)) == future
 
 
-@pytest.mark.parametrize("kind", [GameOverError, PolicyError, RecordError, TurnLimitError])
+@pytest.mark.parametrize(
+    "kind", [GameOverError, PolicyError, RecordError, TurnLimitError]
+)
 def test_a_users_subclass_is_sent_as_the_class_that_pigcore_knows(kind):
     class Mine(kind):
         def __init__(self): ...
@@ -271,4 +325,7 @@ def test_a_users_subclass_of_a_built_in_rule_is_stored_as_a_rule_of_their_own():
     rules = Rules(house_rules=[kinder := Kinder(6)])
     assert rules.to_dict()["house_rules"] == [{"rule": "own", "name": "Kinder"}]
     assert Rules.from_dict(rules.to_dict(), house_rules=[kinder]) == rules
-    assert type(Rules.from_dict({"house_rules": ["two-sixes"]}).house_rules[0]) is TwiceInARow
+    assert (
+        type(Rules.from_dict({"house_rules": ["two-sixes"]}).house_rules[0])
+        is TwiceInARow
+    )

@@ -69,7 +69,10 @@ def test_a_listener_that_raises_stops_neither_the_move_nor_the_others(game):
     game.subscribe(heard.append)
     with pytest.raises(KeyError, match="Rolled"):
         game.roll(1)
-    assert (kinds(heard), game.current_player) == (["Rolled", "TurnEnded", "TurnStarted"], "Bo")
+    assert (kinds(heard), game.current_player) == (
+        ["Rolled", "TurnEnded", "TurnStarted"],
+        "Bo",
+    )
     unsubscribe()
     assert game.roll(2)[0] == heard[-1]
 
@@ -117,7 +120,10 @@ def test_undone_is_delivered_but_not_kept(game):
     game.roll(2)
     game.subscribe(heard.append)
     game.undo()
-    assert (kinds(heard), kinds(game.history)) == (["Undone"], ["GameStarted", "TurnStarted"])
+    assert (kinds(heard), kinds(game.history)) == (
+        ["Undone"],
+        ["GameStarted", "TurnStarted"],
+    )
     assert isinstance(heard[0], Event)
 
 
@@ -135,7 +141,12 @@ def skip_anns_turn(game, event):
 
 @pytest.mark.parametrize("as_observer", [False, True])
 @pytest.mark.parametrize(
-    "move", [skip_anns_turn, lambda game, event: game.skip_turn(), lambda game, event: game.play()]
+    "move",
+    [
+        skip_anns_turn,
+        lambda game, event: game.skip_turn(),
+        lambda game, event: game.play(),
+    ],
 )
 def test_turns_that_a_listener_plays_count_towards_the_limit(move, as_observer):
     def listener(event):
@@ -172,7 +183,9 @@ class AsyncCallable:
         pass
 
 
-@pytest.mark.parametrize("listener", [coroutine, partial(coroutine, extra=1), AsyncCallable()])
+@pytest.mark.parametrize(
+    "listener", [coroutine, partial(coroutine, extra=1), AsyncCallable()]
+)
 def test_an_async_listener_is_refused_with_the_way_out(game, listener):
     for subscribe in (game.subscribe, partial(game.on, Rolled)):
         with pytest.raises(SetupError, match="put_nowait"):

@@ -10,7 +10,13 @@ import pytest
 from helpers import any_rules, examples, kinds, own_rules, quirky
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+)
 from referee import Referee
 
 from pigcore import (
@@ -48,7 +54,9 @@ class Client:
     def poll(self, game):
         for event in game.events_since(self.revision):
             if isinstance(event, Undone):
-                self.history = [seen for seen in self.history if seen.revision <= event.back_to]
+                self.history = [
+                    seen for seen in self.history if seen.revision <= event.back_to
+                ]
             else:
                 self.history.append(event)
             self.state, self.revision = event.state, event.revision
@@ -106,7 +114,9 @@ class Machine(RuleBasedStateMachine):
     @precondition(lambda self: not self.referee.is_over and self.referee.thrown)
     @rule()
     def roll_the_same_again(self):
-        self.roll_real_dice(self.game.rules.dice.throws.index(self.referee.thrown[-1]), False)
+        self.roll_real_dice(
+            self.game.rules.dice.throws.index(self.referee.thrown[-1]), False
+        )
 
     @precondition(lambda self: not self.referee.is_over and not self.referee.must_roll)
     @rule()
@@ -137,7 +147,9 @@ class Machine(RuleBasedStateMachine):
     @rule(pick=st.integers(0, 5))
     def undo_by(self, pick):
         name = self.game.names[pick % len(self.game.names)]
-        if self.game.can_undo_by(name):  # Among plain names, that is only the very last move.
+        if self.game.can_undo_by(
+            name
+        ):  # Among plain names, that is only the very last move.
             (undone,) = self.game.undo(by=name)
             assert undone.player == self.never_stopped.undo()[0].player == name
             self.referee = self.earlier.pop()
@@ -189,7 +201,9 @@ class Machine(RuleBasedStateMachine):
         assert (state.is_over, state.needed) == (referee.is_over, referee.needed)
         assert list(state.winners) == (referee.leaders if referee.is_over else [])
         assert state.is_final_round == referee.is_final_round
-        assert state.rounds_left == (referee.rounds and referee.rounds - referee.completed)
+        assert state.rounds_left == (
+            referee.rounds and referee.rounds - referee.completed
+        )
         remembered = referee.thrown[-1:] if game.rules.house_rules else []
         assert [state.last_throw] == (remembered or [None])
         assert game.can_undo == bool(self.earlier)
@@ -210,7 +224,9 @@ class Machine(RuleBasedStateMachine):
             except IllegalMoveError:
                 pass
         assert tuple(accepted) == self.game.state.legal_actions
-        assert self.game.state.can_hold == (not self.referee.is_over and not self.referee.must_roll)
+        assert self.game.state.can_hold == (
+            not self.referee.is_over and not self.referee.must_roll
+        )
 
     @invariant()
     def seats_to_follow_get_their_turn_if_the_mover_banks_the_target(self):
@@ -232,7 +248,10 @@ class Machine(RuleBasedStateMachine):
                 up = event.seat
             elif isinstance(event, Rolled):
                 scoring = event.throw.effect in ("score", "force")
-                total, consoled = total + event.throw.points * scoring, event.throw.points
+                total, consoled = (
+                    total + event.throw.points * scoring,
+                    event.throw.points,
+                )
                 assert event.turn_total == total * scoring
             elif isinstance(event, TurnEnded):
                 assert event.seat == up
@@ -253,7 +272,11 @@ class Machine(RuleBasedStateMachine):
             begun = {e.round for e in history if isinstance(e, TurnStarted)}
             expected = [number > rounds for number in sorted(begun) if number >= rounds]
             assert finals == ([] if self.referee.is_alone else expected)
-        assert (up is None) == self.referee.is_over == ("GameEnded" in kinds(self.game.history))
+        assert (
+            (up is None)
+            == self.referee.is_over
+            == ("GameEnded" in kinds(self.game.history))
+        )
         json.dumps(self.game.history[-1].to_dict())
 
 
@@ -268,7 +291,11 @@ def test_long_random_games_with_many_ties_and_resignations_agree_with_the_refere
             ending=rng.choice(["finish-round", "one-more-turn"]), ties="play-on"
         )
         machine = Machine()
-        goal, players, rounds = rng.randint(1, 2), rng.randint(3, 6), rng.choice([None, None, 1, 2])
+        goal, players, rounds = (
+            rng.randint(1, 2),
+            rng.randint(3, 6),
+            rng.choice([None, None, 1, 2]),
+        )
         machine.sit_down(rules, goal, players, rng.getrandbits(32), rounds)
         while not machine.referee.is_over:
             if rng.random() < 0.08:
@@ -278,7 +305,11 @@ def test_long_random_games_with_many_ties_and_resignations_agree_with_the_refere
             machine.the_referee_agrees()
             machine.seats_to_follow_get_their_turn_if_the_mover_banks_the_target()
         machine.the_events_alone_tell_the_game()
-        finals = [e.tie_break for e in machine.game.history if isinstance(e, FinalRoundStarted)]
+        finals = [
+            e.tie_break
+            for e in machine.game.history
+            if isinstance(e, FinalRoundStarted)
+        ]
         seen |= {("tie", True in finals), ("called off", finals.count(False) > 1)}
     assert {("tie", True), ("called off", True)} <= seen
 
@@ -298,7 +329,9 @@ def test_all_had_equally_many_turns_at_the_end_of_a_default_game(players, seed):
 @examples(300)
 @given(strategies.states() | strategies.states(PIG.replace(rounds=3)), SEEDS)
 def test_a_listener_changes_nothing_in_a_game(state, seed):
-    games = [PigGame.from_state(state, bots(len(state.scores)), seed=seed) for _ in range(2)]
+    games = [
+        PigGame.from_state(state, bots(len(state.scores)), seed=seed) for _ in range(2)
+    ]
     games[1].subscribe(lambda event: None)
     outcomes = []
     for game in games:
@@ -306,6 +339,8 @@ def test_a_listener_changes_nothing_in_a_game(state, seed):
             events = game.play(max_turns=40)
         except TurnLimitError:
             events = None
-        told = [event.to_dict() for event in game.history]  # With all that follows from a state.
+        told = [
+            event.to_dict() for event in game.history
+        ]  # With all that follows from a state.
         outcomes.append((events, told, game.record, game.round))
     assert outcomes[0] == outcomes[1]

@@ -73,7 +73,9 @@ def test_the_simple_policies_follow_their_rules_in_words(state):
     [((0, 0), 21), ((0, 4), 22), ((4, 0), 21), ((5, 0), 20), ((0, 71), 100)],
 )
 def test_keep_pace_rounds_halves_up_and_races_from_71(scores, threshold):
-    answers = [KeepPace()(State(scores, turn_total=threshold + step)) for step in (-1, 0)]
+    answers = [
+        KeepPace()(State(scores, turn_total=threshold + step)) for step in (-1, 0)
+    ]
     assert answers == ["roll", "hold"]
 
 
@@ -112,7 +114,10 @@ def test_a_bot_is_asked_once_per_decision_and_any_other_player_before_every_thro
         asked.append(state.turn_total)
         return "hold" if state.turn_total > 12 else "roll"
 
-    for player, expected in ((Bot("Ann", policy), [11, 16]), (Person(), [0, 6, 11, 16])):
+    for player, expected in (
+        (Bot("Ann", policy), [11, 16]),
+        (Person(), [0, 6, 11, 16]),
+    ):
         asked, rng = [], ScriptedRng((3, 3), (2, 3), (2, 3), dice=FORCING.dice)
         PigGame([player, "Bo"], FORCING, first="Ann", rng=rng).play()
         assert asked == expected
@@ -130,7 +135,10 @@ def test_a_player_who_holds_at_zero_is_refused():
 
 
 def test_a_policy_with_hooks_observes_all_and_its_draws_never_shift_the_dice():
-    policy, plain = Attentive(), PigGame([Bot("Ann", HoldAt()), Bot("Bo", HoldAt())], seed=5)
+    policy, plain = (
+        Attentive(),
+        PigGame([Bot("Ann", HoldAt()), Bot("Bo", HoldAt())], seed=5),
+    )
     game = PigGame([Bot("Ann", HoldAt()), Bot("Bo", policy)], seed=5)
     assert game.play() == plain.play()
     assert (policy.seat, tuple(policy.seen)) == (1, game.history)
@@ -176,10 +184,14 @@ def test_a_mixed_policy_draws_as_a_random_one_and_is_asked_only_where_it_may_hol
         return 0.3
 
     one, other = (
-        [Bot(n, policy) for n in "AB"] for policy in (MixedPolicy(chance), RandomPolicy(0.3))
+        [Bot(n, policy) for n in "AB"]
+        for policy in (MixedPolicy(chance), RandomPolicy(0.3))
     )
     assert PigGame(one, seed=1).play() == PigGame(other, seed=1).play()
-    assert [bot.policy.chance_to_hold(State((0, 0))) for bot in (one[0], other[0])] == [0, 0]
+    assert [bot.policy.chance_to_hold(State((0, 0))) for bot in (one[0], other[0])] == [
+        0,
+        0,
+    ]
     assert MixedPolicy(chance) in {one[0].policy}
 
 
@@ -192,7 +204,9 @@ def test_a_mixed_policys_function_must_give_a_chance(chance):
 def test_a_function_of_numbers_or_one_that_answers_a_bool_is_shown_adapt():
     def choice(round_score, my_score, opponent_score, spare=0): ...
 
-    with pytest.raises(SetupError, match=r"opponent_score\), but.*adapt\(choice, .*--arguments"):
+    with pytest.raises(
+        SetupError, match=r"opponent_score\), but.*adapt\(choice, .*--arguments"
+    ):
         Bot("Ann", choice)
     with pytest.raises(PolicyError, match=r"answered True.*true_means=.*--true-means"):
         Bot("Ann", lambda state, limit=20: True).decide(State((0, 0), turn_total=2))
@@ -202,7 +216,9 @@ def test_a_function_of_numbers_or_one_that_answers_a_bool_is_shown_adapt():
 def test_streams_differ_by_seat_and_by_revision_but_repeat_with_the_seed():
     def first_draws(record):
         policies = [Attentive(), Attentive()]
-        PigGame.resume(record, [Bot(n, p) for n, p in zip("AB", policies, strict=True)], seed=1)
+        PigGame.resume(
+            record, [Bot(n, p) for n, p in zip("AB", policies, strict=True)], seed=1
+        )
         return [policy.rng.random() for policy in policies]
 
     game = PigGame(["A", "B"], seed=1)
@@ -267,5 +283,7 @@ def test_an_async_policy_is_told_to_become_an_async_player():
 
 
 def test_a_partial_function_is_a_policy():
-    policy = partial(lambda limit, state: "hold" if state.turn_total >= limit else "roll", 5)
+    policy = partial(
+        lambda limit, state: "hold" if state.turn_total >= limit else "roll", 5
+    )
     assert Bot("Ann", policy).decide(State((0, 0), turn_total=5)) is Action.HOLD

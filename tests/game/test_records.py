@@ -69,7 +69,9 @@ def test_records_of_versions_2_and_3_open_whole(name):
     """These files were written as their versions were settled. They must never be changed."""
     game = PigGame.resume(Record.load(FILES[name], house_rules=[unlucky_13]))
     turns = [
-        [t.reason, t.banked, t.lost, t.score] for row in game.score_sheet for t in row.values()
+        [t.reason, t.banked, t.lost, t.score]
+        for row in game.score_sheet
+        for t in row.values()
     ]
     assert turns == (ENDS_V2 | ENDS_V3)[name]
     assert json.loads(game.record.to_json()) == stored(name)
@@ -100,10 +102,16 @@ def test_a_rule_that_has_changed_is_refused_even_if_the_scores_come_out_the_same
         game.roll(face)
 
     def edited(turn, throw):
-        return throw.replace(effect="wipe") if turn.turn_total + throw.points == 13 else throw
+        return (
+            throw.replace(effect="wipe")
+            if turn.turn_total + throw.points == 13
+            else throw
+        )
 
     edited.__name__ = "unlucky_13"
-    with pytest.raises(RecordError, match=r"move 3 .*\(unlucky_13\) now count its throw otherwise"):
+    with pytest.raises(
+        RecordError, match=r"move 3 .*\(unlucky_13\) now count its throw otherwise"
+    ):
         Record.from_json(game.record.to_json(), house_rules=[edited])
 
 
@@ -118,11 +126,16 @@ def test_a_game_with_a_rule_that_has_no_name_is_played_but_not_saved(tmp_path):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_game_resumed_before_every_move_is_the_game_that_never_stopped(name):
     rules = VARIANTS[name]
-    bots = [Bot("Ann", HoldAt(rules.target // 10)), Bot("Bo", HoldAt(rules.target // 5))]
+    bots = [
+        Bot("Ann", HoldAt(rules.target // 10)),
+        Bot("Bo", HoldAt(rules.target // 5)),
+    ]
     whole, game = PigGame(bots, rules, seed=3), PigGame(bots, rules, seed=3)
     whole.play()
     while not game.is_over:
-        game = PigGame.resume(Record.from_json(game.record.to_json()), bots[::-1], seed=3)
+        game = PigGame.resume(
+            Record.from_json(game.record.to_json()), bots[::-1], seed=3
+        )
         game.step()
     assert (game.history, game.revision, game.record) == (
         whole.history,
@@ -135,7 +148,11 @@ def test_resume_announces_nothing_again_and_uses_an_rng_as_it_stands(game):
     resumed, heard = PigGame.resume(game.record, seed=1, rng=ScriptedRng(6)), []
     resumed.subscribe(heard.append)
     assert resumed.start() == ()
-    assert [event.throw.faces for event in resumed.roll()] == [heard[0].throw.faces] == [(6,)]
+    assert (
+        [event.throw.faces for event in resumed.roll()]
+        == [heard[0].throw.faces]
+        == [(6,)]
+    )
     with pytest.raises(SetupError, match="'Cy' has no seat"):
         PigGame.resume(game.record, ["Cy"])
 
@@ -143,7 +160,11 @@ def test_resume_announces_nothing_again_and_uses_an_rng_as_it_stands(game):
 def test_a_record_is_a_short_value_without_the_seed(game):
     record = game.record
     assert pickle.loads(pickle.dumps(record)) in {record}
-    assert (record.names, record.rules, record.state) == (game.names, game.rules, game.state)
+    assert (record.names, record.rules, record.state) == (
+        game.names,
+        game.rules,
+        game.state,
+    )
     assert "987654321" not in record.to_json()
     assert len(repr(record)) < 80
 
@@ -151,28 +172,41 @@ def test_a_record_is_a_short_value_without_the_seed(game):
 def rewritten(value, extra=(("note", [1.5]),)):
     """The same data with its keys reversed and in capitals, and unknown keys added."""
     if isinstance(value, dict):
-        extra = () if "house_rules" in value else extra  # There, an unknown key may be a rule.
+        extra = (
+            () if "house_rules" in value else extra
+        )  # There, an unknown key may be a rule.
         return dict(extra) | {
             f" {k.upper()}": rewritten(v, extra) for k, v in reversed(value.items())
         }
-    return [rewritten(item, extra) for item in value] if isinstance(value, list) else value
+    return (
+        [rewritten(item, extra) for item in value] if isinstance(value, list) else value
+    )
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"]
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"],
 )
 def test_a_record_loads_as_people_save_it(game, tmp_path, encoding):
     data = rewritten(json.loads(game.record.to_json()))
     text = json.dumps(data, indent=2, ensure_ascii=False).replace('"roll"', '" Roll "')
-    (tmp_path / "game").write_bytes(f"\n {text}\n\n".replace("\n", "\r\n").encode(encoding))
-    assert Record.load(tmp_path / "game") == Record.from_json("\ufeff" + text) == game.record
+    (tmp_path / "game").write_bytes(
+        f"\n {text}\n\n".replace("\n", "\r\n").encode(encoding)
+    )
+    assert (
+        Record.load(tmp_path / "game")
+        == Record.from_json("\ufeff" + text)
+        == game.record
+    )
 
 
 def test_saving_and_loading_do_not_depend_on_the_locale(game, tmp_path):
     text = json.dumps(json.loads(game.record.to_json()), ensure_ascii=False)
     (tmp_path / "a").write_text(text, "utf-8")
     code = "from pigcore import Record; Record.load('a').save('b')"
-    python("-c", code, cwd=tmp_path, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    python(
+        "-c", code, cwd=tmp_path, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0"
+    )
     assert Record.load(tmp_path / "b") == game.record
 
 
@@ -181,11 +215,15 @@ def changed(**changes):
 
 
 def changed_v2(name="two-sixes", rules=(), **changes):
-    return json.dumps(stored(name) | {"rules": stored(name)["rules"] | dict(rules)} | changes)
+    return json.dumps(
+        stored(name) | {"rules": stored(name)["rules"] | dict(rules)} | changes
+    )
 
 
 def with_move(**move):
-    return changed(opening={"roll_off": [6, 1, 1]}, moves=[{"seat": 0, "revision": 1} | move])
+    return changed(
+        opening={"roll_off": [6, 1, 1]}, moves=[{"seat": 0, "revision": 1} | move]
+    )
 
 
 @pytest.mark.parametrize(
@@ -224,15 +262,24 @@ def with_move(**move):
         (changed_v2(rules={"house_rules": [{"rule": "hog-call"}]}), "'hog-call' is no"),
         (changed_v2(rules={"teams": 2}), "'teams' is no key"),
         (changed_v2(rules={"rounds": 5}), "take version 3, but this is 2"),
-        (changed(rules=stored()["rules"] | {"rounds": 5}), "take version 3, but this is 1"),
+        (
+            changed(rules=stored()["rules"] | {"rounds": 5}),
+            "take version 3, but this is 1",
+        ),
         (changed_v2(opening={"roll_off": [6, 1], "scores": [0, 100]}), "head start"),
         (changed_v2(version=3), '"rounds" is missing'),
         (changed_v2("five-rounds", rules={"rounds": 1001}), "from 1 to 1,000"),
         (changed_v2("five-rounds", rules={"rounds": 4}), "impossible: the game ended"),
         (changed_v2("five-rounds", scores=[1, 2]), "the moves give the scores"),
         (changed_v2("last-rounds", rules={"rounds": None}), "the rules have no rounds"),
-        (changed_v2("last-rounds").replace('left": 2', 'left": null'), "must be a whole number"),
-        (changed_v2("alone", opening={"roll_off": [6], "scores": [0]}), "has no roll-off"),
+        (
+            changed_v2("last-rounds").replace('left": 2', 'left": null'),
+            "must be a whole number",
+        ),
+        (
+            changed_v2("alone", opening={"roll_off": [6], "scores": [0]}),
+            "has no roll-off",
+        ),
         (changed_v2("alone", names=["Ann", "Bo"]), "solitaire takes 1 player"),
         (with_move(move="cheat"), "move 1 is malformed.*'cheat'"),
     ],
@@ -264,9 +311,14 @@ def test_a_record_with_any_value_changed_opens_or_raises_record_error(name, data
 
 @examples(300)
 @given(
-    st.sampled_from(sorted(FILES)), st.integers(0, 900), st.integers(0, 9), st.binary(max_size=4)
+    st.sampled_from(sorted(FILES)),
+    st.integers(0, 900),
+    st.integers(0, 9),
+    st.binary(max_size=4),
 )
-def test_a_record_with_any_bytes_changed_opens_or_raises_record_error(name, at, cut, junk):
+def test_a_record_with_any_bytes_changed_opens_or_raises_record_error(
+    name, at, cut, junk
+):
     data = FILES[name].read_bytes()
     opens_or_is_refused(data[:at] + junk + data[at + cut :])
 
@@ -286,7 +338,9 @@ def test_a_game_that_could_not_be_loaded_again_is_not_saved():
         game.record.to_json()
 
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and limits")
+posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX files and limits"
+)
 
 
 @posix

@@ -41,19 +41,32 @@ from pigcore import (
 )
 from pigcore._rules.errors import CODES, coded
 from pigcore.analysis import LEVELS
-from pigcore.languages import LANGUAGES, Language, describe, find_language, parse_throw, title
+from pigcore.languages import (
+    LANGUAGES,
+    Language,
+    describe,
+    find_language,
+    parse_throw,
+    title,
+)
 
 ENGLISH = LANGUAGES["en"]
 NAMES = ["{0}{player}", "100%s}", "Łucja|{"]
 each_language = pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
-each_translation = pytest.mark.parametrize("language", [*LANGUAGES.values()][1:], ids=str)
+each_translation = pytest.mark.parametrize(
+    "language", [*LANGUAGES.values()][1:], ids=str
+)
 
 
 def własna(turn, throw):
     # A user's rule that names no throw: 13 busts, and a turn's first 4 counts double.
     if turn.turn_total + throw.points == 13:
         return throw.replace(effect="bust")
-    return throw.replace(points=8) if throw.faces == (4,) and not turn.turn_total else throw
+    return (
+        throw.replace(points=8)
+        if throw.faces == (4,) and not turn.turn_total
+        else throw
+    )
 
 
 def house(*house_rules, **more):
@@ -90,20 +103,24 @@ def events_under(rules):
 def rare_events():
     game = PigGame(NAMES, TWO_DICE_PIG.replace(target=6), seed=1)
     yield from game.start() + game.roll(1, 1) + game.skip_turn() + game.undo()
-    yield from PigGame.resume(game.record).events_since(2)  # A record forgets whose move it was.
+    yield from PigGame.resume(game.record).events_since(
+        2
+    )  # A record forgets whose move it was.
     yield from game.roll(2, 2) + game.skip_turn() + game.resign(game.current_player)
     yield from game.roll(2, 2) + game.resign(game.current_player)
     for ties in Ties:
         level = State((100, 94), current=1, turn_total=6, rules=Rules(ties=ties))
         yield from PigGame.from_state(level, NAMES[:2]).hold()
-    yield from PigGame.from_state(State((0, 0), turn_total=8, rules=house(własna)), NAMES[:2]).roll(
-        5
-    )
+    yield from PigGame.from_state(
+        State((0, 0), turn_total=8, rules=house(własna)), NAMES[:2]
+    ).roll(5)
 
 
 def error_with(code):
     samples = {str: NAMES[0], int: 22, list: ["razorback", "dot"]}
-    return coded(PigError("no matter"), code, **{n: samples[t] for n, t in CODES[code].items()})
+    return coded(
+        PigError("no matter"), code, **{n: samples[t] for n, t in CODES[code].items()}
+    )
 
 
 MISFITS = {
@@ -115,7 +132,11 @@ MISFITS = {
     "target": lambda: EXACT.replace(target=1),
 }
 CHOICES = [*HOUSE_RULES.values(), *Ending, *Ties, *{rules.dice: 0 for rules in RULES}]
-TITLED = [*HOUSE_RULES.values(), TwiceInARow(6, effect="bust"), lambda turn, throw: throw]
+TITLED = [
+    *HOUSE_RULES.values(),
+    TwiceInARow(6, effect="bust"),
+    lambda turn, throw: throw,
+]
 TITLED += [*VARIANTS.values(), FORCING, Dice.single(8), Dice.single(bust=6)]
 TITLED += [*Ending, *Ties, *Action, *LEVELS]
 
@@ -129,7 +150,10 @@ def misfit(reason):
 @pytest.fixture(scope="module")
 def things():
     games = RULES + NO_RACES
-    events = [*rare_events(), *(event for rules in games for event in events_under(rules))]
+    events = [
+        *rare_events(),
+        *(event for rules in games for event in events_under(rules)),
+    ]
     throws = [throw for rules in VARIANTS.values() for throw in rules.dice.throws]
     return [*games, *events, *throws, *map(error_with, CODES), *map(misfit, MISFITS)]
 
@@ -143,10 +167,16 @@ def fields_in(template):
 
 
 @each_language
-def test_a_language_has_every_message_and_each_is_used_and_can_be_filled(language, things):
-    marked = {key: f"<<{key}>>{template}" for key, template in language.messages.items()}
+def test_a_language_has_every_message_and_each_is_used_and_can_be_filled(
+    language, things
+):
+    marked = {
+        key: f"<<{key}>>{template}" for key, template in language.messages.items()
+    }
     spy = Language("spy", marked, plural=language.plural)
-    said = [describe(thing, spy) for thing in things + CHOICES] + [title(t, spy) for t in TITLED]
+    said = [describe(thing, spy) for thing in things + CHOICES] + [
+        title(t, spy) for t in TITLED
+    ]
     used = re.findall("<<(.*?)>>", "".join(said))
     assert language.missing == ()
     assert set(used) == set(language.messages) == set(ENGLISH.messages)
@@ -161,14 +191,24 @@ def test_a_translation_leaves_no_field_out(language):
 @each_language
 def test_a_language_has_every_face_and_name_of_a_throw(language, things):
     throws = [thing.throw if isinstance(thing, Rolled) else thing for thing in things]
-    words = {word for t in throws if isinstance(t, Throw) for word in (*t.faces, t.name)}
-    assert {word for word in words if word and isinstance(word, str)} == set(language.words)
+    words = {
+        word for t in throws if isinstance(t, Throw) for word in (*t.faces, t.name)
+    }
+    assert {word for word in words if word and isinstance(word, str)} == set(
+        language.words
+    )
 
 
 def test_polish_shows_no_english(things):
-    english, polish = (words_in(" ".join(describe(t, tag) for t in things)) for tag in ("en", "pl"))
+    english, polish = (
+        words_in(" ".join(describe(t, tag) for t in things)) for tag in ("en", "pl")
+    )
     in_both_languages = {"minimum", "same", "start"}
-    assert english & polish == {*in_both_languages, "własna", *words_in(" ".join(NAMES))}
+    assert english & polish == {
+        *in_both_languages,
+        "własna",
+        *words_in(" ".join(NAMES)),
+    }
 
 
 @each_language
@@ -176,7 +216,9 @@ def test_names_stay_text(language, things):
     for thing in things:
         names = getattr(thing, "winners", None) or [getattr(thing, "player", None)]
         if type(thing).__name__ != "Undone":
-            assert all(name in describe(thing, language) for name in filter(None, names))
+            assert all(
+                name in describe(thing, language) for name in filter(None, names)
+            )
     assert NAMES[0] in describe(error_with("duplicate-name"), language)
 
 
@@ -206,7 +248,9 @@ def test_the_sentences_load_without_the_other_languages():
 )
 def test_polish_has_three_plural_forms(form, counts):
     for count in counts:
-        held = PigGame.from_state(State((0, 0), turn_total=count), ["Ala", "Bo"]).hold()[0]
+        held = PigGame.from_state(
+            State((0, 0), turn_total=count), ["Ala", "Bo"]
+        ).hold()[0]
         assert describe(held, "pl") == f"Ala zapisuje {count} {form} i ma {count}."
 
 
@@ -290,7 +334,9 @@ def test_sentences_give_a_house_rules_cause(rules, score, faces, english, polish
         ([type("Kinder", (Consolation,), {})()], "The house rule Kinder applies."),
     ],
 )  # fmt: skip
-def test_built_in_house_rules_are_explained_and_a_users_own_is_named(house_rules, added):
+def test_built_in_house_rules_are_explained_and_a_users_own_is_named(
+    house_rules, added
+):
     plain = PIG.replace(ending="first-to-target")
     expected = describe(plain).replace("The first", f"{added} The first")
     assert describe(plain.replace(house_rules=house_rules)) == expected
@@ -302,7 +348,12 @@ def test_built_in_house_rules_are_explained_and_a_users_own_is_named(house_rules
 @each_language
 def test_rules_that_play_differently_read_differently(language):
     endings = [PIG.replace(ending=ending, target=7) for ending in Ending]
-    distinct = [*RULES, *endings, Rules(dice=Dice.single(bust=6)), Rules(ties="play-on")]
+    distinct = [
+        *RULES,
+        *endings,
+        Rules(dice=Dice.single(bust=6)),
+        Rules(ties="play-on"),
+    ]
     assert len({describe(rules, language) for rules in distinct}) == len(distinct)
 
 
@@ -311,13 +362,17 @@ def test_a_users_own_dice_are_listed_and_a_long_list_is_cut_short():
         "You score 1 for one; 3 for three; 2 for again (once more). You must throw again after "
         "again (once more). You bust with bust. You lose your whole score with wipe."
     ) in describe(Rules(dice=EVERY_EFFECT))
-    many = Dice([Throw([0], effect="bust"), *(Throw([n], 2 * n) for n in range(1, 1000))])
+    many = Dice(
+        [Throw([0], effect="bust"), *(Throw([n], 2 * n) for n in range(1, 1000))]
+    )
     assert "; 24 for 12; 987 more. You bust with 0." in describe(Rules(dice=many))
 
 
 def test_the_words_for_the_pigs_give_the_tables_points():
     text, find = describe(PASS_THE_PIGS), PASS_THE_PIGS.dice.find
-    five, ten, fifteen = (find(face, "dot").points for face in ("trotter", "snouter", "jowler"))
+    five, ten, fifteen = (
+        find(face, "dot").points for face in ("trotter", "snouter", "jowler")
+    )
     assert f"trotter scores {five}, a snouter {ten} and a jowler {fifteen}," in text
 
 
@@ -329,7 +384,9 @@ def test_each_usual_house_rule_is_under_the_commands_word_for_it():
         flag = f"{word}:{rule.points}" if hasattr(rule, "points") else word
         data = {"ending": "first-to-target", "house_rules": [flag]}
         assert Rules.from_dict(data).house_rules == (rule,)
-    with pytest.raises(SetupError, match=", ".join(HOUSE_RULES)):  # It lists all that there are.
+    with pytest.raises(
+        SetupError, match=", ".join(HOUSE_RULES)
+    ):  # It lists all that there are.
         Rules.from_dict({"house_rules": ["?"]})
 
 
@@ -345,14 +402,24 @@ def test_each_choice_has_a_short_title_and_a_description_of_its_own(language):
 def test_a_choice_is_described_as_the_whole_rules_describe_it(language):
     for rules in RULES:
         ties = [] if rules.ending == "first-to-target" else [rules.ties]
-        for part in (rules.dice, *ties, *(r for r in rules.house_rules if r != ExactTarget())):
+        for part in (
+            rules.dice,
+            *ties,
+            *(r for r in rules.house_rules if r != ExactTarget()),
+        ):
             assert describe(part, language) in describe(rules, language)
 
 
 def test_a_level_goes_by_its_name_or_its_policy_and_rules_by_their_dice():
-    assert [title(name) for name in LEVELS] == [title(policy) for policy in LEVELS.values()]
+    assert [title(name) for name in LEVELS] == [
+        title(policy) for policy in LEVELS.values()
+    ]
     assert [title(rules) for rules in RULES] == [title(rules.dice) for rules in RULES]
-    assert (title("hard"), title(EXACT), title(FORCING)) == ("Hard", "Pig", "Pig with other dice")
+    assert (title("hard"), title(EXACT), title(FORCING)) == (
+        "Hard",
+        "Pig",
+        "Pig with other dice",
+    )
 
 
 def lucky_seven(turn, throw):
@@ -391,7 +458,9 @@ def test_a_users_own_rule_is_described_by_what_its_author_wrote(rule, label, sen
 
 
 def test_a_rule_from_a_file_keeps_its_description(tmp_path):
-    (tmp_path / "family.py").write_text('def kind(turn, throw):\n    "Be kind."\n    return throw')
+    (tmp_path / "family.py").write_text(
+        'def kind(turn, throw):\n    "Be kind."\n    return throw'
+    )
     assert describe(load_house_rule(f"{tmp_path / 'family.py'}:kind")) == "Be kind."
 
 
@@ -407,7 +476,9 @@ def test_a_languages_words_for_a_users_rule_come_before_its_docstring():
     assert " Sieben zählt doppelt. " in describe(house(lucky_seven), german)
 
 
-@pytest.mark.parametrize("thing", ["expert", HoldAt(20), TwiceInARow, None, PIG.dice.find(2)])
+@pytest.mark.parametrize(
+    "thing", ["expert", HoldAt(20), TwiceInARow, None, PIG.dice.find(2)]
+)
 def test_what_has_no_title_is_refused(thing):
     with pytest.raises(SetupError, match="title takes"):
         title(thing)
@@ -423,7 +494,11 @@ def test_a_misfit_keeps_its_code_and_tells_its_reason_also_after_json(language):
 
 @pytest.mark.parametrize("more", [{}, {"reason": "of-a-later-release"}, {"reason": []}])
 def test_a_misfit_that_another_release_stored_gets_the_general_sentence(more):
-    stored = {"type": "setup-error", "code": "house-rule-misfit", "message": "no matter"}
+    stored = {
+        "type": "setup-error",
+        "code": "house-rule-misfit",
+        "message": "no matter",
+    }
     error = error_from_dict(stored | {"details": {"rule": "ExactTarget", **more}})
     assert describe(error) == "A house rule does not fit the other rules of this game."
 
@@ -444,15 +519,23 @@ JAPANESE = Language(
 
 
 @pytest.mark.parametrize("language", [*LANGUAGES.values(), JAPANESE], ids=str)
-@pytest.mark.parametrize("dice", [*(rules.dice for rules in VARIANTS.values()), EVERY_EFFECT])
-def test_every_throw_is_read_as_it_is_described_and_so_is_a_refusals_example(dice, language):
+@pytest.mark.parametrize(
+    "dice", [*(rules.dice for rules in VARIANTS.values()), EVERY_EFFECT]
+)
+def test_every_throw_is_read_as_it_is_described_and_so_is_a_refusals_example(
+    dice, language
+):
     for throw in dice.throws:
         assert parse_throw(dice, describe(throw, language), language) == throw
     with pytest.raises(UnknownThrowError) as caught:
         parse_throw(dice, "żaden", language)
     assert caught.value.details["given"] == "żaden"
-    example = re.fullmatch(r".*(?:such as|przykład:) (.*)\.", describe(caught.value, language))[1]
-    assert [*parse_throw(dice, example, language).faces] == caught.value.details["example"]
+    example = re.fullmatch(
+        r".*(?:such as|przykład:) (.*)\.", describe(caught.value, language)
+    )[1]
+    assert [*parse_throw(dice, example, language).faces] == caught.value.details[
+        "example"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -467,7 +550,9 @@ def test_every_throw_is_read_as_it_is_described_and_so_is_a_refusals_example(dic
         (PASS_THE_PIGS.dice, "UCHO I UCHO (PODWOJNE UCHO)", ("jowler", "jowler")),
     ],
 )
-def test_a_throw_is_read_as_it_is_typed_in_a_hurry_and_in_english_too(dice, call, faces):
+def test_a_throw_is_read_as_it_is_typed_in_a_hurry_and_in_english_too(
+    dice, call, faces
+):
     assert parse_throw(dice, call, "pl").faces == faces
 
 
@@ -489,9 +574,13 @@ def test_parse_throw_takes_dice_and_text(dice, text):
 
 @each_language
 def test_each_code_has_a_sentence_of_its_own_that_names_no_function(language):
-    sentences = [describe(error_with(code), language).replace(NAMES[0], "Bo") for code in CODES]
+    sentences = [
+        describe(error_with(code), language).replace(NAMES[0], "Bo") for code in CODES
+    ]
     assert len(set(sentences)) == len(CODES)
-    assert [s for s in sentences if not re.fullmatch(r"[^_()={}]+\.", s) or s[0].islower()] == []
+    assert [
+        s for s in sentences if not re.fullmatch(r"[^_()={}]+\.", s) or s[0].islower()
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -500,9 +589,15 @@ def test_each_code_has_a_sentence_of_its_own_that_names_no_function(language):
         (lambda game: game.undo(), "Nie ma czego cofnąć."),
         (lambda game: game.hold(), "Nie ma jeszcze czego zapisać. Najpierw rzuć."),
         (lambda game: game.roll(by="Bo"), "Teraz gra Ala."),
-        (lambda game: game.roll(at=7), "Sytuacja w grze jest już inna. Spójrz jeszcze raz."),
+        (
+            lambda game: game.roll(at=7),
+            "Sytuacja w grze jest już inna. Spójrz jeszcze raz.",
+        ),
         (lambda game: game.resign("Cy"), "Cy nie bierze udziału w tej grze."),
-        (lambda game: PigGame(["Bo", "Bo"]), "Dwoje graczy ma imię Bo. Każdy musi mieć inne."),
+        (
+            lambda game: PigGame(["Bo", "Bo"]),
+            "Dwoje graczy ma imię Bo. Każdy musi mieć inne.",
+        ),
         (lambda game: PigGame([*"ABCDEFG"]), "Grać może najwyżej 6 osób."),
         (lambda game: Rules(target=0), "Cel musi być liczbą całkowitą od 1 do 100000."),
         (
@@ -535,7 +630,16 @@ def test_an_error_with_a_foreign_code_or_without_its_details_goes_by_its_class()
 
 
 @pytest.mark.parametrize(
-    "tag", ["pl", " PL ", "pl-PL", "pl_PL.UTF-8", "pl_PL@euro", "pl;q=0.9", "Polish_Poland.1250"]
+    "tag",
+    [
+        "pl",
+        " PL ",
+        "pl-PL",
+        "pl_PL.UTF-8",
+        "pl_PL@euro",
+        "pl;q=0.9",
+        "Polish_Poland.1250",
+    ],
 )
 def test_a_tag_is_read_as_people_write_it(tag):
     assert find_language(tag) is LANGUAGES["pl"]
@@ -548,7 +652,8 @@ def test_a_tag_that_no_language_has_gives_english(tag):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "named"), [((PIG, None), "None"), ((State((0, 0)),), "State"), (("pl",), "'pl'")]
+    ("arguments", "named"),
+    [((PIG, None), "None"), ((State((0, 0)),), "State"), (("pl",), "'pl'")],
 )
 def test_what_cannot_be_described_is_refused(arguments, named):
     with pytest.raises(SetupError, match=named):

@@ -13,7 +13,9 @@ POLISH = LANGUAGES["pl"]
 
 def test_what_a_language_lacks_is_said_in_english_with_english_plurals():
     messages = {"event.held": "{player} marque {banked} {banked:point|points}."}
-    french = Language("fr", messages, plural=lambda n: int(n > 2), words={"heads": "face"})
+    french = Language(
+        "fr", messages, plural=lambda n: int(n > 2), words={"heads": "face"}
+    )
     game = PigGame(["Ada", "Bo"], PIGLET, first="Ada")
     assert [describe(event, french) for event in game.roll("heads") + game.hold()] == [
         "Ada throws face, for a turn total of 1.",
@@ -27,7 +29,10 @@ def test_what_a_language_lacks_is_said_in_english_with_english_plurals():
     ("messages", "complaint"),
     [
         ({"event.hold": "."}, "no message 'event.hold': the nearest is 'event.held'"),
-        ({"event.held": "{points}"}, "no field 'points': choose from player, banked, score"),
+        (
+            {"event.held": "{points}"},
+            "no field 'points': choose from player, banked, score",
+        ),
         ({"event.held": "{}"}, "no field ''"),
         ({"event.held": "{player.upper}"}, "no field 'player.upper'"),
         ({"event.undone": "{player}"}, "it takes none"),
@@ -46,7 +51,9 @@ def test_a_faulty_message_is_refused_as_the_language_is_made(messages, complaint
         Language("pl", messages, plural=POLISH.plural)
 
 
-@pytest.mark.parametrize("plural", [None, lambda n: "one", lambda n: n != 1, lambda n: -1])
+@pytest.mark.parametrize(
+    "plural", [None, lambda n: "one", lambda n: n != 1, lambda n: -1]
+)
 def test_a_faulty_plural_rule_is_refused(plural):
     for messages in ({}, LANGUAGES["en"].messages):
         with pytest.raises(SetupError, match="plural must"):
@@ -54,7 +61,9 @@ def test_a_faulty_plural_rule_is_refused(plural):
 
 
 def test_missing_lists_what_would_be_said_in_english_and_so_shows_a_misspelt_word():
-    messages = {key: text for key, text in POLISH.messages.items() if key != "event.held"}
+    messages = {
+        key: text for key, text in POLISH.messages.items() if key != "event.held"
+    }
     words = {key.replace("heads", "head"): word for key, word in POLISH.words.items()}
     gappy = Language("pl", messages, plural=POLISH.plural, words=words)
     assert gappy.missing == ("event.held", "heads")
@@ -76,4 +85,6 @@ def test_a_language_cannot_be_changed_and_can_be_copied():
     with pytest.raises(TypeError):
         german.messages["event.undone"] = ""
     assert copy.deepcopy(german).messages == {"event.undone": "Zurück."}
-    assert describe(PIGLET, pickle.loads(pickle.dumps(POLISH))) == describe(PIGLET, "pl")
+    assert describe(PIGLET, pickle.loads(pickle.dumps(POLISH))) == describe(
+        PIGLET, "pl"
+    )

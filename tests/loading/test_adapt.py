@@ -6,7 +6,13 @@ import pytest
 from pigcore import PIG, Action, Bot, PolicyError, SetupError, State, adapt
 from pigcore.arena import grade
 
-STATE = State((10, 70, 30, 90), current=2, turn_total=6, resigned=[3], rules=PIG.replace(target=95))
+STATE = State(
+    (10, 70, 30, 90),
+    current=2,
+    turn_total=6,
+    resigned=[3],
+    rules=PIG.replace(target=95),
+)
 
 
 def choice(turn_total, mine, theirs):
@@ -14,11 +20,21 @@ def choice(turn_total, mine, theirs):
 
 
 def test_the_function_gets_what_is_named_in_that_order():
-    names = "turn_total", "score", "best_opponent_score", "target", "needed", "opponent_scores"
+    names = (
+        "turn_total",
+        "score",
+        "best_opponent_score",
+        "target",
+        "needed",
+        "opponent_scores",
+    )
     got = []
     adapt(lambda *given: got.extend(given), *names, true_means="roll")(STATE)
     assert got == [6, 30, 70, 95, 59, (10, 70)]
-    assert adapt(lambda state: state is STATE, true_means=Action.HOLD)(STATE) is Action.HOLD
+    assert (
+        adapt(lambda state: state is STATE, true_means=Action.HOLD)(STATE)
+        is Action.HOLD
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,8 +50,12 @@ def test_the_function_gets_what_is_named_in_that_order():
         (" HOLD\n", "hold", "hold"),
     ],
 )
-def test_an_answer_that_is_no_action_counts_by_its_truth(answer, if_true_is_roll, if_true_is_hold):
-    actions = [adapt(lambda s: answer, true_means=word)(STATE) for word in ("roll", "hold")]
+def test_an_answer_that_is_no_action_counts_by_its_truth(
+    answer, if_true_is_roll, if_true_is_hold
+):
+    actions = [
+        adapt(lambda s: answer, true_means=word)(STATE) for word in ("roll", "hold")
+    ]
     assert actions == [if_true_is_roll, if_true_is_hold]
 
 
@@ -52,7 +72,9 @@ def test_what_true_means_is_never_guessed():
 
 
 def test_it_pickles_and_shows_its_call():
-    policy = adapt(choice, "turn_total", "score", "best_opponent_score", true_means="roll")
+    policy = adapt(
+        choice, "turn_total", "score", "best_opponent_score", true_means="roll"
+    )
     assert pickle.loads(pickle.dumps(policy))(STATE) is Action.ROLL
     assert repr(eval(repr(policy))) == repr(policy)
 
@@ -69,7 +91,11 @@ def test_a_copy_has_the_hooks_of_its_own_function():
 
     twin = copy.deepcopy(policy := adapt(Seated(), "turn_total", true_means="hold"))
     twin.reset(None, 1)
-    assert (policy(STATE), twin(STATE), hasattr(twin, "observe")) == ("roll", "hold", False)
+    assert (policy(STATE), twin(STATE), hasattr(twin, "observe")) == (
+        "roll",
+        "hold",
+        False,
+    )
 
 
 async def waits(state): ...
@@ -81,7 +107,11 @@ async def waits(state): ...
         ((choice, "total", "score", "target"), {}, "no argument 'total'.*turn_total"),
         ((choice, "hold", "score", "target"), {}, "no argument 'hold'"),
         ((choice, ["turn_total"]), {}, "no argument"),
-        ((choice, "score"), {}, r"choice\(turn_total, mine, theirs\) cannot be called with score"),
+        (
+            (choice, "score"),
+            {},
+            r"choice\(turn_total, mine, theirs\) cannot be called with score",
+        ),
         ((choice,), {"true_means": "roll"}, "cannot be called with the state"),
         ((bool,), {"true_means": True}, "true_means must be one of"),
         ((7, "score"), {}, "takes a function"),

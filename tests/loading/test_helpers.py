@@ -21,7 +21,9 @@ def write(folder, files):
 
 
 def threshold(policy):
-    return next(n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold")
+    return next(
+        n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold"
+    )
 
 
 def bot(at_the_top, in_the_function, limit):
@@ -30,10 +32,16 @@ def bot(at_the_top, in_the_function, limit):
 
 WAYS = {
     "from": (bot("from helper import LIMIT", "", "LIMIT"), {"helper.py": "LIMIT = {}"}),
-    "in the function": (bot("", "import helper", "helper.LIMIT"), {"helper.py": "LIMIT = {}"}),
+    "in the function": (
+        bot("", "import helper", "helper.LIMIT"),
+        {"helper.py": "LIMIT = {}"},
+    ),
     "in the helper's function": (
         bot("import helper", "", "helper.limit()"),
-        {"helper.py": "def limit():\n import deep\n return deep.LIMIT", "deep.py": "LIMIT = {}"},
+        {
+            "helper.py": "def limit():\n import deep\n return deep.LIMIT",
+            "deep.py": "LIMIT = {}",
+        },
     ),
     "a package": (
         bot("", "import kit.sums", "kit.sums.LIMIT"),
@@ -43,7 +51,10 @@ WAYS = {
             "kit/values.py": "LIMIT = {}",
         },
     ),
-    "a folder": (bot("from kit import sums", "", "sums.LIMIT"), {"kit/sums.py": "LIMIT = {}"}),
+    "a folder": (
+        bot("from kit import sums", "", "sums.LIMIT"),
+        {"kit/sums.py": "LIMIT = {}"},
+    ),
     "like a standard module": (
         bot("import random, tempfile", "tempfile.gettempdir()", "random.LIMIT"),
         {"random.py": "LIMIT = {}"},
@@ -57,7 +68,11 @@ WAYS = {
         {"helper.py": "import bot\nLIMIT = bot.BASE + {}"},
     ),
     "importlib": (
-        bot("import importlib\nhelper = importlib.import_module('helper')", "", "helper.LIMIT"),
+        bot(
+            "import importlib\nhelper = importlib.import_module('helper')",
+            "",
+            "helper.LIMIT",
+        ),
         {"helper.py": "LIMIT = {}"},
     ),
     "from a pickle": (
@@ -93,21 +108,31 @@ def test_each_bot_gets_its_own_helper_and_the_program_gets_none(way, tmp_path):
 
 
 def test_each_bot_gets_its_own_helper_in_another_process(tmp_path):
-    policies = [p for n, way in enumerate(WAYS) for p in load_two(tmp_path / str(n), way)]
-    code = f"import pickle, pigcore; policies = pickle.loads({pickle.dumps(policies)})\n"
-    code += "print(*(policy(pigcore.State((0, 0), turn_total=9)) for policy in policies))"
+    policies = [
+        p for n, way in enumerate(WAYS) for p in load_two(tmp_path / str(n), way)
+    ]
+    code = (
+        f"import pickle, pigcore; policies = pickle.loads({pickle.dumps(policies)})\n"
+    )
+    code += (
+        "print(*(policy(pigcore.State((0, 0), turn_total=9)) for policy in policies))"
+    )
     assert python("-c", code).stdout.split() == ["hold", "roll"] * len(WAYS)
 
 
 def test_an_object_of_a_helpers_class_keeps_its_attributes_in_a_pickle(tmp_path):
-    helper = f"class Bot:\n def __call__(self, state): return {HOLDS.format('self.limit')}"
+    helper = (
+        f"class Bot:\n def __call__(self, state): return {HOLDS.format('self.limit')}"
+    )
     source = "import helper\nbot = helper.Bot()\nbot.limit = 7"
     write(tmp_path, {"helper.py": helper, "a.py": source})
     assert threshold(pickle.loads(pickle.dumps(load_policy(f"{tmp_path}/a.py")))) == 7
     assert not (tmp_path / "__pycache__").exists()
 
 
-def test_a_standard_module_is_hidden_neither_by_the_bots_own_name_nor_by_a_folder(tmp_path):
+def test_a_standard_module_is_hidden_neither_by_the_bots_own_name_nor_by_a_folder(
+    tmp_path,
+):
     source = bot("import random, json", "", "random.randint(8, 8) + json.loads('1')")
     write(tmp_path, {"random.py": source, "json/table.txt": ""})
     assert threshold(load_policy(f"{tmp_path}/random.py")) == 9
@@ -166,13 +191,17 @@ def test_a_house_rule_with_an_edited_helper_is_another_rule(tmp_path):
 
 def test_a_file_may_import_a_sibling_of_its_folder_by_the_path(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    source = bot("import sys\nsys.path.append(__file__[:-5] + '2')\nimport common", "", "1")
+    source = bot(
+        "import sys\nsys.path.append(__file__[:-5] + '2')\nimport common", "", "1"
+    )
     write(tmp_path, {"amy/a.py": source, "amy2/common.py": ""})
     load_policy(f"{tmp_path}/amy/a.py")
     assert sys.modules.pop("common").__file__.startswith(sys.path[-1])
 
 
-def test_a_module_that_the_program_has_imported_is_shared_with_it(tmp_path, monkeypatch):
+def test_a_module_that_the_program_has_imported_is_shared_with_it(
+    tmp_path, monkeypatch
+):
     settings = ModuleType("settings")
     settings.__file__, settings.LIMIT = str(tmp_path / "settings.py"), 50
     monkeypatch.setitem(sys.modules, "settings", settings)
@@ -183,7 +212,10 @@ def test_a_module_that_the_program_has_imported_is_shared_with_it(tmp_path, monk
 
 def test_a_module_two_dots_up_is_not_the_one_beside_the_file(tmp_path):
     files = {"kit/bots/bot.py": bot("from .. import helper", "", "helper.LIMIT")}
-    write(tmp_path / "amy", files | {"kit/helper.py": "LIMIT = 5", "kit/bots/helper.py": "1 / 0"})
+    write(
+        tmp_path / "amy",
+        files | {"kit/helper.py": "LIMIT = 5", "kit/bots/helper.py": "1 / 0"},
+    )
     assert threshold(submissions(tmp_path)["amy"]) == 5
 
 

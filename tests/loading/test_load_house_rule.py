@@ -3,7 +3,15 @@ import pickle
 import pytest
 from helpers import python
 
-from pigcore import ExactTarget, PigGame, Record, Rules, SetupError, TwiceInARow, load_house_rule
+from pigcore import (
+    ExactTarget,
+    PigGame,
+    Record,
+    Rules,
+    SetupError,
+    TwiceInARow,
+    load_house_rule,
+)
 
 FAMILY = """\
 import pigcore
@@ -44,9 +52,8 @@ def test_a_loaded_rule_works_in_another_process_even_without_its_file(family):
     rules = Rules(house_rules=[load_house_rule(f"{family}:terse")])
     family.unlink()
     code = f"import pickle, pigcore; rules = pickle.loads({pickle.dumps(rules)})\n"
-    code += (
-        "print(pigcore.State((0, 0), turn_total=11, rules=rules).roll(rules.dice.find(2)).current)"
-    )
+    code += "state = pigcore.State((0, 0), turn_total=11, rules=rules)\n"
+    code += "print(state.roll(rules.dice.find(2)).current)"
     assert python("-c", code).stdout == "1\n"
 
 

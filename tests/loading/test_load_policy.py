@@ -51,7 +51,9 @@ def installed(tmp_path, monkeypatch):
     sys.modules.pop("library", None)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]
+)
 def test_a_bots_file_loads_as_people_save_it(bot_file, encoding):
     bot_file.write_bytes(BOT_FILE.replace("\n", "\r\n").encode(encoding))
     assert load_policy(f" {bot_file} : careful ")(State((0, 0), turn_total=9)) == "hold"
@@ -71,7 +73,9 @@ def test_a_loaded_policy_runs_in_another_process_even_without_its_file(bot_file,
 def test_each_load_and_each_copy_has_its_own_attributes_and_only_real_hooks(bot_file):
     one, other = (load_policy(f"{bot_file}:counting") for _ in range(2))
     twin, state = copy.deepcopy(one), State((0, 0), turn_total=2)
-    assert [policy(state) for policy in (one, other, twin, one)] == ["roll"] * 3 + ["hold"]
+    assert [policy(state) for policy in (one, other, twin, one)] == ["roll"] * 3 + [
+        "hold"
+    ]
     assert (hasattr(one, "reset"), hasattr(one, "observe")) == (True, False)
 
 
@@ -145,7 +149,10 @@ def test_a_file_needs_no_name_where_only_one_can_be_meant(bot_file, source):
     ("source", "says"),
     [
         ("", "defines no policy"),
-        ("def careful(state): ...\ndef bold(state): ...", r"careful, bold: .*my bot.py:careful"),
+        (
+            "def careful(state): ...\ndef bold(state): ...",
+            r"careful, bold: .*my bot.py:careful",
+        ),
         ("def choice(total, mine, theirs): ...", r"adapt\(choice, .*--arguments"),
     ],
 )
@@ -156,8 +163,12 @@ def test_a_file_with_no_one_policy_is_refused_with_the_way_out(bot_file, source,
 
 
 def test_a_function_of_numbers_is_adapted_as_it_loads(bot_file):
-    bot_file.write_text("def gap(a): ...\nchoice = lambda total, target: total < target / 10")
-    policy = load_policy(str(bot_file), arguments=["turn_total", "target"], true_means="roll")
+    bot_file.write_text(
+        "def gap(a): ...\nchoice = lambda total, target: total < target / 10"
+    )
+    policy = load_policy(
+        str(bot_file), arguments=["turn_total", "target"], true_means="roll"
+    )
     policy = pickle.loads(pickle.dumps(policy))
     assert [policy(State((0, 0), turn_total=n)) for n in (9, 10)] == ["roll", "hold"]
 
@@ -209,7 +220,9 @@ def test_a_submission_is_pickled_without_being_run(tmp_path, capsys):
         "\neval(compile('1 / 0', 'numpy/random/mtrand.pyx', 'eval'))",
     ],
 )
-def test_an_error_in_a_library_is_put_down_to_the_users_line(bot_file, installed, failure):
+def test_an_error_in_a_library_is_put_down_to_the_users_line(
+    bot_file, installed, failure
+):
     bot_file.write_text(failure)
     with pytest.raises(SetupError, match=r"my bot.py, line 2\)$"):
         load_policy(str(bot_file))

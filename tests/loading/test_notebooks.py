@@ -13,13 +13,20 @@ BOT = "def bot(state):\n    return 'hold' if state.turn_total >= LIMIT else 'rol
 
 
 def threshold(policy):
-    return next(n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold")
+    return next(
+        n for n in range(1, 99) if policy(State((0, 0), turn_total=n)) == "hold"
+    )
 
 
 def notebook(path, *cells, encoding="utf-8"):
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    code = [
+        {"cell_type": "code", "source": cell.splitlines(keepends=True)}
+        for cell in cells
+    ]
     cells = [{"cell_type": "markdown", "source": "# Żółć, by Zoë"}, *code]
-    path.write_text(json.dumps({"cells": cells, "nbformat": 4}, ensure_ascii=False), encoding)
+    path.write_text(
+        json.dumps({"cells": cells, "nbformat": 4}, ensure_ascii=False), encoding
+    )
     return str(path)
 
 
@@ -40,13 +47,17 @@ def notebook(path, *cells, encoding="utf-8"):
     ],
 )
 def test_a_notebook_is_its_code_cells_without_the_commands_for_ipython(tmp_path, cell):
-    path = notebook(tmp_path / "my.ipynb", "LIMIT = 2", cell, "%%bash\nLIMIT=3\nls -l .", "", BOT)
+    path = notebook(
+        tmp_path / "my.ipynb", "LIMIT = 2", cell, "%%bash\nLIMIT=3\nls -l .", "", BOT
+    )
     assert threshold(pickle.loads(pickle.dumps(load_policy(path)))) == 6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_notebook_loads_as_people_save_it(tmp_path, encoding):
-    path = notebook(tmp_path / "MY.IPYNB", "LIMIT = 6\r\n%ls\r\n", BOT, encoding=encoding)
+    path = notebook(
+        tmp_path / "MY.IPYNB", "LIMIT = 6\r\n%ls\r\n", BOT, encoding=encoding
+    )
     assert threshold(load_policy(f"{path}:bot")) == 6
 
 
@@ -72,7 +83,9 @@ def test_a_grade_names_the_notebook_and_says_that_commands_were_left_out(tmp_pat
     assert (mine.file, ["IPython" in note for note in mine.notes]) == (path, [True])
 
 
-@pytest.mark.parametrize(("cell", "error"), [("%ls\n1 / 0", "ZeroDiv"), ("%ls\nx = (", "Syntax")])
+@pytest.mark.parametrize(
+    ("cell", "error"), [("%ls\n1 / 0", "ZeroDiv"), ("%ls\nx = (", "Syntax")]
+)
 def test_an_error_in_a_notebook_has_its_cell_and_line(tmp_path, cell, error):
     with pytest.raises(SetupError, match=rf"{error}.*my.ipynb, cell 3, line 2\)"):
         load_policy(notebook(tmp_path / "my.ipynb", BOT, cell))
@@ -87,9 +100,16 @@ def test_what_is_no_notebook_is_said_to_be_none(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("game", "is_told"),
-    [("input()", True), ("raise SystemExit", True), ("import menu", True), ("1 / 0", False)],
+    [
+        ("input()", True),
+        ("raise SystemExit", True),
+        ("import menu", True),
+        ("1 / 0", False),
+    ],
 )
-def test_a_game_at_the_top_level_is_told_of_the_main_guard(tmp_path, monkeypatch, game, is_told):
+def test_a_game_at_the_top_level_is_told_of_the_main_guard(
+    tmp_path, monkeypatch, game, is_told
+):
     monkeypatch.setattr("sys.stdin", io.StringIO())
     (tmp_path / "menu.py").write_text("input()")
     (tmp_path / "my.py").write_text(BOT + game)

@@ -131,7 +131,11 @@ def game_of(policy, seat=Bot):
 
 
 def standings_of(policy, **options):
-    return {**tournament({"Ada": policy, "Bo": HoldAt(9)}, SHORT, games=4, seed=1, **options)}
+    return {
+        **tournament(
+            {"Ada": policy, "Bo": HoldAt(9)}, SHORT, games=4, seed=1, **options
+        )
+    }
 
 
 def strength_of(policy):
@@ -160,13 +164,21 @@ def bare():
 
 def test_the_policies_differ_and_only_the_one_with_a_memory_is_not_exact(bare):
     assert len({conduct["in a game"] for conduct in bare.values()}) == len(POLICIES)
-    assert [code for code in bare if isinstance(bare[code]["exactly"], str)] == ["Copycat()"]
+    assert [code for code in bare if isinstance(bare[code]["exactly"], str)] == [
+        "Copycat()"
+    ]
     for conduct in bare.values():
-        assert conduct["in a game"] == conduct["under a subclass of Bot"] == conduct["pickled"]
+        assert (
+            conduct["in a game"]
+            == conduct["under a subclass of Bot"]
+            == conduct["pickled"]
+        )
 
 
 @pytest.mark.parametrize("stack", STACKS)
-def test_a_wrapper_keeps_the_answers_the_seed_the_hooks_exactness_and_pickling(stack, bare):
+def test_a_wrapper_keeps_the_answers_the_seed_the_hooks_exactness_and_pickling(
+    stack, bare
+):
     assert {code: conduct_of(wrapped(code, stack)) for code in POLICIES} == bare
 
 
@@ -182,13 +194,20 @@ def test_a_wrapped_policy_plays_the_same_in_another_process(bare):
 def test_called_directly_a_wrapper_gives_the_policys_answers_and_its_chance(stack):
     states = [State((0, 0), turn_total=total) for total in (3, 6)]
     assert [*map(wrapped("careful", stack), states)] == ["roll", "hold"]
-    assert [*map(wrapped("MixedPolicy(nerves)", stack).chance_to_hold, states)] == [0.25, 0.5]
+    assert [*map(wrapped("MixedPolicy(nerves)", stack).chance_to_hold, states)] == [
+        0.25,
+        0.5,
+    ]
 
 
 @pytest.mark.parametrize("name", WRAPPERS)
 def test_a_wrapped_policy_that_holds_by_chance_is_exact_in_a_tournament(name):
     wrapper, policy = (
-        tournament({"Ada": wrapped("MixedPolicy(nerves)", stack), "Bo": careful}, TINY, exact=True)
+        tournament(
+            {"Ada": wrapped("MixedPolicy(nerves)", stack), "Bo": careful},
+            TINY,
+            exact=True,
+        )
         for stack in ([name], [])
     )
     assert wrapper["Ada"].share == policy["Ada"].share
@@ -202,7 +221,9 @@ def test_a_view_asks_a_plain_function_directly_and_serves_as_that_policy():
 @pytest.mark.parametrize("name", ["adapt", "true_means", "file", "Bot in a file"])
 def test_analysis_does_not_ask_perfect_play_inside_a_wrapper(name, monkeypatch):
     policy = wrapped("Optimal()", [name])
-    monkeypatch.setattr(Optimal, "__call__", lambda self, state: pytest.fail("it was asked"))
+    monkeypatch.setattr(
+        Optimal, "__call__", lambda self, state: pytest.fail("it was asked")
+    )
     assert strength(policy, TINY) == pytest.approx(0.5)
 
 
@@ -218,11 +239,16 @@ def test_a_function_of_numbers_keeps_its_hooks_and_its_chance():
             return self.rng.random() < 0.6
 
     policy = adapt(ByNumbers(), "turn_total", true_means="hold")
-    assert (game_of(policy), strength_of(policy)) == (game_of(Coin()), strength_of(Coin()))
+    assert (game_of(policy), strength_of(policy)) == (
+        game_of(Coin()),
+        strength_of(Coin()),
+    )
 
 
 def test_true_means_reaches_the_policy_of_a_bot_in_a_file():
-    policy = loaded("Bot('Ada', lambda state: state.turn_total >= 5)", true_means="hold")
+    policy = loaded(
+        "Bot('Ada', lambda state: state.turn_total >= 5)", true_means="hold"
+    )
     assert game_of(policy) == game_of(careful)
 
 
@@ -241,7 +267,9 @@ def test_a_bot_that_decides_in_its_own_way_is_not_taken_for_its_policy():
     policy = loaded("Contrary('Ada', RandomPolicy(0.7))")
     assert not hasattr(policy, "chance_to_hold")
     assert game_of(policy) == game_of(RandomPolicy(0.7), Contrary)
-    assert strength_of(loaded("Contrary('Ada', RandomPolicy(0))")) == strength_of(RandomPolicy(1))
+    assert strength_of(loaded("Contrary('Ada', RandomPolicy(0))")) == strength_of(
+        RandomPolicy(1)
+    )
 
 
 class Person:

@@ -15,7 +15,9 @@ from pigcore import Event, OutOfTurnError, PigGame, RollOff, Rules, State
 from pigcore._rules.errors import CODES
 
 README = (ROOT / "README.md").read_text("utf-8")
-PAGES = {path.name: path.read_text("utf-8") for path in sorted((ROOT / "docs").glob("*.rst"))}
+PAGES = {
+    path.name: path.read_text("utf-8") for path in sorted((ROOT / "docs").glob("*.rst"))
+}
 TYPED = r"^(?:.*\(q\)uit:|Roll-off\..*\?) (.*)$"
 
 
@@ -37,7 +39,9 @@ def test_the_readmes_links_lead_somewhere_and_ci_runs_its_test_command():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("in_an_empty_folder")
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if ":: console" in text])
+@pytest.mark.parametrize(
+    "page", [page for page, text in PAGES.items() if ":: console" in text]
+)
 def test_the_transcripts_in_the_manual_are_real(page):
     shutil.copytree(ROOT / "examples", "examples")
     blocks = re.findall(r":: console\n\n((?:   .*\n|\n)+)", PAGES[page])
@@ -45,7 +49,9 @@ def test_the_transcripts_in_the_manual_are_real(page):
         command, _, shown = transcript.partition("\n")
         typed = "\n".join(re.findall(TYPED, shown, re.M))
         output = pigcore(*shlex.split(command), typed=typed).stdout
-        assert doctest.OutputChecker().check_output(shown.strip(), output.strip(), doctest.ELLIPSIS)
+        assert doctest.OutputChecker().check_output(
+            shown.strip(), output.strip(), doctest.ELLIPSIS
+        )
 
 
 def test_the_api_reference_has_every_public_name():
@@ -58,7 +64,10 @@ def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_cod
     blocks = re.findall(r":: json\n\n((?:   .*\n)+)", PAGES["json.rst"])
     state, events, error = map(json.loads, blocks)
     assert state == State((0, 0), turn_total=6).to_dict()
-    game, heard = PigGame(["Ada", "Bo"], Rules(target=5), first=RollOff(2).roll(5).roll(2)), []
+    game, heard = (
+        PigGame(["Ada", "Bo"], Rules(target=5), first=RollOff(2).roll(5).roll(2)),
+        [],
+    )
     game.subscribe(heard.append)
     game.roll(6)
     with pytest.raises(OutOfTurnError) as caught:
@@ -67,7 +76,10 @@ def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_cod
     game.hold()
     game.resign("Bo")
     game.undo()
-    sent = [{key: value for key, value in e.to_dict().items() if key != "state"} for e in heard]
+    sent = [
+        {key: value for key, value in e.to_dict().items() if key != "state"}
+        for e in heard
+    ]
     assert [event for event in events if event not in sent] == []
     assert len({event["type"] for event in events}) == len(get_args(Event))
     rows = re.findall(r"^``([a-z-]+)`` +([a-z, ]*?) *[A-Z]", PAGES["json.rst"], re.M)
@@ -76,6 +88,10 @@ def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_cod
 
 @pytest.mark.slow
 def test_the_readmes_grade_is_real():
-    ((command, shown),) = re.findall(r"```console\n\$ \S+ (.*?)\n(.*?)```", README, re.S)
+    ((command, shown),) = re.findall(
+        r"```console\n\$ \S+ (.*?)\n(.*?)```", README, re.S
+    )
     output = pigcore(*command.split(), cwd=ROOT).stdout
-    assert [line for line in shown.splitlines() if line.removesuffix("...") not in output] == []
+    assert [
+        line for line in shown.splitlines() if line.removesuffix("...") not in output
+    ] == []

@@ -27,7 +27,9 @@ def run(*command, cwd, succeeds=True):
 def dist(tmp_path_factory):
     needs("build", "dev")
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, cwd=ROOT)  # The wheel, from the sdist.
+    run(
+        sys.executable, "-m", "build", "--outdir", folder, cwd=ROOT
+    )  # The wheel, from the sdist.
     return folder
 
 
@@ -69,9 +71,13 @@ def test_it_plays_solves_and_runs_a_tournament(installed, tmp_path):
     def pigcore(line):
         return run(installed / "pigcore", *line.split(), cwd=tmp_path)
 
-    assert re.search(r" wins with 1\d\d", pigcore("play --bot hold:20 --bot pace --seed 1"))
+    assert re.search(
+        r" wins with 1\d\d", pigcore("play --bot hold:20 --bot pace --seed 1")
+    )
     assert "45.6420%" in pigcore("solve")
-    assert re.search(r"^1  pace ", pigcore("arena hold:2 pace --games 500 --jobs 2"), re.M)
+    assert re.search(
+        r"^1  pace ", pigcore("arena hold:2 pace --games 500 --jobs 2"), re.M
+    )
 
 
 def test_a_users_typed_program_runs_and_passes_strict_mypy(installed, tmp_path):
@@ -80,7 +86,9 @@ def test_a_users_typed_program_runs_and_passes_strict_mypy(installed, tmp_path):
     output = run(installed / "python", PROGRAM.name, cwd=tmp_path)
     assert re.fullmatch(r".* wins with \d+.\n\d\d%\n100\n", output)
     flags = ["--strict", "--python-executable", installed / "python"]
-    assert "Success" in run(sys.executable, "-m", "mypy", *flags, PROGRAM.name, cwd=tmp_path)
+    assert "Success" in run(
+        sys.executable, "-m", "mypy", *flags, PROGRAM.name, cwd=tmp_path
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,6 +104,8 @@ def test_a_users_typed_program_runs_and_passes_strict_mypy(installed, tmp_path):
 )
 def test_an_optional_module_names_its_extra(installed, module, extra):
     code = f"import pigcore.{module}"
-    last = run(installed / "python", "-c", code, cwd=installed, succeeds=False).splitlines()[-1]
+    last = run(
+        installed / "python", "-c", code, cwd=installed, succeeds=False
+    ).splitlines()[-1]
     assert last.startswith("ModuleNotFoundError")
     assert f"install pigcore[{extra}]" in last

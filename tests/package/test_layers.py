@@ -12,7 +12,9 @@ from helpers import ROOT, python
 
 SOURCE = ROOT / "src"
 FILES = {
-    ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): path
     for path in sorted(SOURCE.rglob("*.py"))
 }
 INSIDE = ["_support", "_rules", "_text", "_game", "_loading"]
@@ -39,7 +41,11 @@ OPTIONAL = {
     "plots": {"matplotlib"},
     "testing": {"hypothesis"},
 }
-STANDARD = {*sys.stdlib_module_names, "annotationlib", "tomllib"}  # Older Pythons lack these two.
+STANDARD = {
+    *sys.stdlib_module_names,
+    "annotationlib",
+    "tomllib",
+}  # Older Pythons lack these two.
 
 
 def part_of(module):
@@ -78,17 +84,25 @@ def own_modules_used_by(module):
 
 def crossings():
     """Return each import from one part of pigcore into another, as (importer, imported)."""
-    pairs = [(module, other) for module in FILES for other in own_modules_used_by(module)]
-    return [(module, other) for module, other in pairs if part_of(module) != part_of(other)]
+    pairs = [
+        (module, other) for module in FILES for other in own_modules_used_by(module)
+    ]
+    return [
+        (module, other) for module, other in pairs if part_of(module) != part_of(other)
+    ]
 
 
 def test_a_layer_imports_only_from_those_above_it():
     assert {part_of(module) for module in FILES} == DEPTH.keys()
-    assert [(a, b) for a, b in crossings() if DEPTH[part_of(b)] >= DEPTH[part_of(a)]] == []
+    assert [
+        (a, b) for a, b in crossings() if DEPTH[part_of(b)] >= DEPTH[part_of(a)]
+    ] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    TopologicalSorter({module: own_modules_used_by(module) for module in FILES}).prepare()
+    TopologicalSorter(
+        {module: own_modules_used_by(module) for module in FILES}
+    ).prepare()
 
 
 def test_a_public_package_is_entered_by_its_public_names_or_its_door():
@@ -103,7 +117,12 @@ def test_a_public_package_is_entered_by_its_public_names_or_its_door():
 def test_a_package_needs_only_the_requirements_and_its_own_extra():
     for module in FILES:
         used = {name.partition(".")[0] for name in used_by(module)} - STANDARD
-        allowed = {"pigcore", "attrs", "typing_extensions", *OPTIONAL.get(part_of(module), ())}
+        allowed = {
+            "pigcore",
+            "attrs",
+            "typing_extensions",
+            *OPTIONAL.get(part_of(module), ()),
+        }
         assert used <= allowed, module
 
 
@@ -111,26 +130,45 @@ def test_the_rules_have_no_randomness_and_no_input_or_output():
     rules = [module for module in FILES if part_of(module) == "_rules"]
     used = {name.partition(".")[0] for module in rules for name in used_by(module)}
     assert "attrs" in used
-    assert not used & {"random", "secrets", "os", "sys", "io", "json", "pathlib", "time"}
+    assert not used & {
+        "random",
+        "secrets",
+        "os",
+        "sys",
+        "io",
+        "json",
+        "pathlib",
+        "time",
+    }
 
 
 def test_only_the_program_of_a_process_of_pigcores_own_uses_the_global_random():
     """There it is no user's stream, and is seeded for the submissions that use it."""
-    texts = [n.value for path in FILES.values() for n in nodes(path) if isinstance(n, ast.Constant)]
-    programs = re.findall(r"from ([\w.]+) import (\w+); \2\(", " ".join(map(str, texts)))
+    texts = [
+        n.value
+        for path in FILES.values()
+        for n in nodes(path)
+        if isinstance(n, ast.Constant)
+    ]
+    programs = re.findall(
+        r"from ([\w.]+) import (\w+); \2\(", " ".join(map(str, texts))
+    )
     for module in FILES.keys() - dict(programs).keys():
         used = {name for name in used_by(module) if name.partition(".")[0] == "random"}
         assert used <= {"random.Random", "random.SystemRandom"}, module
 
 
 @pytest.mark.parametrize(
-    ("folder", "plumbing"), [("src/pigcore/cli", ("pigcore._support.",)), ("examples", ())]
+    ("folder", "plumbing"),
+    [("src/pigcore/cli", ("pigcore._support.",)), ("examples", ())],
 )
 def test_the_command_and_the_examples_stand_on_the_public_api(folder, plumbing):
     package = ".".join(folder.split("/")[1:]) or folder
     for path in (ROOT / folder).rglob("*.py"):
         for name in imports(path, package):
-            if name.startswith("pigcore.") and not name.startswith((f"{package}.", *plumbing)):
+            if name.startswith("pigcore.") and not name.startswith(
+                (f"{package}.", *plumbing)
+            ):
                 assert not any(map(is_private, name.split("."))), path
         for node in nodes(path):
             if isinstance(node, ast.Attribute) and is_private(node.attr):

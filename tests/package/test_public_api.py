@@ -32,13 +32,19 @@ PROMISED = (DATA / "public-api.txt").read_text("utf-8").splitlines()
 
 
 def load(module):
-    return needs(module, EXTRAS[module]) if module in EXTRAS else importlib.import_module(module)
+    return (
+        needs(module, EXTRAS[module])
+        if module in EXTRAS
+        else importlib.import_module(module)
+    )
 
 
 def arguments(function):
     signature = inspect.signature(function)
     bare = [
-        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+        p.replace(annotation=p.empty)
+        for p in signature.parameters.values()
+        if p.name != "self"
     ]
     text = str(signature.replace(parameters=bare, return_annotation=signature.empty))
     return re.sub(r" at 0x\w+", "", text)
@@ -53,13 +59,17 @@ def describe(name, value):
     elif isinstance(value, type):
         own = [kind for kind in value.__mro__ if kind.__module__.startswith("pigcore")]
         bases = "".join(
-            f" < {base.__name__}" for base in own[1:] if base.__name__ in library.__all__
+            f" < {base.__name__}"
+            for base in own[1:]
+            if base.__name__ in library.__all__
         )
         can_be_made = inspect.isfunction(init := vars(value).get("__init__")) and (
             init.__name__ == "__init__" and "Get one from" not in value.__doc__
         )
         yield name + (arguments(init) if can_be_made else "") + bases
-        members = {key for kind in own for key in [*vars(kind), *inspect.get_annotations(kind)]}
+        members = {
+            key for kind in own for key in [*vars(kind), *inspect.get_annotations(kind)]
+        }
         for key in sorted(key for key in members if key[0] != "_"):
             yield from describe(f"{name}.{key}", getattr(value, key, None))
     else:
@@ -68,7 +78,11 @@ def describe(name, value):
 
 def public_api(module):
     loaded = load(module)
-    return [line for n in loaded.__all__ for line in describe(f"{module}:{n}", getattr(loaded, n))]
+    return [
+        line
+        for n in loaded.__all__
+        for line in describe(f"{module}:{n}", getattr(loaded, n))
+    ]
 
 
 def flags(command):
@@ -78,19 +92,27 @@ def flags(command):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_the_public_names_and_their_arguments_are_as_promised(module):
-    assert public_api(module) == [line for line in PROMISED if line.startswith(f"{module}:")]
+    assert public_api(module) == [
+        line for line in PROMISED if line.startswith(f"{module}:")
+    ]
 
 
 @pytest.mark.parametrize(
     "command", ["play", "replay", "review", "solve", "arena", "compare", "grade"]
 )
 def test_the_flags_are_as_promised(command):
-    assert flags(command) == [line for line in PROMISED if line.startswith(f"$ {command} ")]
+    assert flags(command) == [
+        line for line in PROMISED if line.startswith(f"$ {command} ")
+    ]
 
 
 def test_every_other_module_is_private():
-    found = {f"pigcore.{module.name}" for module in pkgutil.iter_modules(library.__path__)}
-    assert {name for name in found if "._" not in name} - {"pigcore.cli"} <= set(MODULES)
+    found = {
+        f"pigcore.{module.name}" for module in pkgutil.iter_modules(library.__path__)
+    }
+    assert {name for name in found if "._" not in name} - {"pigcore.cli"} <= set(
+        MODULES
+    )
 
 
 def docstrings(module):
@@ -99,7 +121,9 @@ def docstrings(module):
     for name in loaded.__all__:
         if f"{module}.{name}" not in MODULES:  # It has its own turn.
             names = {n: getattr(m, n) for m in (library, loaded) for n in dir(m)}
-            found = doctest.DocTestFinder().find(getattr(loaded, name), name, False, names)
+            found = doctest.DocTestFinder().find(
+                getattr(loaded, name), name, False, names
+            )
             yield from (test for test in found if test.examples)
 
 

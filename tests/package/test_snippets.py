@@ -50,7 +50,9 @@ def program_of(page):
         parts = [(0, code)]
         if code.lstrip().startswith(">>>"):
             examples = doctest.DocTestParser().get_examples(code)
-            parts = [(each.lineno, each.source) for each in examples if each.exc_msg is None]
+            parts = [
+                (each.lineno, each.source) for each in examples if each.exc_msg is None
+            ]
         for offset, source in parts:
             for number, line in enumerate(source.splitlines(), start + offset):
                 lines[number] = line
@@ -61,10 +63,17 @@ def program_of(page):
 def programs(tmp_path_factory):
     """The path of each program to check, with the name of the page or file that it shows."""
     folder = tmp_path_factory.mktemp("snippets")
-    pages = {path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.rst"))}
-    pages |= {"README.md": (ROOT / "README.md").read_text("utf-8"), "wrong.rst": WRONG_PAGE}
+    pages = {
+        path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.rst"))
+    }
+    pages |= {
+        "README.md": (ROOT / "README.md").read_text("utf-8"),
+        "wrong.rst": WRONG_PAGE,
+    }
     sources = {name: program_of(page) for name, page in pages.items()}
-    included = [ROOT / "docs" / name for name in INCLUDED.findall("\n".join(pages.values()))]
+    included = [
+        ROOT / "docs" / name for name in INCLUDED.findall("\n".join(pages.values()))
+    ]
     found = {}
     for path in included:  # Under their own names, since one may import another.
         found[Path(shutil.copy(path, folder))] = path.name
@@ -78,9 +87,14 @@ def programs(tmp_path_factory):
 
 def assert_only_the_wrong_page_fails(programs, findings):
     names = {path.name: name for path, name in programs.items()}
-    places = [(f"{names.get(Path(file).name, file)}:{line}", text) for file, line, text in findings]
+    places = [
+        (f"{names.get(Path(file).name, file)}:{line}", text)
+        for file, line, text in findings
+    ]
     places = [(place, text) for place, text in places if not NOT_INSTALLED.search(text)]
-    unexpected = [f"{place}: {text}" for place, text in places if place not in WRONG_LINES]
+    unexpected = [
+        f"{place}: {text}" for place, text in places if place not in WRONG_LINES
+    ]
     assert not unexpected, "\n".join(unexpected)
     assert {place for place, _ in places} == WRONG_LINES
 
@@ -88,20 +102,30 @@ def assert_only_the_wrong_page_fails(programs, findings):
 def test_every_python_block_of_the_manual_is_of_a_kind_that_is_checked():
     for path in ROOT.glob("docs/*.rst"):
         rest = BLOCK.sub("", path.read_text("utf-8"))
-        assert not re.findall(r"(?m)^ *(?:>>> |from pigcore|import pigcore).*", rest), path.name
+        assert not re.findall(r"(?m)^ *(?:>>> |from pigcore|import pigcore).*", rest), (
+            path.name
+        )
 
 
 @pytest.mark.slow
 def test_the_snippets_pass_mypy(programs, tmp_path):
     needs("mypy", "dev")
     # A page may use a name again, as for the next draft of a bot.
-    flags = ["--allow-redefinition", "--disable-error-code=no-redef", "--check-untyped-defs"]
+    flags = [
+        "--allow-redefinition",
+        "--disable-error-code=no-redef",
+        "--check-untyped-defs",
+    ]
     flags += ["--config-file=", "--follow-imports=silent", "--follow-untyped-imports"]
     flags += ["--output=json"]
-    result = python("-m", "mypy", *flags, *programs, cwd=tmp_path, MYPYPATH=str(ROOT / "src"))
+    result = python(
+        "-m", "mypy", *flags, *programs, cwd=tmp_path, MYPYPATH=str(ROOT / "src")
+    )
     assert result.returncode == 1, result.stdout + result.stderr
     found = [json.loads(line) for line in result.stdout.splitlines()]
-    errors = [(f["file"], f["line"], f["message"]) for f in found if f["severity"] == "error"]
+    errors = [
+        (f["file"], f["line"], f["message"]) for f in found if f["severity"] == "error"
+    ]
     assert_only_the_wrong_page_fails(programs, errors)
 
 
@@ -111,7 +135,9 @@ def test_the_snippets_pass_pyright(programs):
     folder = next(iter(programs)).parent
     settings = {"extraPaths": [str(ROOT / "src")], "reportRedeclaration": False}
     (folder / "pyrightconfig.json").write_text(json.dumps(settings))
-    result = python("-m", "pyright", "--outputjson", "--pythonpath", sys.executable, cwd=folder)
+    result = python(
+        "-m", "pyright", "--outputjson", "--pythonpath", sys.executable, cwd=folder
+    )
     assert result.returncode == 1, result.stdout + result.stderr
     found = json.loads(result.stdout)["generalDiagnostics"]
     errors = [

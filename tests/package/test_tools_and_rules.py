@@ -36,7 +36,9 @@ A, B = FIELD.values()
 
 
 def played(rules, policy=A):
-    game = PigGame([Bot(name, policy) for name in [*FIELD][: rules.max_players]], rules, seed=1)
+    game = PigGame(
+        [Bot(name, policy) for name in [*FIELD][: rules.max_players]], rules, seed=1
+    )
     game.play()
     assert not rules.rounds or game.round == rules.rounds
     return game
@@ -56,7 +58,9 @@ def gymnasium():
 
 def plot(name, *arguments):
     axes = needs("matplotlib.figure", "plots").Figure().add_subplot()
-    return getattr(needs("pigcore.plots", "plots"), name)(*arguments, ax=axes).has_data()
+    return getattr(needs("pigcore.plots", "plots"), name)(
+        *arguments, ax=axes
+    ).has_data()
 
 
 def grade(rules):
@@ -66,12 +70,16 @@ def grade(rules):
 
 TOOLS = {
     "PigGame": lambda rules: played(rules).winners,
-    "Record": lambda rules: Record.from_json(played(rules).record.to_json()).rules == rules,
+    "Record": lambda rules: (
+        Record.from_json(played(rules).record.to_json()).rules == rules
+    ),
     "check_policy": lambda rules: check_policy(A, rules) is None,
     "HoldAt": lambda rules: played(rules, HoldAt()).winners,
     "KeepPace": lambda rules: played(rules, KeepPace()).winners,
     "Expert": lambda rules: played(rules, Expert()).winners,
-    "LEVELS": lambda rules: all(played(rules, level).winners for level in LEVELS.values()),
+    "LEVELS": lambda rules: all(
+        played(rules, level).winners for level in LEVELS.values()
+    ),
     "turn_distribution": lambda rules: analysis.turn_distribution(A, mid_turn(rules)),
     "plot_turn": lambda rules: plot("plot_turn", A, mid_turn(rules)),
     "solitaire": lambda rules: analysis.solitaire(rules).mean,
@@ -81,28 +89,40 @@ TOOLS = {
     "strength": lambda rules: 0 < analysis.strength(A, rules) < 0.5,
     "critique": lambda rules: 0 < analysis.critique(A, rules).strength < 0.5,
     "review": lambda rules: analysis.review(played(rules).record).moves,
-    "plot_review": lambda rules: plot("plot_review", analysis.review(played(rules).record)),
-    "tournament": lambda rules: len(arena.tournament(FIELD, rules, games=10, seed=1)) == 2,
+    "plot_review": lambda rules: plot(
+        "plot_review", analysis.review(played(rules).record)
+    ),
+    "tournament": lambda rules: (
+        len(arena.tournament(FIELD, rules, games=10, seed=1)) == 2
+    ),
     "compare": lambda rules: arena.compare(A, B, rules, games=10, seed=1).shares,
     "grade": grade,
     "best_response": lambda rules: analysis.best_response(A, rules),
     "exploitability": lambda rules: analysis.exploitability(A, rules),
     "plot_policy": lambda rules: plot("plot_policy", A, rules),
-    "Pig-v1": lambda rules: gymnasium().make("pigcore/Pig-v1", rules=rules).reset(seed=1),
-    "make_vec": lambda rules: gymnasium().make_vec("pigcore/Pig-v1", 2, rules=rules).reset(seed=1),
+    "Pig-v1": lambda rules: (
+        gymnasium().make("pigcore/Pig-v1", rules=rules).reset(seed=1)
+    ),
+    "make_vec": lambda rules: (
+        gymnasium().make_vec("pigcore/Pig-v1", 2, rules=rules).reset(seed=1)
+    ),
     "pig_v1": lambda rules: envs().pig_v1.env(rules).reset(seed=1) is None,
     "as_policy": lambda rules: envs().as_policy(lambda seen: 1)(mid_turn(rules)),
     "Pig-v0": lambda rules: gymnasium().spec("pigcore/Pig-v0").make(rules=rules),
     "pig_v0": lambda rules: envs().pig_v0.env(rules),
     "encode": lambda rules: envs().encode(mid_turn(rules)),
-    "Batch": lambda rules: needs("pigcore.batch", "numpy").Batch(2, rules.max_players, rules),
+    "Batch": lambda rules: needs("pigcore.batch", "numpy").Batch(
+        2, rules.max_players, rules
+    ),
     "Solution.to_dict": lambda rules: analysis.solve(rules).to_dict(),
 }
 
 
 def cells():
     page = (ROOT / "docs" / "variants.rst").read_text("utf-8")
-    _, heading, body, *_ = re.split(r"(?m)^=[= ]+$", page.partition("Which tool takes")[2])
+    _, heading, body, *_ = re.split(
+        r"(?m)^=[= ]+$", page.partition("Which tool takes")[2]
+    )
     assert re.split(r"  +", heading.strip())[1:] == [*COLUMNS]
     for row in body.strip().splitlines():
         tools, *answers = re.split(r"  +", row)
@@ -111,7 +131,9 @@ def cells():
 
 
 def test_the_table_has_every_tool_once():
-    assert sorted(tool for tool, column, _ in cells() if column == "Rounds") == sorted(TOOLS)
+    assert sorted(tool for tool, column, _ in cells() if column == "Rounds") == sorted(
+        TOOLS
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
@@ -132,4 +154,6 @@ def test_a_tool_works_or_refuses_in_true_words(tool, column, answer):
             "one seat": rules.max_players == 1,
             "two players, not 1": rules.max_players == 1,
         }
-        assert {is_so for words, is_so in facts.items() if words in reason} == {True}, reason
+        assert {is_so for words, is_so in facts.items() if words in reason} == {True}, (
+            reason
+        )

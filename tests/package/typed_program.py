@@ -60,10 +60,14 @@ class Proxy:
     state: State
     revision: int
 
-    def roll(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def roll(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         return ()
 
-    def hold(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def hold(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         return ()
 
     def resign(self, name: str) -> tuple[Event, ...]:
@@ -77,7 +81,12 @@ def show(event: Event) -> None:
     match event:
         case pigcore.Rolled(throw=throw):
             assert_type(throw.points, int)
-        case pigcore.RolledOff() | pigcore.GameStarted() | pigcore.TurnStarted() | TurnEnded():
+        case (
+            pigcore.RolledOff()
+            | pigcore.GameStarted()
+            | pigcore.TurnStarted()
+            | TurnEnded()
+        ):
             assert_type(event.player, str)
         case pigcore.Resigned() | pigcore.FinalRoundStarted() | pigcore.Undone():
             pass
@@ -96,7 +105,14 @@ def mistakes(game: PigGame) -> None:
 
 
 rules = PIG.replace(target=20)
-policies: list[Policy] = [careful, HoldAt(), KeepPace(), RandomPolicy(), Optimal(), Expert()]
+policies: list[Policy] = [
+    careful,
+    HoldAt(),
+    KeepPace(),
+    RandomPolicy(),
+    Optimal(),
+    Expert(),
+]
 rngs: list[Rng] = [Random(1), SystemRandom(), ScriptedRng(1), Sixes()]
 players: list[Player] = [Person(), Bot("Bo", careful)]
 remote: AsyncPlayer = Remote("Cy")
@@ -107,4 +123,8 @@ game.on(TurnEnded, lambda event: assert_type(event.banked, int))
 game.play()
 assert_type(PigGame.resume(game.record), PigGame)
 print(f"{evaluate(solve(rules), careful, rules)[0]:.0%}")
-print(tournament({"mine": careful, "pace": KeepPace()}, rules, games=100, seed=1)["mine"].games)
+print(
+    tournament({"mine": careful, "pace": KeepPace()}, rules, games=100, seed=1)[
+        "mine"
+    ].games
+)

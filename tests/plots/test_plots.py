@@ -70,7 +70,9 @@ def test_a_solution_is_drawn_under_its_own_rules(ax):
 
 
 def test_house_rules_decide_where_a_hold_is_legal_and_a_bust_that_banks_is_no_hold(ax):
-    rules = SHORT.replace(house_rules=[MinimumHold(15, opening_only=True), Consolation(1)])
+    rules = SHORT.replace(
+        house_rules=[MinimumHold(15, opening_only=True), Consolation(1)]
+    )
     cells = plots.plot_policy(HoldAt(12), rules, ax=ax).images[0].get_array()
     assert (cells[3, 0], cells[3, 1]) == (15, 12)
 
@@ -100,11 +102,17 @@ def test_a_review_runs_from_the_opening_chance_to_the_result(ax):
     assert (chances[0], chances[-1]) == pytest.approx(
         (result.opening[ODD_NAME], game.state.shares[0])
     )
-    assert sum(len(marks.get_offsets()) for marks in ax.collections) == len(result.mistakes) > 0
+    assert (
+        sum(len(marks.get_offsets()) for marks in ax.collections)
+        == len(result.mistakes)
+        > 0
+    )
 
 
 def test_standings_are_drawn_with_their_intervals(ax):
-    standings = tournament({ODD_NAME: HoldAt(1), "b": HoldAt()}, SHORT, games=100, seed=1)
+    standings = tournament(
+        {ODD_NAME: HoldAt(1), "b": HoldAt()}, SHORT, games=100, seed=1
+    )
     bars = plots.plot_standings(standings, ax=ax).collections[0].get_segments()
     for bar, row in zip(bars, standings.values(), strict=True):
         assert tuple(bar[:, 0]) == pytest.approx(row.interval)

@@ -50,13 +50,18 @@ def test_ppo_trains_on_make_vec_env_which_can_draw_its_games(name):
 def test_maskable_ppo_trains_from_the_id_alone_and_never_holds_where_it_may_not(name):
     model = MaskablePPO("MlpPolicy", name, **BRIEFLY)
     assert_trains(model)
-    may_hold, held = model.rollout_buffer.action_masks[:, 1], model.rollout_buffer.actions.ravel()
+    may_hold, held = (
+        model.rollout_buffer.action_masks[:, 1],
+        model.rollout_buffer.actions.ravel(),
+    )
     assert {*zip(may_hold, held, strict=True)} == {(0, 0), (1, 0), (1, 1)}
     assert 0 <= evaluate_policy(model, model.get_env(), n_eval_episodes=1)[0] <= 1
 
 
 def test_dqn_trains_under_house_rules():
-    env = gymnasium.make("pigcore/Pig-v1", rules=PIG.replace(house_rules=[TwiceInARow(6)]))
+    env = gymnasium.make(
+        "pigcore/Pig-v1", rules=PIG.replace(house_rules=[TwiceInARow(6)])
+    )
     assert_trains(DQN("MlpPolicy", env, buffer_size=4096, train_freq=16, seed=1))
 
 
@@ -67,14 +72,20 @@ def test_stable_baselines_own_check_passes(name):
 
 def test_the_manuals_first_program_learns_to_play(capsys):
     page = (ROOT / "docs/learning.rst").read_text("utf-8")
-    exec(textwrap.dedent(re.search(r"code-block:: python\n((?:\n|   .*\n)+)", page)[1]), {})
+    exec(
+        textwrap.dedent(re.search(r"code-block:: python\n((?:\n|   .*\n)+)", page)[1]),
+        {},
+    )
     # An agent that always holds takes 7%, and one that never does takes nothing.
     assert 35 <= float(capsys.readouterr().out.partition("%")[0]) <= 50
 
 
 def test_as_policy_takes_a_tensor_and_says_what_to_do_with_a_model():
     state = State((0, 0), turn_total=5)
-    assert as_policy(lambda observation: torch.tensor([0.1, 0.9]).argmax())(state) is Action.HOLD
+    assert (
+        as_policy(lambda observation: torch.tensor([0.1, 0.9]).argmax())(state)
+        is Action.HOLD
+    )
     assert as_policy(lambda observation: torch.tensor([False]))(state) is Action.ROLL
     model = PPO("MlpPolicy", "pigcore/Pig-v1")
     with pytest.raises(SetupError, match=r"model\.predict"):

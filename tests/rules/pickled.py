@@ -8,7 +8,9 @@ from pigcore import VARIANTS, Action, Dice, Rules, State, Throw
 
 
 def of_0_1_0():
-    own_dice = Dice([Throw(["miss"], effect="wipe", weight=2), Throw(["hit"], 3, name="bull")])
+    own_dice = Dice(
+        [Throw(["miss"], effect="wipe", weight=2), Throw(["hit"], 3, name="bull")]
+    )
     own_rules = Rules(target=30, dice=own_dice, ending="one-more-turn", ties="play-on")
     return [
         *Action,

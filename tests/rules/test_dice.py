@@ -39,7 +39,9 @@ def fixed(number):
 
 
 def test_pig_is_one_die_on_which_1_busts():
-    assert table(PIG) == [((1,), 0, "bust", 1)] + [((n,), n, "score", 1) for n in range(2, 7)]
+    assert table(PIG) == [((1,), 0, "bust", 1)] + [
+        ((n,), n, "score", 1) for n in range(2, 7)
+    ]
     assert [t.points for t in Dice.single(4, bust=3).throws] == [1, 2, 0, 4]
 
 
@@ -47,9 +49,15 @@ def test_pig_is_one_die_on_which_1_busts():
 def test_each_throw_of_two_dice_follows_the_rules_in_words(place, faces):
     ones, is_double, total = faces.count(1), faces[0] == faces[1], sum(faces)
     two_dice = [(total, "score"), (0, "bust"), (0, "wipe")][ones]
-    big = [(total * 2 if is_double else total, "score"), (0, "bust"), (25, "score")][ones]
+    big = [(total * 2 if is_double else total, "score"), (0, "bust"), (25, "score")][
+        ones
+    ]
     forcing = (total, "force") if is_double and not ones else two_dice
-    for rules, outcome in ((TWO_DICE_PIG, two_dice), (BIG_PIG, big), (FORCING, forcing)):
+    for rules, outcome in (
+        (TWO_DICE_PIG, two_dice),
+        (BIG_PIG, big),
+        (FORCING, forcing),
+    ):
         assert len(table(rules)) == 36
         assert table(rules)[place] == (faces, *outcome, 1)
 
@@ -57,8 +65,22 @@ def test_each_throw_of_two_dice_follows_the_rules_in_words(place, faces):
 def test_each_throw_of_pass_the_pigs_follows_the_rules_in_words():
     counts = {"dot": 3607, "plain": 4180, "razorback": 2674, "trotter": 1057}
     counts |= {"snouter": 363, "jowler": 73}
-    alone = {"dot": 0, "plain": 0, "razorback": 5, "trotter": 5, "snouter": 10, "jowler": 15}
-    double = {"dot": 1, "plain": 1, "razorback": 20, "trotter": 20, "snouter": 40, "jowler": 60}
+    alone = {
+        "dot": 0,
+        "plain": 0,
+        "razorback": 5,
+        "trotter": 5,
+        "snouter": 10,
+        "jowler": 15,
+    }
+    double = {
+        "dot": 1,
+        "plain": 1,
+        "razorback": 20,
+        "trotter": 20,
+        "snouter": 40,
+        "jowler": 60,
+    }
     expected = []
     for a, b in product(counts, repeat=2):
         outcome = (double[a] if a == b else alone[a] + alone[b], "score")
@@ -73,7 +95,10 @@ def test_piglet_is_a_coin():
 
 
 def test_the_presets_have_their_published_targets_and_endings():
-    assert {name: (rules.target, rules.ending, rules.ties) for name, rules in VARIANTS.items()} == {
+    assert {
+        name: (rules.target, rules.ending, rules.ties)
+        for name, rules in VARIANTS.items()
+    } == {
         "pig": (100, "finish-round", "shared"),
         "two-dice": (100, "finish-round", "shared"),
         "big-pig": (100, "finish-round", "shared"),
@@ -127,7 +152,10 @@ def test_a_draw_outside_the_unit_interval_is_refused(draw):
         (PASS_THE_PIGS, "Pig-Out", ("dot", "plain")),
         (PASS_THE_PIGS, "double jowler", ("jowler", "jowler")),
         (PASS_THE_PIGS, "OINKER", ("oinker",)),
-        *[(BIG_PIG, text, (3, 5)) for text in ("3 and 5", "3/5", "３　５", "３，５", "3 & 5")],
+        *[
+            (BIG_PIG, text, (3, 5))
+            for text in ("3 and 5", "3/5", "３　５", "３，５", "3 & 5")
+        ],
         (BIG_PIG, "double 4", (4, 4)),
         (BIG_PIG, "Snake eyes!", (1, 1)),
         (PASS_THE_PIGS, "razorback", ("razorback", "dot")),
@@ -155,12 +183,16 @@ def test_typed_faces_may_be_negative_or_in_another_order_but_not_ambiguous():
 
 @pytest.mark.parametrize("text", ["", "7", "-4", "4.0", "3 5", "four", "\x1b[2J"])
 def test_other_text_is_refused_with_an_example(text):
-    with pytest.raises(UnknownThrowError, match=r"like 4 \(faces: 1, 2, 3, 4, 5, 6\)") as caught:
+    with pytest.raises(
+        UnknownThrowError, match=r"like 4 \(faces: 1, 2, 3, 4, 5, 6\)"
+    ) as caught:
         PIG.dice.parse(text)
     assert str(caught.value).isprintable()
 
 
-@pytest.mark.parametrize("text", ["dot", "plain", "mixed combo", "double", "piggyback", "side"])
+@pytest.mark.parametrize(
+    "text", ["dot", "plain", "mixed combo", "double", "piggyback", "side"]
+)
 def test_a_call_that_leaves_the_points_open_is_not_guessed(text):
     with pytest.raises(UnknownThrowError):
         PASS_THE_PIGS.dice.parse(text)
@@ -193,7 +225,10 @@ def test_an_error_stays_short_for_a_large_table():
         (lambda: Throw([1]), "scores 0"),
         (lambda: Throw([1], -1), "-1"),
         (lambda: Throw([1], 1, "wipe"), "must be 0"),
-        (lambda: Dice([Throw([1], 1, "bust"), Throw([2], 2)]), r"must be 0.*Consolation\(1\)"),
+        (
+            lambda: Dice([Throw([1], 1, "bust"), Throw([2], 2)]),
+            r"must be 0.*Consolation\(1\)",
+        ),
         (lambda: Throw([1], 1, "lose"), "score, force, bust, wipe"),
         (lambda: Throw([1], 1, weight=0), "weight"),
         (lambda: Throw([1], 1, weight=0.5), "weight"),
@@ -221,7 +256,9 @@ def test_a_throw_reads_well():
 
 def test_every_error_is_a_pig_error_that_pickles_with_its_fields():
     details = {OutOfTurnError: ("Bo", "Ann"), UnknownThrowError: ((7,),)}
-    kinds = [getattr(pigcore, name) for name in pigcore.__all__ if name.endswith("Error")]
+    kinds = [
+        getattr(pigcore, name) for name in pigcore.__all__ if name.endswith("Error")
+    ]
     assert len(kinds) == 11
     for kind in kinds:
         error = kind("why", *details.get(kind, ()))

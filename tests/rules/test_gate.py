@@ -13,7 +13,15 @@ from pigcore._rules import rules as gate
 from pigcore._rules.state import after_throw
 
 # A new field goes here only once the arena's loop, Batch, the solver and records know of it.
-STATE_FIELDS = {"scores", "current", "turn_total", "first", "forced", "resigned", "last_throw"}
+STATE_FIELDS = {
+    "scores",
+    "current",
+    "turn_total",
+    "first",
+    "forced",
+    "resigned",
+    "last_throw",
+}
 
 
 def fields_of(kind):
@@ -38,18 +46,26 @@ def test_a_rule_that_the_loops_do_not_restate_closes_the_gate(monkeypatch):
     assert not gate.is_plain(Rules(rounds=5))
     assert not gate.is_plain(Rules(max_players=1))
     monkeypatch.setattr(gate, "RESTATED_RULES", gate.RESTATED_RULES - {"ties"})
-    assert (gate.is_plain(PIG), gate.is_plain(PIG.replace(ties="play-on"))) == (True, False)
+    assert (gate.is_plain(PIG), gate.is_plain(PIG.replace(ties="play-on"))) == (
+        True,
+        False,
+    )
 
 
 @given(any_rules(), st.data())
 def test_the_unchecked_throw_of_other_layers_is_that_of_the_referee(rules, data):
     state = State((0, 0), rules=rules)
     referee = Referee(2, 0, rules.target, rules.ending, rules.ties)
-    moves = st.lists(st.tuples(st.sampled_from(rules.dice.throws), st.booleans()), min_size=1)
+    moves = st.lists(
+        st.tuples(st.sampled_from(rules.dice.throws), st.booleans()), min_size=1
+    )
     for throw, holds in data.draw(moves):
         state = after_throw(state, throw)
         referee.judge(throw, rules)
-        assert (list(state.scores), state.turn_total) == (referee.scores, referee.pending)
+        assert (list(state.scores), state.turn_total) == (
+            referee.scores,
+            referee.pending,
+        )
         assert (state.is_over, state.needed) == (referee.is_over, referee.needed)
         assert (state.current, state.can_hold) == (referee.up, not referee.must_roll)
         if holds and state.can_hold:

@@ -23,7 +23,9 @@ def test_the_mover_the_scores_and_the_winner_agree(players, sides, target, rng):
     is_coin = sides == "coin"
     dice = PIGLET.dice if is_coin else Dice.single(sides)
     names = [f"seat {seat}" for seat in range(players)]
-    ours = PigGame(names, Rules(target=target, dice=dice, ending="first-to-target"), first=names[0])
+    ours = PigGame(
+        names, Rules(target=target, dice=dice, ending="first-to-target"), first=names[0]
+    )
     options = {"players": players, "winscore": target, "diceoutcomes": len(dice.throws)}
     theirs = pyspiel.load_game(
         "pig", options | {"piglet": is_coin, "horizon": 10**6}
@@ -37,14 +39,19 @@ def test_the_mover_the_scores_and_the_winner_agree(players, sides, target, rng):
             ours.hold()
         else:
             theirs.apply_action_with_legality_check(0)
-            theirs.apply_action_with_legality_check(outcome := rng.randrange(len(dice.throws)))
+            theirs.apply_action_with_legality_check(
+                outcome := rng.randrange(len(dice.throws))
+            )
             ours.roll(*dice.throws[outcome].faces)
-        scores, total = re.match(r"Scores: ([\d ]+), Turn total: (\d+)", str(theirs)).groups()
+        scores, total = re.match(
+            r"Scores: ([\d ]+), Turn total: (\d+)", str(theirs)
+        ).groups()
         assert (tuple(map(int, scores.split())), int(total)) == (
             ours.state.scores,
             ours.state.turn_total,
         )
         assert theirs.is_terminal() == ours.is_over
     assert (
-        tuple(seat for seat, gain in enumerate(theirs.returns()) if gain > 0) == ours.state.winners
+        tuple(seat for seat, gain in enumerate(theirs.returns()) if gain > 0)
+        == ours.state.winners
     )

@@ -42,12 +42,21 @@ def test_of_72_102_98_and_104_the_fourth_wins():
         assert not state.is_over
     state = bank(state, 14)
     assert state.scores == (72, 102, 98, 104)
-    assert (state.winners, state.shares, state.legal_actions) == ((3,), (0, 0, 0, 1), ())
+    assert (state.winners, state.shares, state.legal_actions) == (
+        (3,),
+        (0, 0, 0, 1),
+        (),
+    )
 
 
 def test_players_after_the_leader_still_get_their_turn():
     state = bank(State((90, 90)), 10)
-    assert (state.is_final_round, state.needed, state.winners, state.shares) == (True, 11, (), ())
+    assert (state.is_final_round, state.needed, state.winners, state.shares) == (
+        True,
+        11,
+        (),
+        (),
+    )
     assert bank(state, 12).winners == (1,)
 
 
@@ -100,7 +109,11 @@ def test_holding_at_zero_is_refused():
 
 def test_a_forcing_double_must_be_thrown_on_even_at_the_target():
     state = State((99, 0), rules=FORCING).roll(FORCING.dice.find(3, 3))
-    assert (state.turn_total, state.needed, state.legal_actions) == (6, 0, (Action.ROLL,))
+    assert (state.turn_total, state.needed, state.legal_actions) == (
+        6,
+        0,
+        (Action.ROLL,),
+    )
     with pytest.raises(MustRollError, match="forces"):
         state.hold()
     assert state.roll(FORCING.dice.find(2, 3)).can_hold
@@ -115,7 +128,12 @@ def test_a_wipe_can_call_a_final_round_off():
 
 def test_when_the_mover_leaves_the_next_player_is_up_at_once():
     state = State((5, 6, 7), turn_total=9).resign(0)
-    assert (state.current, state.turn_total, state.first, state.opponent_scores) == (1, 0, 0, (7,))
+    assert (state.current, state.turn_total, state.first, state.opponent_scores) == (
+        1,
+        0,
+        0,
+        (7,),
+    )
 
 
 def test_a_resignation_can_call_a_final_round_off_or_settle_a_tie():
@@ -182,7 +200,11 @@ def test_a_bad_state_is_refused_by_name(scores, more, says):
 @given(strategies.states())
 def test_a_state_is_a_value_that_follows_from_its_fields(state):
     for twin in (attrs.evolve(state), pickle.loads(pickle.dumps(state))):
-        assert (twin, hash(twin), twin.to_dict()) == (state, hash(state), state.to_dict())
+        assert (twin, hash(twin), twin.to_dict()) == (
+            state,
+            hash(state),
+            state.to_dict(),
+        )
     assert type(state) is State
     assert json.loads(json.dumps(state.to_dict())) == state.to_dict()
     with pytest.raises(AttributeError):
@@ -212,14 +234,23 @@ def test_to_dict_has_the_fields_and_all_that_is_read_off_them():
 
 def test_reprs_are_short():
     assert repr(State((1, 2), turn_total=3)) == "State((1, 2), turn_total=3)"
-    assert repr(BIG_PIG.replace(target=5)) == "Rules(target=5, dice=<Dice of 36 throws>)"
+    assert (
+        repr(BIG_PIG.replace(target=5)) == "Rules(target=5, dice=<Dice of 36 throws>)"
+    )
     assert repr(RollOff(2)) == "<RollOff players=2 current=0>"
 
 
 @pytest.mark.parametrize("word", [*Action, *Effect, *Ending, *Ties, *TurnEnd])
 def test_every_enum_shows_as_its_name_in_lower_case_with_hyphens(word):
     text = word.name.lower().replace("_", "-")
-    assert word == str(word) == f"{word}" == "%s" % word == json.loads(json.dumps(word)) == text  # noqa: UP031
+    assert (
+        word
+        == str(word)
+        == f"{word}"
+        == "%s" % word  # noqa: UP031
+        == json.loads(json.dumps(word))
+        == text
+    )
     assert type(str(word)) is str
 
 

@@ -32,7 +32,9 @@ def test_a_script_gives_its_throws_with_any_dice(rules, data):
 
 def test_a_script_covers_the_roll_off_of_any_variant():
     game = PigGame(
-        ["Ann", "Bo"], TWO_DICE_PIG, rng=ScriptedRng(2, 6, (3, 5), dice=TWO_DICE_PIG.dice)
+        ["Ann", "Bo"],
+        TWO_DICE_PIG,
+        rng=ScriptedRng(2, 6, (3, 5), dice=TWO_DICE_PIG.dice),
     )
     assert str(game.roll()[0]) == "Bo throws 3 and 5, for a turn total of 8."
 
@@ -70,7 +72,8 @@ def test_check_policy_finds_a_corner_and_shows_the_state(fails, fault):
 def test_check_policy_asks_only_where_a_bot_would_and_keeps_to_the_rules_tables():
     seen = []
     check_policy(
-        lambda state: seen.append(state) or never_holds(state), PIGLET.replace(max_players=2)
+        lambda state: seen.append(state) or never_holds(state),
+        PIGLET.replace(max_players=2),
     )
     assert {(state.can_hold, len(state.scores)) for state in seen} == {(True, 2)}
 
@@ -121,12 +124,17 @@ def test_generated_rules_have_house_rules_only_if_asked(plain, other):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "corner",
-    [lambda state: state.last_throw, lambda state: ExactTarget() in state.rules.house_rules],
+    [
+        lambda state: state.last_throw,
+        lambda state: ExactTarget() in state.rules.house_rules,
+    ],
 )
 def test_generated_states_reach_the_corners_of_house_rules(corner):
     states = strategies.states(strategies.rules(house_rules=True))
     assert corner(
-        find(states, corner, settings=settings(max_examples=500, phases=[Phase.generate]))
+        find(
+            states, corner, settings=settings(max_examples=500, phases=[Phase.generate])
+        )
     )
 
 
@@ -134,13 +142,27 @@ def test_generated_states_reach_the_corners_of_house_rules(corner):
 def test_check_policy_reaches_the_first_and_last_of_many_rounds_and_plays_alone(seats):
     seen, rules = [], Rules(rounds=50, max_players=seats)
     check_policy(lambda state: seen.append(state) or HoldAt(5)(state), rules)
-    assert {(seats, 50), (seats, 1)} <= {(len(state.scores), state.rounds_left) for state in seen}
+    assert {(seats, 50), (seats, 1)} <= {
+        (len(state.scores), state.rounds_left) for state in seen
+    }
     with pytest.raises(PolicyError, match=r"State\(\(0,\).*ValueError"):
-        check_policy(lambda state: max(state.opponent_scores), rules.replace(max_players=1))
+        check_policy(
+            lambda state: max(state.opponent_scores), rules.replace(max_players=1)
+        )
 
 
-@given(strategies.rules(), st.sampled_from([None, 1, 4]), st.sampled_from([1, 3]), st.data())
-def test_generated_games_have_rounds_or_one_seat_only_if_their_rules_do(plain, rounds, most, data):
+@given(
+    strategies.rules(),
+    st.sampled_from([None, 1, 4]),
+    st.sampled_from([1, 3]),
+    st.data(),
+)
+def test_generated_games_have_rounds_or_one_seat_only_if_their_rules_do(
+    plain, rounds, most, data
+):
     assert (plain.rounds, plain.max_players) == (None, 6)
     state = data.draw(strategies.states(plain.replace(rounds=rounds, max_players=most)))
-    assert (state.rounds_left is None, len(state.scores) == 1) == (rounds is None, most == 1)
+    assert (state.rounds_left is None, len(state.scores) == 1) == (
+        rounds is None,
+        most == 1,
+    )

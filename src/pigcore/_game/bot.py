@@ -104,7 +104,9 @@ def view_of(policy: Any) -> PolicyView:
     if type(policy) is PolicyView:
         return policy
     # Calling an object takes a detour that its bound method does not.
-    return _plain_view(policy, policy if type(policy) is FunctionType else policy.__call__)
+    return _plain_view(
+        policy, policy if type(policy) is FunctionType else policy.__call__
+    )
 
 
 def _plain_view(owner: Any, ask: Callable[..., Any]) -> PolicyView:
@@ -129,7 +131,9 @@ class Wrapper:
         """Return the view of what it wraps, with as little changed as can be."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("reset", "observe", "chance_to_hold") and (hook := getattr(self.view(), name)):
+        if name in ("reset", "observe", "chance_to_hold") and (
+            hook := getattr(self.view(), name)
+        ):
             return hook
         raise AttributeError(f"this policy has no attribute {name!r}")
 
@@ -149,7 +153,9 @@ class PlayerAsPolicy(Wrapper):
             return view_of(player.policy)
         view = _plain_view(player, player.decide)
         view.policy = self
-        if isinstance(player, Bot):  # A subclass is like its policy in all that it has not changed.
+        if isinstance(
+            player, Bot
+        ):  # A subclass is like its policy in all that it has not changed.
             kind, inner = type(player), view_of(player.policy)
             if kind.decide is Bot.decide:
                 view.chance_to_hold = view.chance_to_hold or inner.chance_to_hold
@@ -158,7 +164,9 @@ class PlayerAsPolicy(Wrapper):
             if kind.observe is Bot.observe:
                 view.observe = inner.observe
             if draw := inner.drawing_from:
-                view.drawing_from = lambda rng: PlayerAsPolicy(_twin(player, "policy", draw(rng)))
+                view.drawing_from = lambda rng: PlayerAsPolicy(
+                    _twin(player, "policy", draw(rng))
+                )
         return view
 
 
@@ -169,7 +177,9 @@ class HoldsByChance:
 
     def __call__(self: Any, state: State, /) -> Action:
         random = (self._stream or SystemRandom()).random
-        return HOLD if state.can_hold and random() < self.chance_to_hold(state) else ROLL
+        return (
+            HOLD if state.can_hold and random() < self.chance_to_hold(state) else ROLL
+        )
 
 
 def player_stream(seed: int | None, revision: int, seat: int) -> Random:
@@ -188,9 +198,13 @@ def _twin(frozen: _T, name: str, value: object) -> _T:
 
 def check_callable(policy: Policy) -> Policy:
     if isinstance(policy, type):
-        raise SetupError(f"{policy.__name__} is a class: pass an instance, {policy.__name__}()")
+        raise SetupError(
+            f"{policy.__name__} is a class: pass an instance, {policy.__name__}()"
+        )
     if not callable(policy):
-        raise SetupError(f"a policy must be a function of the state, not {show(policy)}")
+        raise SetupError(
+            f"a policy must be a function of the state, not {show(policy)}"
+        )
     return policy
 
 
@@ -201,9 +215,14 @@ def check_policy_type(policy: Policy) -> Policy:
         return policy  # A `__call__` in C, as `partial` has, takes anything, and is slow to say so.
     try:
         parameters = signature_of(function).parameters.values()
-    except (TypeError, ValueError):  # Some functions written in C do not say what they take.
+    except (
+        TypeError,
+        ValueError,
+    ):  # Some functions written in C do not say what they take.
         return policy
-    needed = [p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+    needed = [
+        p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL
+    ]
     if len(needed) > 1:
         name = getattr(policy, "__name__", "policy")
         raise SetupError(

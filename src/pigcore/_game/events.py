@@ -180,14 +180,19 @@ def event_from_dict(data: Mapping[str, Any], rules: Rules) -> Event:
     kinds = {type_word(kind): kind for kind in get_args(Event)}
     word = tag("an event", data, "type", kinds)
     kind, what = kinds[word], f"a {word} event"
-    required = [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING]
-    optional = {TurnEnded: ["score"], Undone: ["seat", "player", "back_to"]}.get(kind, [])
+    required = [
+        field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING
+    ]
+    optional = {TurnEnded: ["score"], Undone: ["seat", "player", "back_to"]}.get(
+        kind, []
+    )
     given = fields(what, data, ["type", *required], optional)
     state = State.from_dict(given["state"], rules)
     values = {
         name: _read_field(name, value, state)
         for name, value in given.items()
-        if name not in ("type", "state", "score") and (name in required or value is not None)
+        if name not in ("type", "state", "score")
+        and (name in required or value is not None)
     }
     event: Event = kind(**values, state=state)
     if isinstance(event, TurnEnded):
@@ -195,9 +200,13 @@ def event_from_dict(data: Mapping[str, Any], rules: Rules) -> Event:
     if isinstance(event, Rolled):
         check_follows(what, given, {"turn_total": state.turn_total})
     if isinstance(event, GameEnded) and not state.is_over:
-        raise SetupError(f'nobody is among the "winners" yet: the game goes on at {state}')
+        raise SetupError(
+            f'nobody is among the "winners" yet: the game goes on at {state}'
+        )
     if isinstance(event, GameEnded) and len(event.winners) != len(state.winners):
-        raise SetupError(f'"winners" must name the winning seats, which are {state.winners}')
+        raise SetupError(
+            f'"winners" must name the winning seats, which are {state.winners}'
+        )
     return event
 
 
@@ -210,7 +219,9 @@ def _read_field(name: str, value: Any, state: State) -> object:
             return checks.label(what, value)
         case "winners":
             winners = checks.several(what, value, checks.MAX_PLAYERS)
-            return tuple(checks.label(f"each of the {what}", winner) for winner in winners)
+            return tuple(
+                checks.label(f"each of the {what}", winner) for winner in winners
+            )
         case "throw":
             return _of_the_game(read_throw(value), state.rules)
         case "face":
@@ -225,7 +236,9 @@ def _read_field(name: str, value: Any, state: State) -> object:
 
 def _of_the_game(throw: Throw, rules: Rules) -> Throw:
     try:
-        as_listed(rules.dice, rules.dice.find(*throw.faces) if rules.house_rules else throw)
+        as_listed(
+            rules.dice, rules.dice.find(*throw.faces) if rules.house_rules else throw
+        )
     except UnknownThrowError as error:
         raise SetupError(f'"throw" does not fit the rules: {error}') from None
     return throw
@@ -243,9 +256,13 @@ def describe_event(event: Event, language: Language = ENGLISH) -> str:
             key, rounds = "event.turn-started", state.rules.rounds
             if rounds and event.round <= rounds:
                 key = _or_else("event.turn-started-of", key, language)
-            return say(language, key, player=event.player, round=event.round, count=rounds)
+            return say(
+                language, key, player=event.player, round=event.round, count=rounds
+            )
         case RolledOff():
-            return say(language, "event.rolled-off", player=event.player, face=event.face)
+            return say(
+                language, "event.rolled-off", player=event.player, face=event.face
+            )
         case GameStarted():
             return say(language, "event.game-started", player=event.player)
         case Resigned():
@@ -260,7 +277,9 @@ def describe_event(event: Event, language: Language = ENGLISH) -> str:
             if len(state.scores) == 1:
                 key = _or_else("event.finished-alone", key, language)
             winners = join(language, event.winners)
-            return say(language, key, winners=winners, score=state.scores[state.winners[0]])
+            return say(
+                language, key, winners=winners, score=state.scores[state.winners[0]]
+            )
         case Undone():  # pragma: no branch
             key = "event.undone"
             if event.player is not None:
@@ -270,7 +289,11 @@ def describe_event(event: Event, language: Language = ENGLISH) -> str:
 
 def _or_else(key: str, plainer: str, language: Language) -> str:
     """Prefer a plainer message in the language's own words to the English of one that it lacks."""
-    return plainer if key not in language.messages and plainer in language.messages else key
+    return (
+        plainer
+        if key not in language.messages and plainer in language.messages
+        else key
+    )
 
 
 def _describe_roll(event: Rolled, language: Language) -> str:
@@ -278,7 +301,9 @@ def _describe_roll(event: Rolled, language: Language) -> str:
     if event.turn_total:
         key = "event.rolled-forcing" if event.state.forced else "event.rolled-scoring"
     throw = describe_throw(event.throw, language, _house_rule_remark(event, language))
-    return say(language, key, player=event.player, throw=throw, turn_total=event.turn_total)
+    return say(
+        language, key, player=event.player, throw=throw, turn_total=event.turn_total
+    )
 
 
 def _house_rule_remark(event: Rolled, language: Language) -> str:
@@ -302,5 +327,7 @@ def _describe_turn_end(event: TurnEnded, language: Language) -> str:
     key = f"event.{how}-losing" if event.lost else f"event.{how}"
     sentence = say(language, key, player=player, lost=event.lost)
     if banked:
-        sentence += " " + say(language, "event.consoled", player=player, banked=banked, score=score)
+        sentence += " " + say(
+            language, "event.consoled", player=player, banked=banked, score=score
+        )
     return sentence

@@ -32,7 +32,15 @@ from .listeners import EventDispatcher, check_listener
 from .log import MAX_TURNS, Log, TurnBudget
 from .protocols import Participant
 from .record import Record, copy_of_metadata, log_of, record_of
-from .seats import Seat, check_owners_apart, check_seed, name_of, names_of, opening_scores, seat_of
+from .seats import (
+    Seat,
+    check_owners_apart,
+    check_seed,
+    name_of,
+    names_of,
+    opening_scores,
+    seat_of,
+)
 
 if sys.version_info < (3, 11):
     from typing_extensions import Self
@@ -46,7 +54,9 @@ def _dice_stream(seed: int | None, rng: Rng | None) -> Rng:
     if rng is None:
         return Random(seed)
     if isinstance(rng, type) or not callable(getattr(rng, "random", None)):
-        raise SetupError(f"rng must be an object with a random() method, not {show(rng)}")
+        raise SetupError(
+            f"rng must be an object with a random() method, not {show(rng)}"
+        )
     return rng
 
 
@@ -57,7 +67,9 @@ def _starter(first: str | RollOff, names: tuple[str, ...]) -> int:
             raise coded(SetupError(message), "unknown-player", player=shown(first))
         return names.index(first)
     if first.players != len(names) or first.winner is None:
-        raise SetupError(f"first must be a finished roll-off of {len(names)}, not {first}")
+        raise SetupError(
+            f"first must be a finished roll-off of {len(names)}, not {first}"
+        )
     return first.winner
 
 
@@ -128,7 +140,9 @@ class PigGame:
         players = checks.several("players", players, checks.MAX_PLAYERS)
         log = Log(names_of(players), checks.instance("state", state, State))
         seed = check_seed(seed)
-        return cls._sit_down(cls.__new__(cls), log, players, seed, _dice_stream(seed, rng))
+        return cls._sit_down(
+            cls.__new__(cls), log, players, seed, _dice_stream(seed, rng)
+        )
 
     @classmethod
     def resume(
@@ -156,7 +170,9 @@ class PigGame:
             for _ in range(log.draws):
                 dice.random()
         players = [given.get(name, name) for name in seated]
-        return cls._sit_down(cls.__new__(cls), log, players, seed, dice, record.metadata)
+        return cls._sit_down(
+            cls.__new__(cls), log, players, seed, dice, record.metadata
+        )
 
     def _sit_down(
         self,
@@ -166,9 +182,13 @@ class PigGame:
         rng: Rng,
         metadata: object = None,
     ) -> Self:
-        self.metadata = {} if metadata is None else copy_of_metadata(metadata, SetupError)
+        self.metadata = (
+            {} if metadata is None else copy_of_metadata(metadata, SetupError)
+        )
         self._log, self._seed, self._rng = log, seed, rng
-        self._seats = [Seat(player, n, seed, log.revision) for n, player in enumerate(players)]
+        self._seats = [
+            Seat(player, n, seed, log.revision) for n, player in enumerate(players)
+        ]
         check_owners_apart(self._seats)
         # Players observe through a dispatcher of their own, so that they are up to date even
         # when a listener, with events still waiting behind it, asks them to move.
@@ -284,8 +304,12 @@ class PigGame:
         return bool(self._moves_back_by(name))
 
     def _moves_back_by(self, name: str) -> list[tuple[int, int]]:
-        people = [number for number, seat in enumerate(self._seats) if seat.is_plain_name]
-        return self._log.moves_back_to(seat_of(name, self.names, IllegalMoveError), people)
+        people = [
+            number for number, seat in enumerate(self._seats) if seat.is_plain_name
+        ]
+        return self._log.moves_back_to(
+            seat_of(name, self.names, IllegalMoveError), people
+        )
 
     def events_since(self, revision: int) -> tuple[Event, ...]:
         """Return what a client needs that has seen this revision, or -1 if it has seen nothing.
@@ -313,21 +337,31 @@ class PigGame:
         check_listener(listener)
         return self._listeners.subscribe(listener)
 
-    def on(self, kind: type[_E], listener: Callable[[_E], object]) -> Callable[[], None]:
+    def on(
+        self, kind: type[_E], listener: Callable[[_E], object]
+    ) -> Callable[[], None]:
         """Subscribe to one kind of event. Return how to unsubscribe."""
         if not (isinstance(kind, type) and issubclass(kind, Event)):
-            raise SetupError(f"on() takes an event class, such as TurnEnded, not {show(kind)}")
+            raise SetupError(
+                f"on() takes an event class, such as TurnEnded, not {show(kind)}"
+            )
         check_listener(listener)
-        return self._listeners.subscribe(lambda event: isinstance(event, kind) and listener(event))
+        return self._listeners.subscribe(
+            lambda event: isinstance(event, kind) and listener(event)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_listeners": EventDispatcher(self._log)}
 
     def __copy__(self) -> Self:
         # Players without hooks follow no game, so they are shared. So is what cannot change.
-        shared = [seat.owner for seat in self._seats if not (seat.has_reset or seat.observe)]
+        shared = [
+            seat.owner for seat in self._seats if not (seat.has_reset or seat.observe)
+        ]
         memo = {id(value): value for value in (*shared, *self._log.journal)}
-        memo[id(self._rng)] = self._rng  # One that has no state to copy, such as `SystemRandom`.
+        memo[id(self._rng)] = (
+            self._rng
+        )  # One that has no state to copy, such as `SystemRandom`.
         with suppress(TypeError, NotImplementedError):
             memo[id(self._rng)] = copy.deepcopy(self._rng)
         return copy.deepcopy(self, memo)
@@ -351,9 +385,13 @@ class PigGame:
         :param at: The revision that they saw. If it is not the latest: :class:`StaleMoveError`.
         """
         self._check("roll", by, at)
-        return self._announce(self._log.roll(self.rules.dice.find(*faces) if faces else self._rng))
+        return self._announce(
+            self._log.roll(self.rules.dice.find(*faces) if faces else self._rng)
+        )
 
-    def hold(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def hold(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         """Bank the mover's turn total. ``by`` and ``at`` are as for :meth:`roll`."""
         self._check("hold", by, at)
         return self._announce(self._log.hold())
@@ -370,7 +408,9 @@ class PigGame:
             return self.hold(by=by, at=at)
         return self.roll(by=by, at=at)
 
-    def skip_turn(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def skip_turn(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         """End the mover's turn like a bust, even at zero: for a turn that timed out."""
         self._check("skip the turn", by, at)
         return self._announce(self._log.skip_turn())
@@ -399,13 +439,22 @@ class PigGame:
         if by is None:
             seat = None if to is None else seat_of(to, self.names, IllegalMoveError)
             moves = self._log.moves_back_to(seat)
-            why = ": check can_undo first" if to is None else f" that is {to}'s: leave out to="
+            why = (
+                ": check can_undo first"
+                if to is None
+                else f" that is {to}'s: leave out to="
+            )
         elif to is None:
             moves, why = self._moves_back_by(by), f" for {by}: check can_undo_by first"
         else:
-            raise SetupError(f"undo takes to={show(to)} or by={show(by)}: leave one of them out")
+            raise SetupError(
+                f"undo takes to={show(to)} or by={show(by)}: leave one of them out"
+            )
         if not moves:
-            raise coded(IllegalMoveError(f"there is no move to take back{why}"), "nothing-to-undo")
+            raise coded(
+                IllegalMoveError(f"there is no move to take back{why}"),
+                "nothing-to-undo",
+            )
         return self._announce(self._log.undo(moves))
 
     def _check(self, verb: str, by: str | None, at: int | None) -> None:
@@ -414,10 +463,14 @@ class PigGame:
         state = self._log.journal[-1].state
         if state.is_over:
             winners = " and ".join(self.winners)
-            raise GameOverError(f"cannot {verb}, as {winners} won: start a new game, or undo")
+            raise GameOverError(
+                f"cannot {verb}, as {winners} won: start a new game, or undo"
+            )
         if by is not None and by != (mover := self.names[state.current]):
             who = by if by in self.names else f"{show(by)}, who has no seat,"
-            raise OutOfTurnError(f"{who} cannot {verb}: it is {mover}'s turn", by, mover)
+            raise OutOfTurnError(
+                f"{who} cannot {verb}: it is {mover}'s turn", by, mover
+            )
         if self._observers.is_delivering:
             self._observers.check_listener_may_move()
         if self._listeners.is_delivering:
@@ -456,7 +509,9 @@ class PigGame:
         """
         seat, last = self._player_to_ask()
         answer = seat.ask(last.state, True)
-        return self._obey(seat, last, await answer if inspect.isawaitable(answer) else answer, None)
+        return self._obey(
+            seat, last, await answer if inspect.isawaitable(answer) else answer, None
+        )
 
     def _player_to_ask(self) -> tuple[Seat, Event]:
         if not self.is_over and not self._seats[self.state.current].is_plain_name:
@@ -506,7 +561,9 @@ class PigGame:
         log = self._log
         if log.journal[-1] is not last or self._seats[last.state.current] is not seat:
             return ()
-        if answer is HOLD or (answer is not ROLL and to_action(answer, seat.name) is HOLD):
+        if answer is HOLD or (
+            answer is not ROLL and to_action(answer, seat.name) is HOLD
+        ):
             return self._announce(log.hold(), budget)
         return self._announce(log.roll(self._rng), budget)
 

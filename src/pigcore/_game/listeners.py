@@ -23,7 +23,9 @@ def is_async(function: object) -> bool:
 
 def check_listener(listener: object) -> None:
     if not callable(listener):
-        raise SetupError(f"a listener must be a function that takes an event, not {show(listener)}")
+        raise SetupError(
+            f"a listener must be a function that takes an event, not {show(listener)}"
+        )
     if is_async(listener):
         raise SetupError(
             f"{show(listener)} is async and would never be awaited: subscribe a plain function, "
@@ -39,7 +41,9 @@ def check_callback(what: str, callback: object, takes: str) -> None:
 class _Subscription:
     def __init__(self, listener: Listener, next: int) -> None:
         self.listener = listener
-        self.next = next  # The place in the journal of the next event that it is to hear.
+        self.next = (
+            next  # The place in the journal of the next event that it is to hear.
+        )
 
 
 class EventDispatcher:
@@ -59,18 +63,26 @@ class EventDispatcher:
         return partial(self._unsubscribe, subscription)
 
     def _unsubscribe(self, leaving: _Subscription) -> None:
-        leaving.next = sys.maxsize  # A delivery that is under way must pass it over too.
-        self.subscriptions = tuple([kept for kept in self.subscriptions if kept is not leaving])
+        leaving.next = (
+            sys.maxsize
+        )  # A delivery that is under way must pass it over too.
+        self.subscriptions = tuple(
+            [kept for kept in self.subscriptions if kept is not leaving]
+        )
 
     def deliver(self, budget: TurnBudget | None) -> None:
         """Deliver all that is new, then raise the first error that a listener raised, if any."""
-        if self.is_delivering:  # A listener has moved. The call further up the stack will go on.
+        if (
+            self.is_delivering
+        ):  # A listener has moved. The call further up the stack will go on.
             return
         self._budget, self._limit_error = budget, None
         try:
             self.is_delivering = True
             first_error = self._catch_up()
-            self.is_delivering = False  # Not in a `finally`, which an interrupt could cut short.
+            self.is_delivering = (
+                False  # Not in a `finally`, which an interrupt could cut short.
+            )
         except BaseException:
             self.is_delivering = False
             raise
@@ -106,4 +118,9 @@ class EventDispatcher:
             self._budget.moves_left()
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "is_delivering": False, "_budget": None, "_limit_error": None}
+        return {
+            **vars(self),
+            "is_delivering": False,
+            "_budget": None,
+            "_limit_error": None,
+        }

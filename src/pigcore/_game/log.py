@@ -37,11 +37,21 @@ _Events = tuple[Event, ...]
 
 # The limits that turn an endless game into an error.
 MAX_TURNS = 10_000
-MAX_THROWS_IN_A_TURN = 200_000  # Twice what any target takes. Only rigged dice get this far.
+MAX_THROWS_IN_A_TURN = (
+    200_000  # Twice what any target takes. Only rigged dice get this far.
+)
 
-_HELD, _BUSTED, _WIPED = TurnEnd.HELD, TurnEnd.BUSTED, TurnEnd.WIPED  # As in `enums`, for speed.
+_HELD, _BUSTED, _WIPED = (
+    TurnEnd.HELD,
+    TurnEnd.BUSTED,
+    TurnEnd.WIPED,
+)  # As in `enums`, for speed.
 # These three make up nearly all of a game. Each takes the state and the revision first.
-_rolled, _ended, _started = unchecked(Rolled), unchecked(TurnEnded), unchecked(TurnStarted)
+_rolled, _ended, _started = (
+    unchecked(Rolled),
+    unchecked(TurnEnded),
+    unchecked(TurnStarted),
+)
 
 
 class Log:
@@ -51,7 +61,9 @@ class Log:
         self, names: tuple[str, ...], opening: State, roll_off: RollOff | None = None
     ) -> None:
         if len(names) != len(opening.scores):
-            raise SetupError(f"{opening} takes {len(opening.scores)} players, not {len(names)}")
+            raise SetupError(
+                f"{opening} takes {len(opening.scores)} players, not {len(names)}"
+            )
         self.names = names
         self.opening = opening
         self.roll_off = roll_off
@@ -99,7 +111,11 @@ class Log:
         events: list[Event] = []
         while at > 0 and (event := journal[at]).revision > revision:
             at = self._links[at] if type(event) is Undone else at - 1
-            if type(event) is not Undone or not events or journal[at].revision < revision:
+            if (
+                type(event) is not Undone
+                or not events
+                or journal[at].revision < revision
+            ):
                 events.append(event)
         return tuple(events[::-1])
 
@@ -122,8 +138,12 @@ class Log:
         ]
         events.append(GameStarted(seat, names[seat], state=state, revision=0))
         if state.is_final_round:
-            tie_break = not state.turn_total and seat == active_from(state, state.first)[0]
-            tie_break = tie_break and not state.rules.rounds  # A last round may open on a tie.
+            tie_break = (
+                not state.turn_total and seat == active_from(state, state.first)[0]
+            )
+            tie_break = (
+                tie_break and not state.rules.rounds
+            )  # A last round may open on a tie.
             events.append(FinalRoundStarted(tie_break, state=state, revision=0))
         events.append(self._what_follows(state, 0, self.round))
         self.journal.extend(events)
@@ -138,11 +158,15 @@ class Log:
             self.draws += 1
         throw, after = outcome_of(before, source)
         seat, revision = before.current, last.revision + 1
-        events = (_rolled(after, revision, seat, self.names[seat], throw, after.turn_total),)
+        events = (
+            _rolled(after, revision, seat, self.names[seat], throw, after.turn_total),
+        )
         if after.turn_total:
             return self._commit(events)
         if throw.effect is WIPE:
-            return self._end_turn(events, after, _WIPED, 0, before.turn_total + before.score)
+            return self._end_turn(
+                events, after, _WIPED, 0, before.turn_total + before.score
+            )
         return self._end_turn(events, after, _BUSTED, throw.points, before.turn_total)
 
     def hold(self) -> _Events:
@@ -150,16 +174,22 @@ class Log:
         return self._end_turn((), before.hold(), _HELD, before.turn_total, 0)
 
     def skip_turn(self) -> _Events:
-        return self._end_turn((), self.state.skip_turn(), TurnEnd.SKIPPED, 0, self.state.turn_total)
+        return self._end_turn(
+            (), self.state.skip_turn(), TurnEnd.SKIPPED, 0, self.state.turn_total
+        )
 
     def resign(self, seat: int) -> _Events:
         before, after = self.state, self.state.resign(seat)
-        events = (Resigned(seat, self.names[seat], state=after, revision=self.revision + 1),)
+        events = (
+            Resigned(seat, self.names[seat], state=after, revision=self.revision + 1),
+        )
         if seat == before.current or after.is_over:
             return self._end_turn(events, after, TurnEnd.RESIGNED, 0, before.turn_total)
         return self._commit(events)
 
-    def moves_back_to(self, to: int | None, barred: Container[int] = ()) -> list[tuple[int, int]]:
+    def moves_back_to(
+        self, to: int | None, barred: Container[int] = ()
+    ) -> list[tuple[int, int]]:
         """Return the last move, or all down to the last of the seat `to`, newest first.
 
         Each is its seat and the place of the event before it. There are none if `to` has not
@@ -183,10 +213,18 @@ class Log:
         undone: list[Event] = []
         for seat, at in moves:
             kept, revision = self.journal[at], self.revision + len(undone) + 1
-            self._links[len(self.journal) + len(undone)] = at  # Not read until its event is there.
+            self._links[len(self.journal) + len(undone)] = (
+                at  # Not read until its event is there.
+            )
             state, back_to, player = kept.state, kept.revision, self.names[seat]
             undone.append(
-                Undone(state=state, revision=revision, seat=seat, player=player, back_to=back_to)
+                Undone(
+                    state=state,
+                    revision=revision,
+                    seat=seat,
+                    player=player,
+                    back_to=back_to,
+                )
             )
         return self._commit(tuple(undone))
 
@@ -194,7 +232,9 @@ class Log:
         """Leave the gap in the revisions that undone moves left, while replaying a record."""
         if revision > self.revision:
             self._links[len(self.journal)] = len(self.journal) - 1
-            self._commit((Undone(state=self.state, revision=revision, back_to=self.revision),))
+            self._commit(
+                (Undone(state=self.state, revision=revision, back_to=self.revision),)
+            )
 
     def _commit(self, events: _Events) -> _Events:
         if len(self.journal) == 1:
@@ -208,15 +248,21 @@ class Log:
         """Commit a move that ends the turn, with all that follows from that."""
         last, seats, round = self.journal[-1], len(self.names), self.round
         seat, revision = last.state.current, last.revision + 1
-        events += (_ended(after, revision, seat, self.names[seat], reason, banked, lost),)
+        events += (
+            _ended(after, revision, seat, self.names[seat], reason, banked, lost),
+        )
         # Play passes a seat if it lies no further round the table than the next mover's.
         step = (after.current - seat - 1) % seats
         if (self.opening.first - seat - 1) % seats <= step:
             round += 1
         if after.is_final_round:
-            tie_break = last.state.is_final_round and (after.first - seat - 1) % seats <= step
+            tie_break = (
+                last.state.is_final_round and (after.first - seat - 1) % seats <= step
+            )
             if tie_break or not last.state.is_final_round:
-                events += (FinalRoundStarted(tie_break, state=after, revision=revision),)
+                events += (
+                    FinalRoundStarted(tie_break, state=after, revision=revision),
+                )
         events += (self._what_follows(after, revision, round),)
         self.turns_ended += 1
         if banked:
@@ -228,7 +274,9 @@ class Log:
         if state.is_over:
             winners = tuple([self.names[seat] for seat in state.winners])
             return GameEnded(winners, state=state, revision=revision)
-        return _started(state, revision, state.current, self.names[state.current], round)
+        return _started(
+            state, revision, state.current, self.names[state.current], round
+        )
 
 
 class TurnBudget:
@@ -248,7 +296,9 @@ class TurnBudget:
         """Return how many moves can surely still be made, or raise `TurnLimitError` for none."""
         log = self._log
         turns = self._last_turn - log.turns_ended
-        moves = max(log.last_bank, self._first_revision) + self._max_moves - log.revision
+        moves = (
+            max(log.last_bank, self._first_revision) + self._max_moves - log.revision
+        )
         if turns <= 0:
             raise TurnLimitError(
                 f"no end after {self._max_turns:,} turns, at {log.state.scores}: "

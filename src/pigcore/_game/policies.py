@@ -63,7 +63,11 @@ class KeepPace:
         if state.rounds_left:
             if state.is_final_round and (state.needed or not state.seats_to_follow):
                 return ROLL if state.needed else HOLD
-            return HOLD if state.turn_total >= pace(mine, theirs, state.rounds_left + 3) else ROLL
+            return (
+                HOLD
+                if state.turn_total >= pace(mine, theirs, state.rounds_left + 3)
+                else ROLL
+            )
         if not state.needed:
             return HOLD
         if max(mine, theirs) >= state.rules.target - END_RACE:
@@ -84,7 +88,9 @@ class RandomPolicy(HoldsByChance):
 
     def __init__(self, hold_chance: float = 0.5) -> None:
         if not _is_chance(hold_chance):
-            raise SetupError(f"hold_chance must be a number from 0 to 1, not {show(hold_chance)}")
+            raise SetupError(
+                f"hold_chance must be a number from 0 to 1, not {show(hold_chance)}"
+            )
         self.__attrs_init__(float(hold_chance))
 
     def chance_to_hold(self, state: State, /) -> float:
@@ -109,7 +115,9 @@ class MixedPolicy(HoldsByChance):
 
     def __init__(self, function: Callable[[State], float]) -> None:
         if isinstance(function, type) or not callable(function):
-            raise SetupError(f"MixedPolicy takes a function of the state, not {show(function)}")
+            raise SetupError(
+                f"MixedPolicy takes a function of the state, not {show(function)}"
+            )
         self.__attrs_init__(function)
 
     def chance_to_hold(self, state: State, /) -> float:
@@ -125,5 +133,7 @@ class MixedPolicy(HoldsByChance):
 
 def _is_chance(value: Any) -> bool:
     """Whether this is a number from 0 to 1, of Python's or NumPy's. A bool is none."""
-    is_number = hasattr(value, "as_integer_ratio") or checks.as_integer(value) is not None
+    is_number = (
+        hasattr(value, "as_integer_ratio") or checks.as_integer(value) is not None
+    )
     return is_number and not isinstance(value, bool) and 0 <= value <= 1

@@ -72,11 +72,15 @@ class Game(Protocol):
         """A number that rises with every change."""
         ...
 
-    def roll(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def roll(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         """Throw for the mover."""
         ...
 
-    def hold(self, *, by: str | None = None, at: int | None = None) -> tuple[Event, ...]:
+    def hold(
+        self, *, by: str | None = None, at: int | None = None
+    ) -> tuple[Event, ...]:
         """Bank the mover's turn total."""
         ...
 

@@ -44,7 +44,9 @@ class Move(NamedTuple):
     seat: int
     revision: int
     faces: tuple[int | str, ...] = ()
-    counts_as: tuple[int, str] | None = None  # The points and the effect that house rules gave it.
+    counts_as: tuple[int, str] | None = (
+        None  # The points and the effect that house rules gave it.
+    )
 
 
 @attrs.frozen(repr=False)
@@ -98,7 +100,9 @@ class Record:
         return text
 
     @classmethod
-    def from_json(cls, data: str | bytes, *, house_rules: Iterable[HouseRule] = ()) -> Record:
+    def from_json(
+        cls, data: str | bytes, *, house_rules: Iterable[HouseRule] = ()
+    ) -> Record:
         """Read a record by replaying its moves. Any fault in it is a :class:`RecordError`.
 
         Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Opening a record
@@ -111,14 +115,18 @@ class Record:
             raise
         except PigError as error:
             is_whole = error.code == "missing-house-rule"
-            raise _because("" if is_whole else "the record is invalid: ", error) from error
+            raise _because(
+                "" if is_whole else "the record is invalid: ", error
+            ) from error
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record to a file, atomically: if that fails, the old file stays whole."""
         write_atomically(path, f"{self.to_json()}\n".encode("ascii"))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, house_rules: Iterable[HouseRule] = ()) -> Record:
+    def load(
+        cls, path: str | os.PathLike[str], *, house_rules: Iterable[HouseRule] = ()
+    ) -> Record:
         """Read a record from a file. One that cannot be opened raises :class:`OSError`."""
         with open(os.fspath(path), "rb") as file:
             data = file.read(_MAX_BYTES + 1)
@@ -153,13 +161,20 @@ class Record:
         return data
 
     def __repr__(self) -> str:
-        return f"<Record of {self.names} at {self.state.scores}, {len(self._moves)} moves>"
+        return (
+            f"<Record of {self.names} at {self.state.scores}, {len(self._moves)} moves>"
+        )
 
 
 def record_of(log: Log, metadata: object) -> Record:
     own = copy_of_metadata(metadata, RecordError)
-    moves, start = tuple(moves_in(log.history)), (log.opening, log.roll_off, log.is_open)
-    return Record(log.names, log.state, log.revision, *start, moves, log.draws, metadata=own)
+    moves, start = (
+        tuple(moves_in(log.history)),
+        (log.opening, log.roll_off, log.is_open),
+    )
+    return Record(
+        log.names, log.state, log.revision, *start, moves, log.draws, metadata=own
+    )
 
 
 def copy_of_metadata(metadata: object, refusal: type[PigError]) -> dict[str, Any]:
@@ -168,7 +183,9 @@ def copy_of_metadata(metadata: object, refusal: type[PigError]) -> dict[str, Any
     try:
         return copy.deepcopy(dict(metadata))
     except (TypeError, RecursionError) as error:
-        raise refusal(f"metadata must be JSON data, but cannot even be copied: {error}") from error
+        raise refusal(
+            f"metadata must be JSON data, but cannot even be copied: {error}"
+        ) from error
 
 
 def log_of(record: Record) -> Log:
@@ -200,7 +217,9 @@ def _because(opening: str, cause: PigError) -> RecordError:
 def moves_in(events: Iterable[Event]) -> Iterator[Move]:
     for event in events:
         if isinstance(event, Rolled):
-            yield Move("roll", event.seat, event.revision, event.throw.faces, _counts_as(event))
+            yield Move(
+                "roll", event.seat, event.revision, event.throw.faces, _counts_as(event)
+            )
         elif isinstance(event, Resigned):
             yield Move("resign", event.seat, event.revision)
         elif isinstance(event, TurnEnded) and event.reason is TurnEnd.HELD:
@@ -223,14 +242,18 @@ def _make_moves(moves: Iterable[Move], log: Log) -> None:
         try:
             _make(move, log)
         except PigError as error:
-            raise RecordError(f"move {number} ({move.kind}) is impossible: {error}") from error
+            raise RecordError(
+                f"move {number} ({move.kind}) is impossible: {error}"
+            ) from error
 
 
 def _make(move: Move, log: Log) -> None:
     state = log.state
     refuse_if_over(state)
     if move.revision <= log.revision:
-        raise RecordError(f"its revision must be above {log.revision}, not {move.revision}")
+        raise RecordError(
+            f"its revision must be above {log.revision}, not {move.revision}"
+        )
     if move.kind != "resign" and move.seat != state.current:
         raise RecordError(f"it is by seat {move.seat}, but seat {state.current} is up")
     log.skip_to(move.revision - 1)
@@ -253,7 +276,9 @@ def _make(move: Move, log: Log) -> None:
 # Writing JSON.
 
 
-def _write_opening(state: State, roll_off: RollOff | None, version: int) -> dict[str, Any]:
+def _write_opening(
+    state: State, roll_off: RollOff | None, version: int
+) -> dict[str, Any]:
     if roll_off:
         opening = {"roll_off": [face for _, face in throws_in(roll_off)]}
         return opening if version == 1 else {**opening, "scores": state.scores}
@@ -271,7 +296,9 @@ def _write_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
         try:
             text = json.dumps({key: value}, allow_nan=False)
             # The first two releases refuse a record with a number of more than 100 characters.
-            is_json = json.loads(text, parse_int=lambda digits: int(digits[:100])) == {key: value}
+            is_json = json.loads(text, parse_int=lambda digits: int(digits[:100])) == {
+                key: value
+            }
         except (TypeError, ValueError, RecursionError):
             is_json = False
         if not is_json:
@@ -283,7 +310,11 @@ def _write_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def _write_move(move: Move) -> dict[str, Any]:
-    data: dict[str, Any] = {"move": move.kind, "seat": move.seat, "revision": move.revision}
+    data: dict[str, Any] = {
+        "move": move.kind,
+        "seat": move.seat,
+        "revision": move.revision,
+    }
     if move.faces:
         data["faces"] = move.faces
     if move.counts_as:
@@ -300,28 +331,38 @@ def _parse(data: object, make_object: Callable[[list[tuple[str, Any]]], object])
     if len(data) > _MAX_BYTES:
         raise RecordError("the data is larger than 16 MiB, the limit for a record")
     try:
-        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        text = (
+            data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        )
         return json.loads(text.lstrip("\ufeff"), object_pairs_hook=make_object)
     except UnicodeDecodeError as error:
-        raise RecordError(f"the data is not Unicode text ({error}): save it as UTF-8") from error
+        raise RecordError(
+            f"the data is not Unicode text ({error}): save it as UTF-8"
+        ) from error
     except json.JSONDecodeError as error:
         raise RecordError(f"the data is cut short, or is not JSON: {error}") from error
     except ValueError:  # Python refuses to convert thousands of digits.
         raise RecordError("the data has a huge number") from None
     except RecursionError:
-        raise RecordError("the data is nested far more deeply than a record is") from None
+        raise RecordError(
+            "the data is nested far more deeply than a record is"
+        ) from None
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Read keys in any letter case, but let none stand in for one that is spelled exactly."""
     tidy = [(key.strip().lower(), value) for key, value in pairs]
-    return dict(tidy) | {key: value for key, value in pairs if key == key.strip().lower()}
+    return dict(tidy) | {
+        key: value for key, value in pairs if key == key.strip().lower()
+    }
 
 
 def _read(data: object, house_rules: Iterable[HouseRule]) -> Log:
     """Return the game that JSON data describes. Raises any `PigError`."""
     if not isinstance(data, dict) or keyword(data.get("format")) != _FORMAT:
-        raise RecordError(f'this is not a pigcore game, which has "format": "{_FORMAT}"')
+        raise RecordError(
+            f'this is not a pigcore game, which has "format": "{_FORMAT}"'
+        )
     version = checks.whole("version", _field(data, "version"), 1)
     if version > _VERSION:
         message = f"the record is of version {version}, and this release reads up to {_VERSION}"
@@ -337,11 +378,19 @@ def _read(data: object, house_rules: Iterable[HouseRule]) -> Log:
         log.open()
     elif moves:
         raise RecordError('"started" is false, but there are moves')
-    _make_moves((_read_move(move, number, version) for number, move in enumerate(moves, 1)), log)
-    if version > 1 and (scores := _field(data, "scores", list)) != list(log.state.scores):
-        raise RecordError(f"the moves give the scores {log.state.scores}, not {show(scores)}")
+    _make_moves(
+        (_read_move(move, number, version) for number, move in enumerate(moves, 1)), log
+    )
+    if version > 1 and (scores := _field(data, "scores", list)) != list(
+        log.state.scores
+    ):
+        raise RecordError(
+            f"the moves give the scores {log.state.scores}, not {show(scores)}"
+        )
     latest = checks.MAX_NUMBER if log.is_open else 0
-    log.skip_to(checks.whole("revision", _field(data, "revision"), log.revision, latest))
+    log.skip_to(
+        checks.whole("revision", _field(data, "revision"), log.revision, latest)
+    )
     log.draws = draws
     return log
 
@@ -353,24 +402,34 @@ def _read_metadata(data: object) -> dict[str, Any]:
     return metadata if isinstance(metadata, dict) else {}
 
 
-def _read_rules(data: dict[str, Any], version: int, house_rules: Iterable[HouseRule]) -> Rules:
+def _read_rules(
+    data: dict[str, Any], version: int, house_rules: Iterable[HouseRule]
+) -> Rules:
     fields = {name: _field(data, name) for name in _RULES_FIELDS}
     if isinstance(table := fields["dice"], list):
         throws = (checks.instance("a throw", throw, dict) for throw in table)
-        fields["dice"] = [{name: _field(throw, name) for name in _THROW_FIELDS} for throw in throws]
+        fields["dice"] = [
+            {name: _field(throw, name) for name in _THROW_FIELDS} for throw in throws
+        ]
     if version > 1:  # Here a key that is not known may be a rule, so it is refused.
         fields = {**data, **fields, "house_rules": _field(data, "house_rules", list)}
     # No version passes rounds over, as the moves would then be read as another game.
     fields["rounds"] = _field(data, "rounds") if version > 2 else data.get("rounds")
     rules = Rules.from_dict(fields, house_rules=house_rules)
     if version < 3 and _takes_version_3(rules):
-        raise RecordError(f"rounds and games with one seat take version 3, but this is {version}")
+        raise RecordError(
+            f"rounds and games with one seat take version 3, but this is {version}"
+        )
     return rules
 
 
-def _read_opening(data: dict[str, Any], version: int, names: tuple[str, ...], rules: Rules) -> Log:
+def _read_opening(
+    data: dict[str, Any], version: int, names: tuple[str, ...], rules: Rules
+) -> Log:
     if ("state" in data) == ("roll_off" in data):
-        raise RecordError(f'the opening must have "roll_off" or "state", but is {show(data)}')
+        raise RecordError(
+            f'the opening must have "roll_off" or "state", but is {show(data)}'
+        )
     if "state" in data:
         state = _field(data, "state", dict)
         kinds = {"scores": list, "resigned": list}
@@ -378,18 +437,26 @@ def _read_opening(data: dict[str, Any], version: int, names: tuple[str, ...], ru
         if version > 1 and _field(state, "last_throw") is not None:
             fields["last_throw"] = rules.dice.find(*_field(state, "last_throw", list))
         if version > 2:
-            fields["rounds_left"] = _field(state, "rounds_left", int if rules.rounds else None)
+            fields["rounds_left"] = _field(
+                state, "rounds_left", int if rules.rounds else None
+            )
         return Log(names, State(**fields, rules=rules))
     if len(names) == 1:
-        raise RecordError('a game with one seat has no roll-off: its opening must have "state"')
+        raise RecordError(
+            'a game with one seat has no roll-off: its opening must have "state"'
+        )
     faces = _field(data, "roll_off", list)
     roll_off = thrown(len(names), map(check_face, faces))
     if len(faces) > len(throws_in(roll_off)):
-        raise RecordError(f"the roll-off goes on after seat {roll_off.winner} has won it")
+        raise RecordError(
+            f"the roll-off goes on after seat {roll_off.winner} has won it"
+        )
     if (first := roll_off.winner) is None:
         raise RecordError("the roll-off stops before anybody has won it")
     scores = _field(data, "scores", list) if version > 1 else [0] * len(names)
-    scores = [checks.whole("a head start", score, 0, target_of(rules) - 1) for score in scores]
+    scores = [
+        checks.whole("a head start", score, 0, target_of(rules) - 1) for score in scores
+    ]
     return Log(names, State(scores, current=first, first=first, rules=rules), roll_off)
 
 
@@ -404,7 +471,10 @@ def _read_move(data: object, number: int, version: int) -> Move:
         if kind == "roll" and version > 1 and "counts_as" in move:
             counted = _field(move, "counts_as", dict)
             points = checks.whole("its points", _field(counted, "points"))
-            counts_as = points, checks.member("its effect", _field(counted, "effect"), Effect).value
+            counts_as = (
+                points,
+                checks.member("its effect", _field(counted, "effect"), Effect).value,
+            )
     except PigError as error:
         raise RecordError(f"move {number} is malformed: {error}") from error
     return Move(kind, seat, revision, tuple(faces), counts_as)
@@ -413,4 +483,6 @@ def _read_move(data: object, number: int, version: int) -> Move:
 def _field(data: dict[str, Any], name: str, kind: type | None = None) -> Any:
     if name not in data:
         raise RecordError(f'"{name}" is missing from {show(data)}')
-    return data[name] if kind is None else checks.instance(f'"{name}"', data[name], kind)
+    return (
+        data[name] if kind is None else checks.instance(f'"{name}"', data[name], kind)
+    )

@@ -47,16 +47,22 @@ def names_of(players: Iterable[object]) -> tuple[str, ...]:
     return names
 
 
-def seat_of(name: object, names: tuple[str, ...], error: type[PigError] = SetupError) -> int:
+def seat_of(
+    name: object, names: tuple[str, ...], error: type[PigError] = SetupError
+) -> int:
     if name not in names:
         message = f"{show(name)} has no seat in this game: its players are {names}"
         raise coded(error(message), "unknown-player", player=shown(name))
     return names.index(name)
 
 
-def opening_scores(head_start: object, names: tuple[str, ...], rules: Rules) -> list[int]:
+def opening_scores(
+    head_start: object, names: tuple[str, ...], rules: Rules
+) -> list[int]:
     if not isinstance(head_start, Mapping):
-        raise SetupError(f"head_start must be a dict of scores by name, not {show(head_start)}")
+        raise SetupError(
+            f"head_start must be a dict of scores by name, not {show(head_start)}"
+        )
     scores, most = [0] * len(names), target_of(rules) - 1
     hopeless = scores_that_cannot_finish(rules) if head_start else []
     for name, score in head_start.items():
@@ -65,9 +71,13 @@ def opening_scores(head_start: object, names: tuple[str, ...], rules: Rules) -> 
             scores[seat] = checks.whole(f"the head start of {name}", score, 0, most)
             if scores[seat] in hopeless:
                 why = f"no throws lead from {score} to exactly {rules.target}"
-                raise SetupError(f"{name} could never win, as {why}: give another head start")
+                raise SetupError(
+                    f"{name} could never win, as {why}: give another head start"
+                )
         except SetupError as error:
-            most = hopeless[0] - 1 if hopeless else most  # A player is told only what will work.
+            most = (
+                hopeless[0] - 1 if hopeless else most
+            )  # A player is told only what will work.
             raise coded(error, "bad-head-start", player=name, most=most) from None
     return scores
 
@@ -75,14 +85,18 @@ def opening_scores(head_start: object, names: tuple[str, ...], rules: Rules) -> 
 class Seat:
     """One player of one game, who sat down at this revision."""
 
-    def __init__(self, player: Participant, number: int, seed: int | None, revision: int) -> None:
+    def __init__(
+        self, player: Participant, number: int, seed: int | None, revision: int
+    ) -> None:
         self.player, self.name = player, name_of(player)
         self.is_plain_name = isinstance(player, str)
         self.owner: object = player
         self.has_reset = False
         self._reset: Callable[[], object] | None = None
         self.observe: Listener | None = None
-        self.unsubscribe: Callable[[], None] | None = None  # Set once it observes the game.
+        self.unsubscribe: Callable[[], None] | None = (
+            None  # Set once it observes the game.
+        )
         self._policy: Callable[[State], object] | None = None
         self._decider: Any = None
         if self.is_plain_name:
@@ -111,7 +125,9 @@ class Seat:
         if self._policy:
             return self._policy(state) if state.can_hold else ROLL
         if self.is_plain_name:
-            message = f"{self.name} is a plain name, with nobody to ask: roll() or hold()"
+            message = (
+                f"{self.name} is a plain name, with nobody to ask: roll() or hold()"
+            )
             raise IllegalMoveError(message)
         if not can_await and is_async(self._decider.decide):
             message = f"{self.name} is an async player: await game.play_async() instead"

@@ -27,7 +27,9 @@ from .._support.tracebacks import PACKAGE_PREFIX
 
 # A worker may unpickle in several threads, and none must see a module that is half run.
 _RUNNING_A_FILE = RLock()
-_EDITS: Counter[str] = Counter()  # For each package: how often it was found to be out of date.
+_EDITS: Counter[str] = (
+    Counter()
+)  # For each package: how often it was found to be out of date.
 
 SUFFIXES = ".py", ".ipynb"
 IPYTHON_COMMAND = r"[ \t]*(%+[a-z]|![^=]|\w+ *= *[%!]|[\w.]+\?+\r?$)"
@@ -35,7 +37,9 @@ IPYTHON_COMMAND = r"[ \t]*(%+[a-z]|![^=]|\w+ *= *[%!]|[\w.]+\?+\r?$)"
 _FOREIGN_CELL = r"(?s)\A(\s*%%(?!time\b|capture|writefile[^\n]*\.py)\w+).*"
 
 
-def run_file(path: str, source: bytes, helpers_first: bool, levels: int) -> tuple[ModuleType, int]:
+def run_file(
+    path: str, source: bytes, helpers_first: bool, levels: int
+) -> tuple[ModuleType, int]:
     """Run a file once for each version of it and its helpers. Return its module and its edition.
 
     The module has a name that every process agrees on. The edition rises when a helper is edited.
@@ -44,7 +48,9 @@ def run_file(path: str, source: bytes, helpers_first: bool, levels: int) -> tupl
     """
     import hashlib  # Only now, as it is slow to import.
 
-    digest = hashlib.sha256(b"%b\0%d%d\0%b" % (os.fsencode(path), helpers_first, levels, source))
+    digest = hashlib.sha256(
+        b"%b\0%d%d\0%b" % (os.fsencode(path), helpers_first, levels, source)
+    )
     name = PACKAGE_PREFIX + digest.hexdigest()[:16]
     with _RUNNING_A_FILE:
         if any(package.is_edited() for package in _packages(name)):
@@ -78,16 +84,24 @@ def _as_text(code: str | bytes) -> str:
 def _code_in(path: str, source: bytes) -> dict[str, str | bytes]:
     """Return a file's code, or each code cell of a notebook, by what a traceback is to call it."""
     if not path.lower().endswith(".ipynb"):
-        encoding = json.detect_encoding(source)  # `compile` takes neither UTF-16 nor UTF-32.
-        return {path: source if encoding.startswith("utf-8") else source.decode(encoding)}
+        encoding = json.detect_encoding(
+            source
+        )  # `compile` takes neither UTF-16 nor UTF-32.
+        return {
+            path: source if encoding.startswith("utf-8") else source.decode(encoding)
+        }
     try:
         return {
-            f"{path}, cell {number}": re.sub(_FOREIGN_CELL, r"\1", "".join(cell["source"]))
+            f"{path}, cell {number}": re.sub(
+                _FOREIGN_CELL, r"\1", "".join(cell["source"])
+            )
             for number, cell in enumerate(json.loads(source)["cells"], 1)
             if cell["cell_type"] == "code"
         }
     except (ValueError, LookupError, TypeError):
-        raise ValueError("it is no notebook in Jupyter's format: save it again") from None
+        raise ValueError(
+            "it is no notebook in Jupyter's format: save it again"
+        ) from None
 
 
 def _compiled(code: str | bytes, place: str) -> CodeType:
@@ -99,7 +113,9 @@ def _compiled(code: str | bytes, place: str) -> CodeType:
             lines, at = re.split(r"\r\n?|\n", _as_text(code)), (error.lineno or 1) - 1
             if not re.match(IPYTHON_COMMAND, "".join(lines[at : at + 1])):
                 raise
-            lines[at] = re.sub(r"%time +(.+)|\S.*", lambda timed: timed[1] or "pass", lines[at])
+            lines[at] = re.sub(
+                r"%time +(.+)|\S.*", lambda timed: timed[1] or "pass", lines[at]
+            )
             code = "\n".join(lines)
 
 
@@ -109,12 +125,21 @@ def _run_magic(name: str, line: str = "", cell: str = "") -> None:
 
 
 # What a notebook, and a file exported from one, use without importing it.
-_SHELL = dict.fromkeys(["run_line_magic", "run_cell_magic", "magic", "system"], _run_magic)
-_IPYTHON = {"display": lambda *_, **__: None, "get_ipython": lambda: SimpleNamespace(**_SHELL)}
+_SHELL = dict.fromkeys(
+    ["run_line_magic", "run_cell_magic", "magic", "system"], _run_magic
+)
+_IPYTHON = {
+    "display": lambda *_, **__: None,
+    "get_ipython": lambda: SimpleNamespace(**_SHELL),
+}
 
 
 def _packages(prefix: str) -> list[_Package]:
-    return [p for p in sys.meta_path if isinstance(p, _Package) and p.name.startswith(prefix)]
+    return [
+        p
+        for p in sys.meta_path
+        if isinstance(p, _Package) and p.name.startswith(prefix)
+    ]
 
 
 def _stem(path: str) -> str:
@@ -132,7 +157,9 @@ class _Package:
         self.name, self._main = name, f"{name}.{_stem(path)}"
         self._path, self._source, self._helpers_first = path, source, helpers_first
         self._folders = [*map(str, Path(path).parents[: levels + 1])]
-        self._helpers: dict[str, bytes] = {}  # Each file that it has imported, as it was then.
+        self._helpers: dict[
+            str, bytes
+        ] = {}  # Each file that it has imported, as it was then.
         self._owns = cache(self._look_for)  # A function may import at every decision.
         self.builtins = {**_IPYTHON, **vars(builtins), "__import__": self._import}
 
@@ -154,7 +181,10 @@ class _Package:
         try:
             import_module(self._main)
         except ImportError as error:
-            package, path = sys.modules[self.name], os.path.join(self._folders[0], "__init__.py")
+            package, path = (
+                sys.modules[self.name],
+                os.path.join(self._folders[0], "__init__.py"),
+            )
             if error.name != self.name or not os.path.isfile(path):
                 raise
             package.__file__ = path
@@ -180,7 +210,9 @@ class _Package:
         self, name: str, folders: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
         if name == self._main:
-            return spec_from_file_location(name, self._path, loader=_Loader(name, self._path, self))
+            return spec_from_file_location(
+                name, self._path, loader=_Loader(name, self._path, self)
+            )
         if not name.startswith(self.name):
             return None
         spec = PathFinder.find_spec(name, folders)
@@ -189,10 +221,17 @@ class _Package:
         return spec
 
     def _import(
-        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Any = (),
+        level: int = 0,
     ) -> ModuleType:
         if 1 < level <= len(self._folders) and globals["__package__"] == self.name:
-            above = os.path.basename(self._folders[level - 1])  # As in `from ..dice import odds`.
+            above = os.path.basename(
+                self._folders[level - 1]
+            )  # As in `from ..dice import odds`.
             globals, level = {"__package__": f"{self.name}.{above}"}, 1
         # C code, such as pickle's, passes an empty list, and then reads the name from sys.modules.
         if level or fromlist == [] or not self._owns(name.partition(".")[0]):
@@ -204,7 +243,9 @@ class _Package:
         own = PathFinder.find_spec(name, self._folders)
         if own is None or name == "pigcore":
             return False
-        if own.origin and own.origin == getattr(sys.modules.get(name), "__file__", None):
+        if own.origin and own.origin == getattr(
+            sys.modules.get(name), "__file__", None
+        ):
             return False  # The program has imported that very file itself, and means to share it.
         # Neither a folder of data nor a random.py that imports random hides an installed module.
         is_beside = own.origin and _is_within(self._folders[0], own.origin)
@@ -221,7 +262,11 @@ class _Package:
         Such are `importlib.import_module`, and imports from a subfolder that the file has put on
         `sys.path`. That subfolder becomes one of the package's.
         """
-        home, old_path, old_modules = self._folders[0], sys.path.copy(), set(sys.modules)
+        home, old_path, old_modules = (
+            self._folders[0],
+            sys.path.copy(),
+            set(sys.modules),
+        )
         sys.path.append(home)
         # Bytecode would hide an edit that was made within the same second.
         old_setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -229,21 +274,36 @@ class _Package:
             yield
         finally:
             sys.dont_write_bytecode = old_setting
-            added = {entry: os.path.abspath(entry) for entry in sys.path if entry not in old_path}
+            added = {
+                entry: os.path.abspath(entry)
+                for entry in sys.path
+                if entry not in old_path
+            }
             inside = [entry for entry in added if _is_within(home, added[entry])]
-            sys.path[:] = [*old_path, *(entry for entry in added if entry not in inside)]
+            sys.path[:] = [
+                *old_path,
+                *(entry for entry in added if entry not in inside),
+            ]
             self._folders += [added[entry] for entry in inside if added[entry] != home]
             new_modules = sys.modules.keys() - old_modules
-            own = {name for name in new_modules if "." not in name and self._has_file_of(name)}
+            own = {
+                name
+                for name in new_modules
+                if "." not in name and self._has_file_of(name)
+            }
             for name in new_modules:
                 if name.partition(".")[0] in own:
                     with suppress(OSError):  # A folder has no file.
-                        self.read(getattr(sys.modules.pop(name), "__file__", None) or "")
+                        self.read(
+                            getattr(sys.modules.pop(name), "__file__", None) or ""
+                        )
 
     def _has_file_of(self, name: str) -> bool:
         """Whether an imported top-level module is the one that the package's folders have."""
         spec = PathFinder.find_spec(name, self._folders)
-        return spec is not None and spec.origin == getattr(sys.modules[name], "__file__", None)
+        return spec is not None and spec.origin == getattr(
+            sys.modules[name], "__file__", None
+        )
 
 
 def _is_within(folder: str, path: str) -> bool:

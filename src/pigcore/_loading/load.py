@@ -32,9 +32,13 @@ from .._support.tracebacks import shown_path, what_happened
 from .importer import IPYTHON_COMMAND, SUFFIXES, run_file, text_of
 
 # A house rule that 0.2.0 pickled looks for `_house_rule_from` and `Origin` under these names.
-sys.modules["pigcore._play.loading"] = sys.modules["pigcore._play.origins"] = sys.modules[__name__]
+sys.modules["pigcore._play.loading"] = sys.modules["pigcore._play.origins"] = (
+    sys.modules[__name__]
+)
 
-_Adaptation = tuple[tuple[str, ...], Action | None]  # The arguments, and what True means.
+_Adaptation = tuple[
+    tuple[str, ...], Action | None
+]  # The arguments, and what True means.
 
 USUAL_NAME = "bot"
 """What a policy is called, and its file too, to be chosen from among others."""
@@ -89,15 +93,24 @@ def check_adaptation(arguments: Iterable[str], true_means: object) -> _Adaptatio
         if not isinstance(name, str) or name not in _GETTERS:
             known = ", ".join(sorted(_GETTERS))
             raise SetupError(f"there is no argument {show(name)}: choose from {known}")
-    return names, None if true_means is None else checks.member("true_means", true_means, Action)
+    return names, None if true_means is None else checks.member(
+        "true_means", true_means, Action
+    )
 
 
 class _AdaptedPolicy(Wrapper):
-    def __init__(self, function: Any, arguments: tuple[str, ...], if_true: Action | None) -> None:
-        self.__name__: str = getattr(function, "__name__", None) or type(function).__name__
+    def __init__(
+        self, function: Any, arguments: tuple[str, ...], if_true: Action | None
+    ) -> None:
+        self.__name__: str = (
+            getattr(function, "__name__", None) or type(function).__name__
+        )
         self._function, self._arguments, self._if_true = function, arguments, if_true
         self._if_false = HOLD if if_true is ROLL else ROLL
-        self._ask, self._getters = view_of(function).ask, [_GETTERS[name] for name in arguments]
+        self._ask, self._getters = (
+            view_of(function).ask,
+            [_GETTERS[name] for name in arguments],
+        )
         self.notes: tuple[str, ...] = ()
 
     def __call__(self, state: State, /) -> Any:
@@ -108,25 +121,41 @@ class _AdaptedPolicy(Wrapper):
             if isinstance(answer, str | bytes):
                 return self._action_for(answer)
             if not self.notes and answer not in (True, False):
-                truth = f"true: {self._if_true}" if answer else f"false: {self._if_false}"
-                self.notes = (f"It answers {show(answer)} at times, which counts as {truth}.",)
+                truth = (
+                    f"true: {self._if_true}" if answer else f"false: {self._if_false}"
+                )
+                self.notes = (
+                    f"It answers {show(answer)} at times, which counts as {truth}.",
+                )
         return self._if_true if answer else self._if_false
 
     def _action_for(self, text: str | bytes) -> Action:
         if (word := text.strip().lower()) in (ROLL, HOLD):
             return ROLL if word == ROLL else HOLD
         way_out = 'answer True or False, or "roll" or "hold"'
-        raise PolicyError(f"{self.__name__} answered {show(text)}, which is no action: {way_out}")
+        raise PolicyError(
+            f"{self.__name__} answered {show(text)}, which is no action: {way_out}"
+        )
 
     def view(self) -> PolicyView:
-        inner, arguments, if_true = view_of(self._function), self._arguments, self._if_true
+        inner, arguments, if_true = (
+            view_of(self._function),
+            self._arguments,
+            self._if_true,
+        )
         kind = type(inner.policy)
-        answers_actions = kind.__module__.startswith("pigcore.") and not issubclass(kind, Wrapper)
-        if not arguments and (if_true is None or answers_actions):  # No answer would change.
+        answers_actions = kind.__module__.startswith("pigcore.") and not issubclass(
+            kind, Wrapper
+        )
+        if not arguments and (
+            if_true is None or answers_actions
+        ):  # No answer would change.
             return inner
         view = attrs.evolve(inner, policy=self, ask=self.__call__)
         if draw := inner.drawing_from:
-            view.drawing_from = lambda rng: _AdaptedPolicy(draw(rng), arguments, if_true)
+            view.drawing_from = lambda rng: _AdaptedPolicy(
+                draw(rng), arguments, if_true
+            )
         return view
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -134,7 +163,9 @@ class _AdaptedPolicy(Wrapper):
 
     def __repr__(self) -> str:
         truth = [f"true_means={self._if_true.value!r}"] if self._if_true else []
-        return f"adapt({', '.join([self.__name__, *map(repr, self._arguments), *truth])})"
+        return (
+            f"adapt({', '.join([self.__name__, *map(repr, self._arguments), *truth])})"
+        )
 
 
 def notes_of(view: PolicyView) -> tuple[str, ...]:
@@ -142,12 +173,16 @@ def notes_of(view: PolicyView) -> tuple[str, ...]:
     return view.policy.notes if isinstance(view.policy, _AdaptedPolicy) else ()
 
 
-def _adapted(function: Any, arguments: tuple[str, ...], if_true: Action | None) -> Policy:
+def _adapted(
+    function: Any, arguments: tuple[str, ...], if_true: Action | None
+) -> Policy:
     if isinstance(function, type) or not callable(function):
         raise SetupError(f"adapt takes a function, not {show(function)}")
     policy = _AdaptedPolicy(function, arguments, if_true)
     asked = view_of(function).ask if isinstance(function, Wrapper) else function
-    if is_async(asked) or inspect.isgeneratorfunction(asked):  # All its answers would be true.
+    if is_async(asked) or inspect.isgeneratorfunction(
+        asked
+    ):  # All its answers would be true.
         way_out = "write it without async and yield"
         raise SetupError(f"{policy.__name__} must return its answer: {way_out}")
     try:
@@ -209,7 +244,11 @@ class LoadedPolicy(Wrapper):
     """A user's policy, and how to find it again in another process. It loads at its first use."""
 
     def __init__(
-        self, origin: Origin, adaptation: _Adaptation, policy: Any = None, edition: int = 0
+        self,
+        origin: Origin,
+        adaptation: _Adaptation,
+        policy: Any = None,
+        edition: int = 0,
     ) -> None:
         self._origin, self._adaptation, self.label = origin, adaptation, origin.label
         self._policy: Policy | None = policy
@@ -223,11 +262,15 @@ class LoadedPolicy(Wrapper):
         """Return the user's own object, or its adapter."""
         if self._policy is None:
             arguments, true_means = self._adaptation
-            name, found, self._edition = self._origin.find("policy", len(arguments) or 1)
+            name, found, self._edition = self._origin.find(
+                "policy", len(arguments) or 1
+            )
             if not callable(found):
                 if not callable(getattr(found, "decide", None)):
                     way_out = "name a function of the state"
-                    raise SetupError(f"{name} is {show(found)}, not a policy: {way_out}")
+                    raise SetupError(
+                        f"{name} is {show(found)}, not a policy: {way_out}"
+                    )
                 found = PlayerAsPolicy(found)
             if arguments or true_means:
                 found = _adapted(found, arguments, true_means)
@@ -260,7 +303,9 @@ class LoadedPolicy(Wrapper):
         return f"load_policy({str(self._origin)!r})"
 
 
-def _unpickle(origin: Origin, adaptation: _Adaptation, pickled: bytes | None) -> LoadedPolicy:
+def _unpickle(
+    origin: Origin, adaptation: _Adaptation, pickled: bytes | None
+) -> LoadedPolicy:
     import pickle
 
     _, edition = origin.run()  # The pickle names classes and functions in that module.
@@ -301,7 +346,9 @@ class _LoadedHouseRule:
     def __attrs_post_init__(self) -> None:
         name = name_of_rule(self._rule)
         self.__name__ = str(self._origin.name) if name == "<lambda>" else name
-        self.__doc__ = self._rule.__doc__  # Its first line describes the rule to players.
+        self.__doc__ = (
+            self._rule.__doc__
+        )  # Its first line describes the rule to players.
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         return self._rule(turn, throw)
@@ -356,11 +403,17 @@ class Origin:
                 source = file.read()
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
-            raise SetupError(f"cannot read {where!r} ({reason}): check the path") from error
+            raise SetupError(
+                f"cannot read {where!r} ({reason}): check the path"
+            ) from error
         command = rf"(?m)^{IPYTHON_COMMAND}|get_ipython\(\)\."
         has_commands = re.search(command, text_of(path, source))
-        notes = ("Its commands for IPython, such as %matplotlib or !pip, are left out.",)
-        return cls(path, source, name, label=Label(where, notes=notes if has_commands else ()))
+        notes = (
+            "Its commands for IPython, such as %matplotlib or !pip, are left out.",
+        )
+        return cls(
+            path, source, name, label=Label(where, notes=notes if has_commands else ())
+        )
 
     @property
     def _shown(self) -> str:
@@ -378,15 +431,21 @@ class Origin:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            if isinstance(error, EOFError | SystemExit):  # It has asked for input, or has ended.
+            if isinstance(
+                error, EOFError | SystemExit
+            ):  # It has asked for input, or has ended.
                 vars(error)["__notes__"] = [MAIN_GUARD]
             cause = what_happened(error)
-            raise SetupError(f"cannot load {self._shown}, as it raised {cause}") from error
+            raise SetupError(
+                f"cannot load {self._shown}, as it raised {cause}"
+            ) from error
 
     def check_unedited(self, edition: int) -> None:
         """Refuse to send a worker what it would run with other helpers than it has here."""
         if self.run()[1] != edition:
-            raise SetupError(f"a module that {str(self)!r} imports was edited: load it again")
+            raise SetupError(
+                f"a module that {str(self)!r} imports was edited: load it again"
+            )
 
     def find(self, what: str, arguments: int) -> tuple[str, Any, int]:
         """Return the name, a new object that takes so many arguments, and the helpers' edition."""
@@ -405,7 +464,9 @@ class Origin:
         try:
             return name, found(), edition
         except (Exception, SystemExit) as error:
-            message = f"{name}() raised {what_happened(error)}; name an instance instead"
+            message = (
+                f"{name}() raised {what_happened(error)}; name an instance instead"
+            )
             raise SetupError(message) from error
 
     def _only_name(self, module: ModuleType, what: str, arguments: int) -> str:
@@ -416,7 +477,9 @@ class Origin:
         if len(names := names or [*candidates]) == 1:
             return names[0]
         if not names:
-            raise SetupError(f"{self._shown} defines no {what}: write one, as a function")
+            raise SetupError(
+                f"{self._shown} defines no {what}: write one, as a function"
+            )
         flag = ", or with --name" if what == "policy" else ""
         raise SetupError(
             f"{self._shown} has {', '.join(names[:10])}: say which is the {what}, "
@@ -433,18 +496,31 @@ def _candidates(module: ModuleType) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in vars(module).items():
         # From Python 3.14, a `partial` counts as a routine, though it is at home in functools.
-        if (inspect.isroutine(value) and not isinstance(value, partial)) or inspect.isclass(value):
-            is_own = getattr(getattr(value, "__self__", value), "__module__", "") == module.__name__
+        if (
+            inspect.isroutine(value) and not isinstance(value, partial)
+        ) or inspect.isclass(value):
+            is_own = (
+                getattr(getattr(value, "__self__", value), "__module__", "")
+                == module.__name__
+            )
         else:  # An object that is at home in a library, such as typing.Optional, has a name there.
             home = inspect.getmodule(type(value))
-            is_type_hint = type(value).__module__ in ("typing", "types", "collections.abc")
+            is_type_hint = type(value).__module__ in (
+                "typing",
+                "types",
+                "collections.abc",
+            )
             is_own = home is module or not (hasattr(home, name) or is_type_hint)
         is_new = all(value is not other for other in found.values())
         if is_own and is_new and not name.startswith("_") and _entry_point(value):
             found[name] = value
     # A class whose instance is there is only the means to make that.
     kinds = [type(value) for value in found.values()]
-    return {name: value for name, value in found.items() if not any(value is k for k in kinds)}
+    return {
+        name: value
+        for name, value in found.items()
+        if not any(value is k for k in kinds)
+    }
 
 
 def _entry_point(value: Any) -> Any:

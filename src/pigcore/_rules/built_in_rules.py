@@ -28,10 +28,14 @@ class TwiceInARow(BuiltInRule):
     _required = ("faces",)
     _word, _short_forms = "twice-in-a-row", {"two-sixes": {"faces": [6]}}
 
-    def __init__(self, *faces: SupportsIndex | str, effect: Effect | str = Effect.WIPE) -> None:
+    def __init__(
+        self, *faces: SupportsIndex | str, effect: Effect | str = Effect.WIPE
+    ) -> None:
         effect = checks.member("effect", effect, Effect)
         if effect not in (WIPE, BUST):
-            raise SetupError(f"the effect of TwiceInARow must be wipe or bust, not {effect}")
+            raise SetupError(
+                f"the effect of TwiceInARow must be wipe or bust, not {effect}"
+            )
         self.__attrs_init__(_in_order(Throw(faces, effect=effect).faces), effect)
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
@@ -43,7 +47,9 @@ class TwiceInARow(BuiltInRule):
         return throw
 
     def _is_it(self, throw: Throw) -> bool:
-        if len(throw.faces) == 1:  # Most games have one die, and sorting would slow them down.
+        if (
+            len(throw.faces) == 1
+        ):  # Most games have one die, and sorting would slow them down.
             return throw.faces == self.faces
         return _in_order(throw.faces) == self.faces
 
@@ -71,7 +77,10 @@ class MinimumHold(BuiltInRule):
     opening_only: bool
 
     _required = ("points",)
-    _word, _short_forms = "minimum-hold", {"minimum": {}, "opening": {"opening_only": True}}
+    _word, _short_forms = (
+        "minimum-hold",
+        {"minimum": {}, "opening": {"opening_only": True}},
+    )
 
     def __init__(self, points: SupportsIndex, *, opening_only: bool = False) -> None:
         self.__attrs_init__(
@@ -164,17 +173,28 @@ def _gaps_that_close(rules: Rules) -> int:
         while points < target:
             sums |= (sums << points) & ((1 << target) - 1)
             points *= 2
-    return reduce(or_, {sums << throw.points for throw in dice.throws if throw.effect is SCORE})
+    return reduce(
+        or_, {sums << throw.points for throw in dice.throws if throw.effect is SCORE}
+    )
 
 
 def scores_that_cannot_finish(rules: Rules) -> list[int]:
     """Return the scores from which a player surely never hits an exact target, lowest first."""
     can_start_again = any(throw.effect is WIPE for throw in rules.dice.throws)
-    if can_start_again or not _all_built_in(rules) or ExactTarget() not in rules.house_rules:
+    if (
+        can_start_again
+        or not _all_built_in(rules)
+        or ExactTarget() not in rules.house_rules
+    ):
         return []
     gaps = range(rules.target, 0, -1)
-    if any(isinstance(rule, TwiceInARow) and rule.effect is WIPE for rule in rules.house_rules):
-        gaps = gaps[-least_points(rules.dice) :]  # Here the first throw leaves no room for another.
+    if any(
+        isinstance(rule, TwiceInARow) and rule.effect is WIPE
+        for rule in rules.house_rules
+    ):
+        gaps = gaps[
+            -least_points(rules.dice) :
+        ]  # Here the first throw leaves no room for another.
     closing = _gaps_that_close(rules)
     return [rules.target - gap for gap in gaps if not closing >> gap & 1]
 

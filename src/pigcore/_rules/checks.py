@@ -61,7 +61,9 @@ def member(what: str, value: object, words: type[_W]) -> _W:
     try:
         return words(keyword(value))
     except ValueError:
-        raise SetupError(f"{what} must be one of {', '.join(words)}, not {show(value)}") from None
+        raise SetupError(
+            f"{what} must be one of {', '.join(words)}, not {show(value)}"
+        ) from None
 
 
 def instance(what: str, value: object, kind: type[_T]) -> _T:
@@ -93,12 +95,17 @@ def label(what: str, value: object) -> str:
         raise coded(SetupError(message), "name-too-long", most=MAX_TEXT)
     if not text.isprintable():
         kinds = {char: unicodedata.category(char) for char in text}
-        if any(k in ("Cc", "Cs", "Zl", "Zp") or c in _DIRECTION_CONTROLS for c, k in kinds.items()):
+        if any(
+            k in ("Cc", "Cs", "Zl", "Zp") or c in _DIRECTION_CONTROLS
+            for c, k in kinds.items()
+        ):
             message = f"{what} must have no control characters, but {show(text)} has"
             raise coded(SetupError(message), "bad-name")
         visible = "".join(char for char, kind in kinds.items() if kind != "Cf")
     if not visible.strip():
-        raise coded(SetupError(f"{what} must not be blank, but {show(text)} is"), "blank-name")
+        raise coded(
+            SetupError(f"{what} must not be blank, but {show(text)} is"), "blank-name"
+        )
     return text
 
 
@@ -110,14 +117,18 @@ def choice(what: str, value: object, known: Collection[str]) -> str:
     by_keyword = {keyword(word): word for word in known}
     if keyword(value) not in by_keyword:
         close = nearest(keyword(value), known)
-        way_out = f'did you mean "{close}"?' if close else f"choose one of {', '.join(known)}"
+        way_out = (
+            f'did you mean "{close}"?' if close else f"choose one of {', '.join(known)}"
+        )
         raise SetupError(f"{show(value)} is no {what}: {way_out}")
     return by_keyword[keyword(value)]
 
 
 def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     """Return the known word that is most like a mistyped one, if any is like enough."""
-    from difflib import get_close_matches  # Slow to import, and only a mistake needs it.
+    from difflib import (
+        get_close_matches,
+    )  # Slow to import, and only a mistake needs it.
 
     return next(iter(get_close_matches(word[:MAX_TEXT], known, 1, likeness)), None)
 
@@ -150,7 +161,9 @@ def tag(what: str, data: object, key: str, known: Collection[str]) -> str:
     raise SetupError(f'"{key}" is missing from {what}, which has {show([*data])}')
 
 
-def check_follows(what: str, given: Mapping[str, Any], worked_out: Mapping[str, Any]) -> None:
+def check_follows(
+    what: str, given: Mapping[str, Any], worked_out: Mapping[str, Any]
+) -> None:
     """Refuse data in which a value that follows from the others is not what it should be."""
     for name, value in worked_out.items():
         if name in given and given[name] != value:
@@ -176,10 +189,14 @@ def error_from_dict(data: Mapping[str, Any]) -> PigError:
     for name, wanted in (CODES.get(code, {}) | CODES[kind.code]).items():
         if type(details.get(name)) is not wanted:
             found = show(details[name]) if name in details else "missing"
-            raise SetupError(f'"{name}" in the details must be {_IN_WORDS[wanted]}, but is {found}')
+            raise SetupError(
+                f'"{name}" in the details must be {_IN_WORDS[wanted]}, but is {found}'
+            )
     # What a class's own code always has, its constructor takes after the message.
     values = [details[name] for name in CODES[kind.code]]
-    error = kind(message, *[tuple(value) if type(value) is list else value for value in values])
+    error = kind(
+        message, *[tuple(value) if type(value) is list else value for value in values]
+    )
     error.code, error.details = code, details
     return error
 
@@ -190,10 +207,16 @@ def error_from_dict(data: Mapping[str, Any]) -> PigError:
 def evolved(value: _T, changes: dict[str, Any], what: str) -> _T:
     """Return a frozen value with some of its fields changed."""
     make: Any = type(value)
-    fields = {field.name: getattr(value, field.name) for field in attrs.fields(make) if field.init}
+    fields = {
+        field.name: getattr(value, field.name)
+        for field in attrs.fields(make)
+        if field.init
+    }
     for name in changes:
         if name not in fields:
-            raise SetupError(f"there is no {what} {name!r}: choose from {', '.join(fields)}")
+            raise SetupError(
+                f"there is no {what} {name!r}: choose from {', '.join(fields)}"
+            )
     changed: _T = make(**fields | changes)
     return changed
 
@@ -207,7 +230,9 @@ def loadable(kind: type[_T]) -> type[_T]:
         if stored.keys() >= known.keys():
             set_fields(self, stored)
         else:
-            frozen.__init__(self, **{name: stored[name] for name in stored if known[name].init})
+            frozen.__init__(
+                self, **{name: stored[name] for name in stored if known[name].init}
+            )
 
     frozen.__setstate__ = __setstate__
     return kind

@@ -75,19 +75,30 @@ class Throw:
     ) -> None:
         checked = tuple(map(_face, checks.several("faces", faces, checks.MAX_FACES)))
         if not checked:
-            raise SetupError("a throw needs at least one face, as in Throw((4,), points=4)")
+            raise SetupError(
+                "a throw needs at least one face, as in Throw((4,), points=4)"
+            )
         self._fill(checked, points, effect, checks.whole("weight", weight, 1), name)
 
     def _fill(
-        self, faces: tuple[int | str, ...], points: object, effect: str, weight: int, name: str
+        self,
+        faces: tuple[int | str, ...],
+        points: object,
+        effect: str,
+        weight: int,
+        name: str,
     ) -> None:
         """Check what a house rule may change, and set all fields."""
         effect = checks.member("effect", effect, Effect)
         points = checks.whole("points", points, 0, checks.MAX_POINTS)
         if not points and effect in (SCORE, FORCE):
-            raise SetupError(f"the throw {faces} scores 0: give it points, or effect=Effect.BUST")
+            raise SetupError(
+                f"the throw {faces} scores 0: give it points, or effect=Effect.BUST"
+            )
         if points and effect is WIPE:
-            raise SetupError(f"the throw {faces} is a wipe, so points must be 0, not {points}")
+            raise SetupError(
+                f"the throw {faces} is a wipe, so points must be 0, not {points}"
+            )
         name = "" if name == "" else checks.label("a throw's name", name)
         self.__attrs_init__(faces, points, effect, weight, name)
 
@@ -102,8 +113,13 @@ class Throw:
         has_new_effect, effect = "effect" in changes, changes.pop("effect", self.effect)
         if has_new_effect and checks.member("effect", effect, Effect) in (BUST, WIPE):
             changes.setdefault("points", 0)
-        throw = Throw.__new__(Throw)  # The solver asks for many, so do not check the faces again.
-        points, name = changes.pop("points", self.points), changes.pop("name", self.name)
+        throw = Throw.__new__(
+            Throw
+        )  # The solver asks for many, so do not check the faces again.
+        points, name = (
+            changes.pop("points", self.points),
+            changes.pop("name", self.name),
+        )
         Throw._fill(throw, self.faces, points, effect, self.weight, name)
         return checks.evolved(throw, changes, "field of a throw") if changes else throw
 
@@ -137,7 +153,9 @@ class Dice:
         by_faces: dict[tuple[object, ...], Throw] = {}
         for throw in throws:
             if checks.instance("each throw", throw, Throw).faces in by_faces:
-                raise SetupError(f"the faces {throw.faces} are listed twice: use a weight instead")
+                raise SetupError(
+                    f"the faces {throw.faces} are listed twice: use a weight instead"
+                )
             if throw.effect is BUST and throw.points:
                 raise SetupError(
                     f"the throw {throw.faces} is a bust, so points must be 0, not {throw.points}: "
@@ -146,9 +164,13 @@ class Dice:
             by_faces[throw.faces] = throw
         effects = {throw.effect for throw in throws}
         if SCORE not in effects:
-            raise SetupError("nobody could ever bank with these dice: add an Effect.SCORE throw")
+            raise SetupError(
+                "nobody could ever bank with these dice: add an Effect.SCORE throw"
+            )
         if not effects & {BUST, WIPE}:
-            raise SetupError("no throw of these dice ends a turn: add an Effect.BUST throw")
+            raise SetupError(
+                "no throw of these dice ends a turn: add an Effect.BUST throw"
+            )
         self.__attrs_init__(throws)
         object.__setattr__(self, "_by_faces", by_faces)
         object.__setattr__(self, "_sampler", Sampler(self))
@@ -182,7 +204,9 @@ class Dice:
     @property
     def chances(self) -> tuple[tuple[Throw, float], ...]:
         """Each throw with its probability."""
-        return tuple((throw, throw.weight / self._sampler.total) for throw in self.throws)
+        return tuple(
+            (throw, throw.weight / self._sampler.total) for throw in self.throws
+        )
 
     def draw(self, rng: Rng) -> Throw:
         """Throw the dice: map one ``rng.random()`` through the cumulative weights."""
@@ -192,12 +216,16 @@ class Dice:
                 return self.throws[sampler.place(draw * sampler.total)]
         except (TypeError, ValueError):
             pass
-        raise SetupError(f"rng.random() must return a number in [0, 1), not {show(draw)}")
+        raise SetupError(
+            f"rng.random() must return a number in [0, 1), not {show(draw)}"
+        )
 
     def find(self, *faces: SupportsIndex | str) -> Throw:
         """Return the throw that shows these faces, or raise :class:`UnknownThrowError`."""
         # True and 1.0 equal 1 in a dict, so they must not get as far as the look-up.
-        key = tuple(face if isinstance(face, str) else checks.as_integer(face) for face in faces)
+        key = tuple(
+            face if isinstance(face, str) else checks.as_integer(face) for face in faces
+        )
         if key not in self._by_faces:
             raise self._unknown(faces, faces[0] if len(faces) == 1 else faces)
         return self._by_faces[key]
@@ -217,7 +245,9 @@ class Dice:
         return the_one_meant(matches, given)
 
     def _called(self, words: list[str]) -> list[Throw]:
-        spelled = [(_words_of(" ".join(map(str, throw.faces))), throw) for throw in self.throws]
+        spelled = [
+            (_words_of(" ".join(map(str, throw.faces))), throw) for throw in self.throws
+        ]
         named = [(_words_of(throw.name), throw) for throw in self.throws if throw.name]
         return (
             [throw for faces, throw in spelled if faces == words]
@@ -226,8 +256,12 @@ class Dice:
         )
 
     def _unknown(self, faces: tuple[object, ...], given: object) -> UnknownThrowError:
-        known = [*dict.fromkeys(str(face) for throw in self.throws for face in throw.faces)]
-        listed = ", ".join(known if len(known) <= 12 else [*known[:10], "...", known[-1]])
+        known = [
+            *dict.fromkeys(str(face) for throw in self.throws for face in throw.faces)
+        ]
+        listed = ", ".join(
+            known if len(known) <= 12 else [*known[:10], "...", known[-1]]
+        )
         example = list(self.throws[len(self.throws) // 2].faces)
         like = " ".join(map(str, example))
         message = f"{show(given)} is no throw of these dice: give one like {like} (faces: {listed})"
@@ -248,9 +282,13 @@ class Sampler:
     """How a number in [0, 1) picks a throw: it is `throws[place(number * total)]`."""
 
     def __init__(self, dice: Dice) -> None:
-        *self.bounds, self.total = map(float, accumulate(throw.weight for throw in dice.throws))
+        *self.bounds, self.total = map(
+            float, accumulate(throw.weight for throw in dice.throws)
+        )
         self.place: Callable[[float], int] = partial(bisect_right, self.bounds)
-        if self.total == len(dice.throws):  # Every weight is 1, so there is nothing to search.
+        if self.total == len(
+            dice.throws
+        ):  # Every weight is 1, so there is nothing to search.
             self.place = floor
 
 
@@ -301,7 +339,9 @@ def _words_of(text: str) -> list[str]:
 
 def _readings(text: str) -> list[list[str]]:
     """Return what a call may mean, from the most literal reading to the freest."""
-    plain = unicodedata.normalize("NFKC", text)  # It turns full-width digits into ordinary ones.
+    plain = unicodedata.normalize(
+        "NFKC", text
+    )  # It turns full-width digits into ordinary ones.
     plain = re.sub(r"[/&;:]", " ", re.sub(r"['\u2019!]", "", plain))
     words = [word for word in _words_of(plain) if word not in _FILLERS]
     if words[:1] == ["double"]:

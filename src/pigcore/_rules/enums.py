@@ -58,4 +58,8 @@ class Ties(Word):
 # Before Python 3.12, `Action.ROLL` costs several times a global, which shows in hot loops.
 ROLL, HOLD = Action.ROLL, Action.HOLD
 SCORE, FORCE, BUST, WIPE = Effect.SCORE, Effect.FORCE, Effect.BUST, Effect.WIPE
-FIRST_TO_TARGET, ONE_MORE_TURN, SHARED = Ending.FIRST_TO_TARGET, Ending.ONE_MORE_TURN, Ties.SHARED
+FIRST_TO_TARGET, ONE_MORE_TURN, SHARED = (
+    Ending.FIRST_TO_TARGET,
+    Ending.ONE_MORE_TURN,
+    Ties.SHARED,
+)

@@ -75,7 +75,9 @@ class PigError(Exception):
     def to_dict(self) -> dict[str, Any]:
         """Return the error as JSON data, which :func:`error_from_dict` reads."""
         kind = next(kind for kind in type(self).__mro__ if kind in KINDS)
-        details = dict(getattr(self, "details", {}))  # A user's subclass may not have set any.
+        details = dict(
+            getattr(self, "details", {})
+        )  # A user's subclass may not have set any.
         return {
             "type": type_word(kind),
             "code": self.code,
@@ -84,12 +86,18 @@ class PigError(Exception):
         }
 
     def __eq__(self, other: object) -> bool:
-        return self.to_dict() == other.to_dict() if isinstance(other, PigError) else NotImplemented
+        return (
+            self.to_dict() == other.to_dict()
+            if isinstance(other, PigError)
+            else NotImplemented
+        )
 
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(self) -> tuple[object, ...]:  # A subclass's constructor may take more.
+    def __reduce__(
+        self,
+    ) -> tuple[object, ...]:  # A subclass's constructor may take more.
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 
@@ -149,7 +157,10 @@ class UnknownThrowError(IllegalMoveError):
     def __init__(self, message: str, faces: tuple[object, ...]) -> None:
         super().__init__(message)
         self.faces = faces
-        data = [face if type(face) is int and abs(face) < 2**53 else shown(face) for face in faces]
+        data = [
+            face if type(face) is int and abs(face) < 2**53 else shown(face)
+            for face in faces
+        ]
         self.details = {"faces": data}
 
 

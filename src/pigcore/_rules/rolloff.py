@@ -35,14 +35,18 @@ class RollOff:
     _throws: tuple[tuple[int, int], ...]
 
     def __init__(self, players: SupportsIndex) -> None:
-        self.__attrs_init__(checks.whole("players", players, 2, checks.MAX_PLAYERS), 0, None, ())
+        self.__attrs_init__(
+            checks.whole("players", players, 2, checks.MAX_PLAYERS), 0, None, ()
+        )
 
     def roll(self, face: SupportsIndex) -> RollOff:
         """Return the roll-off after the current seat has thrown ``face``."""
         if self.winner is not None:
             message = f"seat {self.winner} has won the roll-off: start the game"
             raise coded(IllegalMoveError(message), "roll-off-over")
-        return thrown(self.players, iter([*(face for _, face in self._throws), check_face(face)]))
+        return thrown(
+            self.players, iter([*(face for _, face in self._throws), check_face(face)])
+        )
 
     def __repr__(self) -> str:
         stage = "current" if self.winner is None else "winner"
@@ -56,7 +60,9 @@ def throws_in(roll_off: RollOff) -> tuple[tuple[int, int], ...]:
 
 def check_face(face: object) -> int:
     if (number := checks.as_integer(face)) is None or not 1 <= number <= 6:
-        message = f"a roll-off throw is a whole number from 1 to 6, not {checks.show(face)}"
+        message = (
+            f"a roll-off throw is a whole number from 1 to 6, not {checks.show(face)}"
+        )
         raise coded(UnknownThrowError(message, (face,)), "bad-roll-off-throw")
     return number
 
@@ -81,7 +87,9 @@ def thrown(players: int, faces: Iterator[int]) -> RollOff:
             if not waiting:
                 break
         if waiting or len(leaders) == 1:
-            current, winner = (waiting[0], None) if waiting else (leaders[0], leaders[0])
+            current, winner = (
+                (waiting[0], None) if waiting else (leaders[0], leaders[0])
+            )
             roll_off = RollOff.__new__(RollOff)
             roll_off.__attrs_init__(players, current, winner, tuple(throws))
             return roll_off

@@ -31,7 +31,9 @@ _LANDINGS = {
     "snouter": (10, 363),
     "jowler": (15, 73),
 }
-_OINKER_WEIGHT = 549_884  # 23/6000 of the whole: the pigs touched in 23 of Kern's 6,000 throws.
+_OINKER_WEIGHT = (
+    549_884  # 23/6000 of the whole: the pigs touched in 23 of Kern's 6,000 throws.
+)
 
 
 @checks.loadable
@@ -76,7 +78,9 @@ class Rules:
             checks.member("ties", ties, Ties),
             checks.whole("max_players", max_players, 1, checks.MAX_PLAYERS),
             house_rules=tuple(map(_check_house_rule, house_rules)),
-            rounds=None if rounds is None else checks.whole("rounds", rounds, 1, checks.MAX_ROUNDS),
+            rounds=None
+            if rounds is None
+            else checks.whole("rounds", rounds, 1, checks.MAX_ROUNDS),
         )
         for rule in house_rules:
             if isinstance(rule, BuiltInRule):
@@ -93,8 +97,12 @@ class Rules:
     def to_dict(self) -> dict[str, Any]:
         """Return the rules as JSON data. A house rule of your own is there by its name only."""
         # A preset's table never changes, so its name stands for it.
-        preset = next((name for name, known in VARIANTS.items() if known.dice == self.dice), None)
-        _by_name(self.house_rules)  # It refuses rules that their names would not tell apart.
+        preset = next(
+            (name for name, known in VARIANTS.items() if known.dice == self.dice), None
+        )
+        _by_name(
+            self.house_rules
+        )  # It refuses rules that their names would not tell apart.
         return {
             "target": self.target,
             "ending": self.ending.value,
@@ -106,7 +114,9 @@ class Rules:
         }
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], *, house_rules: Iterable[HouseRule] = ()) -> Rules:
+    def from_dict(
+        cls, data: Mapping[str, Any], *, house_rules: Iterable[HouseRule] = ()
+    ) -> Rules:
         """Read rules from JSON data, in which every key is optional.
 
         Data never holds code, so pass any rules of your own that it names as ``house_rules``.
@@ -116,12 +126,18 @@ class Rules:
         """
         most = checks.MAX_HOUSE_RULES
         own = _by_name(checks.several("house_rules", house_rules, most))
-        fields = checks.fields("the rules", data, [], ["variant", *attrs.fields_dict(Rules)])
-        variant = VARIANTS[checks.choice("variant", fields.pop("variant", "pig"), VARIANTS)]
+        fields = checks.fields(
+            "the rules", data, [], ["variant", *attrs.fields_dict(Rules)]
+        )
+        variant = VARIANTS[
+            checks.choice("variant", fields.pop("variant", "pig"), VARIANTS)
+        ]
         if "dice" in fields:
             fields["dice"] = _read_dice(fields["dice"])
         listed = checks.several("house_rules", fields.pop("house_rules", ()), most)
-        return variant.replace(**fields, house_rules=[_read_house_rule(one, own) for one in listed])
+        return variant.replace(
+            **fields, house_rules=[_read_house_rule(one, own) for one in listed]
+        )
 
     def __deepcopy__(self, memo: object) -> Rules:
         return self  # The copy of a user's house rule might not equal it.
@@ -168,7 +184,9 @@ class BuiltInRule:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if cls.__module__.startswith("pigcore."):  # A user's subclass is a rule of their own.
+        if cls.__module__.startswith(
+            "pigcore."
+        ):  # A user's subclass is a rule of their own.
             cls._kinds[cls._word] = cls
 
     @abstractmethod
@@ -187,9 +205,13 @@ def _check_target(target: object) -> int:
 
 def _check_house_rule(rule: HouseRule) -> HouseRule:
     if isinstance(rule, type):
-        raise SetupError(f"{rule.__name__} is a class: pass an instance, {rule.__name__}(...)")
+        raise SetupError(
+            f"{rule.__name__} is a class: pass an instance, {rule.__name__}(...)"
+        )
     if not callable(rule):
-        raise SetupError(f"a house rule must be a function of (turn, throw), not {show(rule)}")
+        raise SetupError(
+            f"a house rule must be a function of (turn, throw), not {show(rule)}"
+        )
     try:
         hash(rule)
     except TypeError:
@@ -212,16 +234,31 @@ def check_table_size(players: int, rules: Rules) -> None:
     """Refuse a number of players that the rules do not seat."""
     least, most = 2 if rules.max_players > 1 else 1, rules.max_players
     if not least <= players <= most:
-        takes = f"a game takes 2 to {most} players" if most > 1 else "solitaire takes 1 player"
-        way_out = "add a player" if players < least else "seat fewer, or raise Rules.max_players"
+        takes = (
+            f"a game takes 2 to {most} players"
+            if most > 1
+            else "solitaire takes 1 player"
+        )
+        way_out = (
+            "add a player"
+            if players < least
+            else "seat fewer, or raise Rules.max_players"
+        )
         code = "too-few-players" if players < least else "too-many-players"
-        raise coded(SetupError(f"{takes}, not {players}: {way_out}"), code, least=least, most=most)
+        raise coded(
+            SetupError(f"{takes}, not {players}: {way_out}"),
+            code,
+            least=least,
+            most=most,
+        )
 
 
 def refuse_solitaire(rules: Rules, cannot: str) -> None:
     """Refuse rules for one seat. `cannot` opens the error, as in "Batch cannot play"."""
     if rules.max_players == 1:
-        way_out = "use PigGame or pigcore.analysis.solitaire, or raise Rules.max_players"
+        way_out = (
+            "use PigGame or pigcore.analysis.solitaire, or raise Rules.max_players"
+        )
         raise SetupError(f"{cannot} a game with one seat, as in {rules}: {way_out}")
 
 
@@ -229,7 +266,9 @@ def refuse_rounds_or_solitaire(rules: Rules, cannot: str) -> None:
     """Refuse all but a race of two or more to the target, in the same way."""
     refuse_solitaire(rules, cannot)
     if rules.rounds:
-        way_out = "use PigGame, pigcore.arena or pigcore.analysis.solve, or play to a target"
+        way_out = (
+            "use PigGame, pigcore.arena or pigcore.analysis.solve, or play to a target"
+        )
         raise SetupError(f"{cannot} fixed rounds, as in {rules}: {way_out}")
 
 
@@ -321,11 +360,17 @@ def _by_name(house_rules: Iterable[HouseRule]) -> dict[str, HouseRule]:
         if is_built_in(rule):
             continue
         if not callable(rule):
-            raise SetupError(f"house_rules takes the rules themselves, not {show(rule)}")
+            raise SetupError(
+                f"house_rules takes the rules themselves, not {show(rule)}"
+            )
         if (name := name_of_rule(rule)) == "<lambda>":
-            raise SetupError("a house rule is stored by its name, and a lambda has none: use def")
+            raise SetupError(
+                "a house rule is stored by its name, and a lambda has none: use def"
+            )
         if own.setdefault(name, rule) != rule:
-            raise SetupError(f"two different house rules are called {show(name)}: rename one")
+            raise SetupError(
+                f"two different house rules are called {show(name)}: rename one"
+            )
     return own
 
 
@@ -340,7 +385,11 @@ def _write_house_rule(rule: HouseRule) -> dict[str, Any]:
 
 def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
     if isinstance(given, str):
-        given = {"rule": "own", "name": given.strip()} if given.strip() in own else _expand(given)
+        given = (
+            {"rule": "own", "name": given.strip()}
+            if given.strip() in own
+            else _expand(given)
+        )
     word = checks.tag("a house rule", given, "rule", [*BuiltInRule._kinds, "own"])
     what = f"the house rule {word}"
     if kind := BuiltInRule._kinds.get(word):
@@ -351,19 +400,25 @@ def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
         return kind(*faces, **fields)
     fields = checks.fields(what, given, ["name"], ["rule"])
     if (name := checks.label("a house rule's name", fields["name"])) not in own:
-        message = f"the house rule {name} is stored by name only: pass house_rules=[{name}]"
+        message = (
+            f"the house rule {name} is stored by name only: pass house_rules=[{name}]"
+        )
         raise coded(SetupError(message), "missing-house-rule", rule=name)
     return own[name]
 
 
 def _expand(text: str) -> dict[str, object]:
     """Return the full form of a built-in rule that is written as on the command line."""
-    kinds = {word: kind for kind in BuiltInRule._kinds.values() for word in kind._short_forms}
+    kinds = {
+        word: kind for kind in BuiltInRule._kinds.values() for word in kind._short_forms
+    }
     word, colon, number = text.partition(":")
     word = checks.choice("built-in house rule", word, kinds)
     form = {"rule": kinds[word]._word, **kinds[word]._short_forms[word]}
     if not colon and "points" not in kinds[word]._required:
         return form
     if not number.strip().isdecimal() or len(number) > checks.MAX_TEXT:
-        raise SetupError(f"{show(text)} needs a whole number after a colon, as in minimum:25")
+        raise SetupError(
+            f"{show(text)} needs a whole number after a colon, as in minimum:25"
+        )
     return {**form, "points": int(number)}

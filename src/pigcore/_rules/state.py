@@ -14,13 +14,25 @@ import attrs
 from . import checks
 from .checks import show
 from .dice import Throw, as_listed, read_throw, write_throw
-from .enums import BUST, FIRST_TO_TARGET, FORCE, HOLD, ONE_MORE_TURN, ROLL, SHARED, WIPE, Action
+from .enums import (
+    BUST,
+    FIRST_TO_TARGET,
+    FORCE,
+    HOLD,
+    ONE_MORE_TURN,
+    ROLL,
+    SHARED,
+    WIPE,
+    Action,
+)
 from .errors import GameOverError, IllegalMoveError, MustRollError, SetupError, coded
 from .rules import PIG, HouseRule, Rules, TurnSoFar, check_table_size, name_of_rule
 
 _T = TypeVar("_T")
 
-_OUT_OF_REACH = checks.MAX_TARGET // 2  # The least that `needed` is while rounds have no goal yet.
+_OUT_OF_REACH = (
+    checks.MAX_TARGET // 2
+)  # The least that `needed` is while rounds have no goal yet.
 
 
 @checks.loadable
@@ -97,25 +109,37 @@ class State:
         last = len(scores) - 1
         resigned = [*resigned] if isinstance(resigned, (set, frozenset)) else resigned
         resigned = checks.several("resigned seats", resigned, checks.MAX_PLAYERS)
-        last_throw = None if last_throw is None else _check_last_throw(last_throw, rules)
+        last_throw = (
+            None if last_throw is None else _check_last_throw(last_throw, rules)
+        )
         self.__attrs_init__(
             tuple([checks.whole("a score", score) for score in scores]),
             checks.whole("current", current, 0, last),
             checks.whole("turn_total", turn_total),
             checks.whole("first", first, 0, last),
             checks.instance("forced", forced, bool),
-            frozenset([checks.whole("a resigned seat", seat, 0, last) for seat in resigned]),
+            frozenset(
+                [checks.whole("a resigned seat", seat, 0, last) for seat in resigned]
+            ),
             rules,
             last_throw=last_throw if rules.house_rules else None,
             rounds_left=_check_rounds_left(rounds_left, rules),
         )
         if self.rounds_left == 0 and _plays_on(self.scores, self.resigned, rules):
-            raise SetupError(f"the tie at {self.scores} is played on: give rounds_left=1, not 0")
-        if self.current in self.resigned and last:  # Alone, nobody else could be the current one.
-            raise SetupError(f"seat {current} has resigned: make an active seat the current one")
+            raise SetupError(
+                f"the tie at {self.scores} is played on: give rounds_left=1, not 0"
+            )
+        if (
+            self.current in self.resigned and last
+        ):  # Alone, nobody else could be the current one.
+            raise SetupError(
+                f"seat {current} has resigned: make an active seat the current one"
+            )
         if (forced or last_throw) and not turn_total:
             given = "forced=True" if forced else "a last_throw"
-            raise SetupError(f"{given} follows a scoring throw: give a turn_total of at least 1")
+            raise SetupError(
+                f"{given} follows a scoring throw: give a turn_total of at least 1"
+            )
         needed, is_final_round, is_over = _standing(self)
         object.__setattr__(self, "needed", needed)
         object.__setattr__(self, "is_final_round", is_final_round)
@@ -132,7 +156,9 @@ class State:
     def opponent_scores(self) -> tuple[int, ...]:
         """The other active players' scores, in the order in which they play next."""
         if self.resigned:
-            return tuple([self.scores[seat] for seat in active_from(self, self.current)[1:]])
+            return tuple(
+                [self.scores[seat] for seat in active_from(self, self.current)[1:]]
+            )
         return self.scores[self.current + 1 :] + self.scores[: self.current]
 
     @property
@@ -156,7 +182,9 @@ class State:
         rounds = self.rules.rounds
         if self.is_over or (self.rules.ending is FIRST_TO_TARGET and not rounds):
             return ()
-        order = active_from(self, self.first if rounds else _first_once_target_is_banked(self))
+        order = active_from(
+            self, self.first if rounds else _first_once_target_is_banked(self)
+        )
         return tuple(order[order.index(self.current) + 1 :])
 
     @property
@@ -216,13 +244,17 @@ class State:
         known = {*opening(2, 0, PIG).to_dict(), "last_throw", "rounds_left"}
         given = checks.fields("a state", data, ["scores"], sorted(known))
         stored = {
-            f.name: given.pop(f.name) for f in attrs.fields(State) if f.init and f.name in given
+            f.name: given.pop(f.name)
+            for f in attrs.fields(State)
+            if f.init and f.name in given
         }
         if stored.get("last_throw") is not None:
             stored["last_throw"] = read_throw(stored["last_throw"])
         state = cls(**stored, rules=rules)
         if stored.get("last_throw") and not rules.house_rules:
-            raise SetupError('"last_throw" comes from a game with house rules: give its own rules')
+            raise SetupError(
+                '"last_throw" comes from a game with house rules: give its own rules'
+            )
         checks.check_follows("a state", given, state.to_dict())
         return state
 
@@ -243,7 +275,11 @@ class State:
         """Return the position after the mover has banked the turn total."""
         if not self.can_hold:
             refuse_if_over(self)
-            why = "the last throw forces another" if self.forced else "the turn total is 0"
+            why = (
+                "the last throw forces another"
+                if self.forced
+                else "the turn total is 0"
+            )
             error = MustRollError(f"cannot hold, as {why}: roll first")
             raise coded(error, "must-roll-again") if self.forced else error
         return after_turn(self, self.scores[self.current] + self.turn_total)
@@ -258,12 +294,18 @@ class State:
         refuse_if_over(self)
         seat = checks.whole("seat", seat, 0, len(self.scores) - 1)
         if seat in self.resigned:
-            raise IllegalMoveError(f"seat {seat} has already resigned: name an active seat")
+            raise IllegalMoveError(
+                f"seat {seat} has already resigned: name an active seat"
+            )
         resigned = self.resigned | {seat}
         staying = [other for other in active_from(self, self.current) if other != seat]
         if seat != self.current and len(staying) > 1:
             return attrs.evolve(self, resigned=resigned)
-        new_turn: dict[str, Any] = {"turn_total": 0, "forced": False, "last_throw": None}
+        new_turn: dict[str, Any] = {
+            "turn_total": 0,
+            "forced": False,
+            "last_throw": None,
+        }
         if seat == self.current and staying:
             rounds_left = _rounds_left_for(staying[0], self, self.scores, resigned)
             new_turn |= {"current": staying[0], "rounds_left": rounds_left}
@@ -274,7 +316,9 @@ def _check_rounds_left(given: object, rules: Rules) -> int | None:
     if given is None:
         return rules.rounds
     if rules.rounds is None:
-        raise SetupError(f"the rules have no rounds: give rounds_left=None, not {show(given)}")
+        raise SetupError(
+            f"the rules have no rounds: give rounds_left=None, not {show(given)}"
+        )
     return checks.whole("rounds_left", given, 0, rules.rounds)
 
 
@@ -282,7 +326,9 @@ def _check_last_throw(throw: Throw, rules: Rules) -> Throw:
     try:
         return as_listed(rules.dice, throw)
     except IllegalMoveError as error:
-        raise SetupError(f"last_throw must be a throw as it landed, but {error}") from None
+        raise SetupError(
+            f"last_throw must be a throw as it landed, but {error}"
+        ) from None
 
 
 def refuse_if_over(state: State) -> None:
@@ -293,7 +339,11 @@ def refuse_if_over(state: State) -> None:
 def active_from(state: State, start: int) -> list[int]:
     """Return the active seats in the order of play, from `start` on."""
     seats = [*range(start, len(state.scores)), *range(start)]
-    return [seat for seat in seats if seat not in state.resigned] if state.resigned else seats
+    return (
+        [seat for seat in seats if seat not in state.resigned]
+        if state.resigned
+        else seats
+    )
 
 
 # The moves, without checks.
@@ -308,13 +358,17 @@ def outcome_of(state: State, throw: Throw) -> tuple[Throw, State]:
     """Return what a throw that has landed counts as, and the position after it."""
     counted, last_throw = throw, None
     if state.rules.house_rules:
-        turn = _turn_so_far(state.score, state.turn_total, state.last_throw, state.rules)
+        turn = _turn_so_far(
+            state.score, state.turn_total, state.last_throw, state.rules
+        )
         counted, last_throw = counted_as(turn, throw), throw
     if counted.effect is BUST:
         return counted, after_turn(state, state.scores[state.current] + counted.points)
     if counted.effect is WIPE:
         return counted, after_turn(state, 0)
-    return counted, with_points(state, counted.points, counted.effect is FORCE, last_throw)
+    return counted, with_points(
+        state, counted.points, counted.effect is FORCE, last_throw
+    )
 
 
 def after_throw(state: State, throw: Throw) -> State:
@@ -349,7 +403,12 @@ def after_bust(state: State) -> State:
 
 def after_turn(state: State, score: int) -> State:
     """Leave the mover on this score, and pass the dice to the next active seat."""
-    scores, seat, resigned, rules = state.scores, state.current, state.resigned, state.rules
+    scores, seat, resigned, rules = (
+        state.scores,
+        state.current,
+        state.resigned,
+        state.rules,
+    )
     if score != scores[seat]:
         changed = [*scores]
         changed[seat] = score
@@ -361,10 +420,14 @@ def after_turn(state: State, score: int) -> State:
     elif score >= rules.target:
         first = _first_once_target_is_banked(state)
     needed = rules.target - scores[seat]
-    after = _state(scores, seat, 0, first, False, resigned, rules, None, left, needed, False, False)
+    after = _state(
+        scores, seat, 0, first, False, resigned, rules, None, left, needed, False, False
+    )
     if left is None and score < rules.target and not state.is_final_round:
         return after  # That is right until the target is near.
-    return _state(scores, seat, 0, first, False, resigned, rules, None, left, *_standing(after))
+    return _state(
+        scores, seat, 0, first, False, resigned, rules, None, left, *_standing(after)
+    )
 
 
 def draft_of(frozen: type) -> Callable[[], Any]:
@@ -409,14 +472,26 @@ def _standing(state: State) -> tuple[int, bool, bool]:
     if state.rounds_left == 1 and opponents:
         return max(0, max(opponents) + 1 - score - state.turn_total), True, False
     if state.rounds_left:
-        return max(_OUT_OF_REACH, checks.MAX_TARGET - score - state.turn_total), False, False
+        return (
+            max(_OUT_OF_REACH, checks.MAX_TARGET - score - state.turn_total),
+            False,
+            False,
+        )
     if not opponents:
-        return max(0, rules.target - score - state.turn_total), False, score >= rules.target
+        return (
+            max(0, rules.target - score - state.turn_total),
+            False,
+            score >= rules.target,
+        )
     rival = max(opponents)
     reached = score >= rules.target or rival >= rules.target
     if reached and (rules.ending is FIRST_TO_TARGET or _is_settled(state)):
         return 0, False, True
-    return max(0, max(rules.target, rival + 1) - score - state.turn_total), reached, False
+    return (
+        max(0, max(rules.target, rival + 1) - score - state.turn_total),
+        reached,
+        False,
+    )
 
 
 def _is_settled(state: State) -> bool:
@@ -484,11 +559,15 @@ def _checked(
         raise _fault(rule, turn, throw, f"changed the faces to {answer.faces}", way_out)
     if answer != again:
         way_out = "make it a pure function of its two arguments"
-        raise _fault(rule, turn, throw, f"answered {answer!r}, then {show(again)}", way_out)
+        raise _fault(
+            rule, turn, throw, f"answered {answer!r}, then {show(again)}", way_out
+        )
     return answer
 
 
-def _fault(rule: HouseRule, turn: TurnSoFar, throw: Throw, what: str, way_out: str) -> SetupError:
+def _fault(
+    rule: HouseRule, turn: TurnSoFar, throw: Throw, what: str, way_out: str
+) -> SetupError:
     name = name_of_rule(rule)
     message = (
         f"the house rule {name}, given {throw} on a score of {turn.score} with a turn total of "

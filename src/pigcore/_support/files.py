@@ -26,7 +26,9 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
                 os.fsync(file.fileno())
             _replace(draft, target)
         except OSError as error:  # Name the user's file, not the draft.
-            raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+            raise OSError(
+                error.errno, error.strerror or str(error), os.fspath(path)
+            ) from error
         finally:
             with suppress(OSError):
                 os.unlink(draft)

@@ -10,13 +10,19 @@ _JOINERS = "\xa0\u200c\u200d"  # Not printable to Python, but part of many names
 
 def keyword(value: object) -> str:
     """Return a word in any letter case, or with spaces or underscores, as it is written in JSON."""
-    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else ""
+    return (
+        "-".join(value.lower().replace("_", " ").split())
+        if isinstance(value, str)
+        else ""
+    )
 
 
 def folded(text: str) -> str:
     """Return text as it may be typed in a hurry: in any case, and without accents."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
-    return " ".join("".join(char for char in letters if not unicodedata.combining(char)).split())
+    return " ".join(
+        "".join(char for char in letters if not unicodedata.combining(char)).split()
+    )
 
 
 def show(value: object) -> str:
@@ -35,7 +41,9 @@ def shown(value: object) -> str:
     if not isinstance(value, str):
         return show(value)
     text = value if len(value) <= 100 else f"{value[:60]}..."
-    return "".join(char if char.isprintable() or char in _JOINERS else "?" for char in text)
+    return "".join(
+        char if char.isprintable() or char in _JOINERS else "?" for char in text
+    )
 
 
 def one_line(text: str) -> str:
@@ -45,13 +53,19 @@ def one_line(text: str) -> str:
 
 def width(text: str) -> int:
     """Return the columns that text takes: none for an accent, and two for an emoji or a kanji."""
-    spacing = [char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf")]
-    return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
+    spacing = [
+        char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf")
+    ]
+    return len(spacing) + sum(
+        unicodedata.east_asian_width(char) in "WF" for char in spacing
+    )
 
 
 def unused(name: str, is_taken: Callable[[str], bool]) -> str:
     """Return the name, with a number if it needs one, as in "Ada #2"."""
-    return next(filterfalse(is_taken, chain([name], (f"{name} #{n}" for n in count(2)))))
+    return next(
+        filterfalse(is_taken, chain([name], (f"{name} #{n}" for n in count(2))))
+    )
 
 
 class Displayed:

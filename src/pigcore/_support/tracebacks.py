@@ -13,7 +13,9 @@ FOLDER_PREFIX = "pigcore-class-"
 
 _PIGCORE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 _PYTHON = "<frozen ", "<attrs ", os.path.join(os.path.dirname(os.__file__), "")
-_INSTALLED = r"[/\\](site|dist)-packages[/\\]|\.(pyx|pxd|pxi)$"  # Cython's paths are relative.
+_INSTALLED = (
+    r"[/\\](site|dist)-packages[/\\]|\.(pyx|pxd|pxi)$"  # Cython's paths are relative.
+)
 
 
 def what_happened(error: BaseException) -> str:
@@ -35,7 +37,10 @@ def place_of(error: BaseException) -> str:
     """Return the `users_place` that an exception came through."""
     import traceback  # Only now, as it is slow to import.
 
-    places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    places = [
+        (f.f_code.co_filename, line)
+        for f, line in traceback.walk_tb(error.__traceback__)
+    ]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         places.append((error.filename, error.lineno))
     return users_place(places)

@@ -14,9 +14,31 @@ COUNTS = {
 
 # The faces and names of the presets' throws, and the names that built-in house rules give a throw.
 WORDS = (
-    *("heads", "tails", "dot", "plain", "razorback", "trotter", "snouter", "jowler", "oinker"),
-    *("sider", "pig out", "double razorback", "double trotter", "double snouter", "double jowler"),
-    *("twice in a row", "under the minimum", "past the target", "too close to the target"),
+    *(
+        "heads",
+        "tails",
+        "dot",
+        "plain",
+        "razorback",
+        "trotter",
+        "snouter",
+        "jowler",
+        "oinker",
+    ),
+    *(
+        "sider",
+        "pig out",
+        "double razorback",
+        "double trotter",
+        "double snouter",
+        "double jowler",
+    ),
+    *(
+        "twice in a row",
+        "under the minimum",
+        "past the target",
+        "too close to the target",
+    ),
 )
 
 MESSAGES = {

@@ -43,7 +43,10 @@ class Language:
         plural: Callable[[int], int] = english.plural,
         words: Mapping[str, str] = MappingProxyType({}),
     ) -> None:
-        tag, messages = checks.label("a language's tag", tag), _texts("messages", messages)
+        tag, messages = (
+            checks.label("a language's tag", tag),
+            _texts("messages", messages),
+        )
         forms = _count_forms(plural)
         for key, template in messages.items():
             _check_message(key, template, forms)
@@ -83,7 +86,11 @@ def say(language: Language, key: str, /, **fields: object) -> str:
         language = ENGLISH
     template = language.messages[key]
     # Most messages have no plural, and formatting them directly is twice as quick.
-    return language.fill(template, **fields) if "|" in template else template.format_map(fields)
+    return (
+        language.fill(template, **fields)
+        if "|" in template
+        else template.format_map(fields)
+    )
 
 
 def join(language: Language, items: Sequence[str]) -> str:
@@ -119,7 +126,9 @@ class _Count(int):
         if "|" not in spec:
             return super().__format__(spec)
         if self.form >= len(forms := spec.split("|")):
-            raise SetupError(f"{spec!r} has no form for {self}: give it every plural form")
+            raise SetupError(
+                f"{spec!r} has no form for {self}: give it every plural form"
+            )
         return forms[self.form]
 
 
@@ -128,12 +137,18 @@ def _texts(what: str, texts: Mapping[str, str]) -> Mapping[str, str]:
         raise SetupError(f"{what} must be a dict of texts, not {show(texts)}")
     for key, text in texts.items():
         if not (isinstance(key, str) and isinstance(text, str)):
-            raise SetupError(f"{what} must be a dict of texts, but has {show(key)}: {show(text)}")
+            raise SetupError(
+                f"{what} must be a dict of texts, but has {show(key)}: {show(text)}"
+            )
     return MappingProxyType(dict(texts))
 
 
 def _count_forms(plural: Callable[[int], int]) -> int:
-    forms = [checks.as_integer(plural(n)) for n in range(200)] if callable(plural) else [None]
+    forms = (
+        [checks.as_integer(plural(n)) for n in range(200)]
+        if callable(plural)
+        else [None]
+    )
     if any(form is None or form < 0 for form in forms):
         raise SetupError(
             f"plural must give each count the number of its form, from 0: {show(plural)} does not"
@@ -150,15 +165,21 @@ def _check_message(key: str, template: str, forms: int) -> None:
     try:
         parts = list(Formatter().parse(template))
     except ValueError as error:
-        raise SetupError(f"the message {key!r} is no template ({error}): pair its braces") from None
+        raise SetupError(
+            f"the message {key!r} is no template ({error}): pair its braces"
+        ) from None
     for _, name, spec, conversion in parts:
         if name is None or spec is None:  # The text after the last field.
             continue
         if name not in known:
             choices = f"choose from {', '.join(known)}" if known else "it takes none"
-            raise SetupError(f"the message {key!r} has no field {show(name)}: {choices}")
+            raise SetupError(
+                f"the message {key!r} has no field {show(name)}: {choices}"
+            )
         if spec and name not in english.COUNTS:
-            raise SetupError(f"in the message {key!r}, {name} is no count: write {{{name}}}")
+            raise SetupError(
+                f"in the message {key!r}, {name} is no count: write {{{name}}}"
+            )
         lists_the_forms = forms > 1 and spec.count("|") == forms - 1 and "{" not in spec
         if conversion or (spec and not lists_the_forms):
             raise SetupError(

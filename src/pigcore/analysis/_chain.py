@@ -20,16 +20,27 @@ from .._rules.enums import FORCE, SCORE
 from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules
 from .._rules.state import State, after_turn, opening, refuse_if_over
-from ._solution import Optimal, Solution, Table, check_position, head_to_head, solved_table
+from ._solution import (
+    Optimal,
+    Solution,
+    Table,
+    check_position,
+    head_to_head,
+    solved_table,
+)
 from ._solver import Vector, fixed_point
 from ._tracer import PolicyTracer
 from ._turn import NEGLIGIBLE, Plan, check_rules, gains_of, horizon_of, with_wins_merged
 
 _MAX_POSITIONS = 2_000_000
-_MAX_ROUNDS = 10  # A policy may read both scores, so the work grows with about their cube.
+_MAX_ROUNDS = (
+    10  # A policy may read both scores, so the work grows with about their cube.
+)
 _MAX_TURNS = 15_000
 _TOLERANCE = 1e-15
-_ROUNDING = 1e-7  # If a larger part of the games is unaccounted for, they do not all end.
+_ROUNDING = (
+    1e-7  # If a larger part of the games is unaccounted for, they do not all end.
+)
 
 
 def turn_distribution(policy: Policy, state: State) -> dict[int, float]:
@@ -66,12 +77,18 @@ def evaluate(
     >>> [round(share, 4) for share in evaluate(HoldAt(20), HoldAt(20))]
     [0.4321, 0.5679]
     """
-    start = opening(2, 0, check_rules(rules)) if start is None else _checked_start(start, rules)
+    start = (
+        opening(2, 0, check_rules(rules))
+        if start is None
+        else _checked_start(start, rules)
+    )
     tracers = tracer_for(first, start.rules), tracer_for(second, start.rules)
     return Chain(start, tracers).shares
 
 
-def strength(policy: Policy, rules: Rules = PIG, *, against: Policy = Optimal()) -> float:
+def strength(
+    policy: Policy, rules: Rules = PIG, *, against: Policy = Optimal()
+) -> float:
     """Return a policy's exact share against perfect play, or ``against`` another policy.
 
     It is the mean of moving first and moving second, so perfect play has a strength of 0.5. The
@@ -82,7 +99,9 @@ def strength(policy: Policy, rules: Rules = PIG, *, against: Policy = Optimal())
     """
     start = opening(2, 0, check_rules(rules))
     mine, theirs = tracer_for(policy, rules), tracer_for(against, rules)
-    return (Chain(start, (mine, theirs)).shares[0] + Chain(start, (theirs, mine)).shares[1]) / 2
+    return (
+        Chain(start, (mine, theirs)).shares[0] + Chain(start, (theirs, mine)).shares[1]
+    ) / 2
 
 
 def _checked_start(start: State, rules: Rules) -> State:
@@ -117,14 +136,18 @@ class Chain:
 
     def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
         self._tracers = tracers
-        self._visits = self._follow_rounds(start) if start.rules.rounds else self._solve(start)
+        self._visits = (
+            self._follow_rounds(start) if start.rules.rounds else self._solve(start)
+        )
         for tracer in tracers:
             tracer.confirm()
         self.shares = self._shares()
 
     def turns(self) -> list[tuple[State, float]]:
         """Return the start of each turn, with its visits in a game."""
-        return [(state, visits) for state, visits in self._visits if not self._is_end(state)]
+        return [
+            (state, visits) for state, visits in self._visits if not self._is_end(state)
+        ]
 
     def _plan(self, state: State) -> Plan:
         return self._tracers[state.current].plan(state)
@@ -151,7 +174,9 @@ class Chain:
         self._nodes: dict[int, _Node] = {}
         # Only one tie-break after another takes both scores this high, which is negligibly rare.
         horizon = horizon_of(gains_of(start.rules.dice, SCORE, FORCE))
-        self._too_high = max(start.rules.target, *start.scores) + start.turn_total + horizon
+        self._too_high = (
+            max(start.rules.target, *start.scores) + start.turn_total + horizon
+        )
         for number, state in enumerate(self._states):  # The list grows as it is read.
             if not self._is_end(state):
                 self._nodes[number] = self._node(state, self._plan(state))
@@ -159,8 +184,14 @@ class Chain:
 
     def _shares(self) -> tuple[float, float]:
         tracers = self._tracers
-        ends = [(max(0.0, p), s.shares or (0.5, 0.5)) for s, p in self._visits if self._is_end(s)]
-        one, other = (sum([chance * shares[seat] for chance, shares in ends]) for seat in (0, 1))
+        ends = [
+            (max(0.0, p), s.shares or (0.5, 0.5))
+            for s, p in self._visits
+            if self._is_end(s)
+        ]
+        one, other = (
+            sum([chance * shares[seat] for chance, shares in ends]) for seat in (0, 1)
+        )
         if abs(one + other - 1) > _ROUNDING:
             raise TurnLimitError(
                 f"some games between {tracers[0].name} and {tracers[1].name} never end, or take "
@@ -180,11 +211,15 @@ class Chain:
             return row[end]
 
         gains = with_wins_merged(plan, state.rules, score).banks
-        banks = [(row.get(score + n) or number(score + n), chance) for n, chance in gains]
+        banks = [
+            (row.get(score + n) or number(score + n), chance) for n, chance in gains
+        ]
         after_bust = row.get(score) or number(score)
         wipe = plan.wipe if score else 0.0
         after_wipe = (row.get(0) or number(0)) if wipe else after_bust
-        return _Node(banks, after_bust, after_wipe, wipe, wipe + sum([p for _, p in gains]))
+        return _Node(
+            banks, after_bust, after_wipe, wipe, wipe + sum([p for _, p in gains])
+        )
 
     def _number(self, state: State) -> int:
         number = self._numbers.setdefault(state, len(self._states))
@@ -196,17 +231,23 @@ class Chain:
     def _count_visits(self) -> Vector:
         nodes, states = self._nodes, self._states
         # A start in the middle of a turn never recurs, so it goes before all else.
-        order = sorted(nodes, key=lambda n: -1 if states[n].turn_total else sum(states[n].scores))
+        order = sorted(
+            nodes, key=lambda n: -1 if states[n].turn_total else sum(states[n].scores)
+        )
         wiped = sorted({node.after_wipe for node in nodes.values() if node.wipe})
 
         def carried_down(guesses: Vector) -> Vector:
             wipes = self._follow_games(order, dict(zip(wiped, guesses, strict=True)))[1]
             return [wipes[number] for number in wiped]
 
-        guesses = fixed_point(carried_down, [0.0] * len(wiped), _TOLERANCE) if wiped else []
+        guesses = (
+            fixed_point(carried_down, [0.0] * len(wiped), _TOLERANCE) if wiped else []
+        )
         return self._follow_games(order, dict(zip(wiped, guesses, strict=True)))[0]
 
-    def _follow_games(self, order: list[int], arrivals: dict[int, float]) -> tuple[Vector, Vector]:
+    def _follow_games(
+        self, order: list[int], arrivals: dict[int, float]
+    ) -> tuple[Vector, Vector]:
         """Return the visits and the arrivals by a wipe, if these are the arrivals by a wipe."""
         nodes, size = self._nodes, len(self._states)
         visits, wipes, is_done = [0.0] * size, [0.0] * size, bytearray(size)
@@ -217,7 +258,9 @@ class Chain:
             banks, other, after_wipe, wipe, moves = nodes[number]
             if not is_done[number]:
                 reply = nodes.get(other)
-                if reply and reply.after_bust == number:  # Busts pass the dice back and forth.
+                if (
+                    reply and reply.after_bust == number
+                ):  # Busts pass the dice back and forth.
                     leave = moves + reply.moves - moves * reply.moves
                     arrive = visits[number] + (1 - reply.moves) * visits[other]
                     visits[number] = arrive / leave if leave else 0.0
@@ -252,7 +295,9 @@ def turn_by_turn(
         for state, reach in positions:
             yield turns, state, reach
             if not state.is_over:
-                ends = rows.setdefault(state.opponent_scores, (state, defaultdict(float)))[1]
+                ends = rows.setdefault(
+                    state.opponent_scores, (state, defaultdict(float))
+                )[1]
                 (banks, _, wipe), score = plan_of(state), state.score
                 for points, chance in banks:
                     ends[score + points] += reach * chance
@@ -286,6 +331,8 @@ class _PerfectTracer(PolicyTracer):
         if state.turn_total:
             return super().plan(state)
         self._table = self._table or solved_table(state.rules)
-        if state.first and not self._table.is_mirrored:  # In the table, seat 0 opens the round.
+        if (
+            state.first and not self._table.is_mirrored
+        ):  # In the table, seat 0 opens the round.
             state = head_to_head(state, [1, 0])
         return self._table.plan(state)

@@ -36,12 +36,22 @@ from ._solution import Optimal, keep_table, solve, solved_table
 from ._tracer import FirstHolds, ImpurePolicyError, PolicyTracer, Trace
 from ._turn import Plan, check_rules
 
-__all__ = ["ImpurePolicyError", "keep_table", "solved_table"]  # These are only passed on.
+__all__ = [
+    "ImpurePolicyError",
+    "keep_table",
+    "solved_table",
+]  # These are only passed on.
 
 _ROUNDING = 1e-10  # Actions whose shares differ by less are equally good.
-_MOST_NEGLECTED = 5e-10  # No result is off by more than the chance that a turn was cut short.
-Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
-_RARE_COST = 2 / 3  # The share that a mistake is taken to cost, if it is too rare to be seen.
+_MOST_NEGLECTED = (
+    5e-10  # No result is off by more than the chance that a turn was cut short.
+)
+Z_95 = (
+    1.959963984540054  # 95% of a normal distribution lies within this many deviations.
+)
+_RARE_COST = (
+    2 / 3
+)  # The share that a mistake is taken to cost, if it is too rare to be seen.
 _LISTED_MISTAKES = 20
 _SHOWN = 5  # The text has this many habits, and this many positions.
 _WIDTH = 79
@@ -69,7 +79,10 @@ _SENTENCES = {
     "early-when-close": "It holds too early in a close game",
     "late-when-close": "It rolls too long in a close game",
 }
-_SENTENCES_FOR_ROUNDS = {**_SENTENCES, "banks-a-loss": "It banks a losing score in its last turn"}
+_SENTENCES_FOR_ROUNDS = {
+    **_SENTENCES,
+    "banks-a-loss": "It banks a losing score in its last turn",
+}
 
 WrongChoice = tuple[float, float, State, int, Throw | None, Action]
 """Its cost, its visits, the start of its turn, the total, the last throw, and the best action.
@@ -124,7 +137,8 @@ class Critique(Displayed):
     mistakes: tuple[Mistake, ...]
     """Its 20 costliest mistakes, with the costliest first."""
     interval: tuple[float, float] = attrs.field(
-        default=attrs.Factory(lambda self: (self.strength,) * 2, takes_self=True), kw_only=True
+        default=attrs.Factory(lambda self: (self.strength,) * 2, takes_self=True),
+        kw_only=True,
     )
     """The 95% confidence interval of the strength. An exact one is its own interval."""
     games: int = attrs.field(default=0, kw_only=True)
@@ -170,7 +184,11 @@ class Critique(Displayed):
 
 
 def critique(
-    policy: Policy, rules: Rules = PIG, *, games: int | None = None, seed: int | None = None
+    policy: Policy,
+    rules: Rules = PIG,
+    *,
+    games: int | None = None,
+    seed: int | None = None,
 ) -> Critique:
     """Find where a policy falls short of perfect play.
 
@@ -189,7 +207,9 @@ def critique(
     """
     if games is None:
         if seed is not None:
-            raise SetupError("a seed repeats sampled games: give games too, or leave the seed out")
+            raise SetupError(
+                "a seed repeats sampled games: give games too, or leave the seed out"
+            )
         return analyse(policy, rules)[0]
     games, policy = checks.whole("games", games, 2), check_policy_type(policy)
     sample = Sample(rules, check_seed(seed))
@@ -198,19 +218,32 @@ def critique(
     return sample.critique()
 
 
-def analyse(policy: Policy, rules: Rules, least_chance: float = 1e-11) -> tuple[Critique, Answers]:
+def analyse(
+    policy: Policy, rules: Rules, least_chance: float = 1e-11
+) -> tuple[Critique, Answers]:
     """Return the exact critique, and the policy's answers that it rests on."""
     start = opening(2, 0, check_rules(rules))
-    mine, perfect = _RecordingTracer(policy, rules, least_chance), tracer_for(Optimal(), rules)
+    mine, perfect = (
+        _RecordingTracer(policy, rules, least_chance),
+        tracer_for(Optimal(), rules),
+    )
     strength, turns = 0.0, []
     for seat, tracers in enumerate([(mine, perfect), (perfect, mine)]):
         chain = Chain(start, tracers)
         strength += chain.shares[seat] / 2
-        turns += [(state, visits / 2) for state, visits in chain.turns() if state.current == seat]
-    neglected = sum([mine.answers[_turn_of(at)].neglected * visits for at, visits in turns])
+        turns += [
+            (state, visits / 2)
+            for state, visits in chain.turns()
+            if state.current == seat
+        ]
+    neglected = sum(
+        [mine.answers[_turn_of(at)].neglected * visits for at, visits in turns]
+    )
     if neglected > _MOST_NEGLECTED and least_chance > PolicyTracer.least_chance:
         return analyse(policy, rules, PolicyTracer.least_chance)
-    return Critique(strength, *_habits_and_mistakes(mine.wrong_choices(turns))), mine.answers
+    return Critique(
+        strength, *_habits_and_mistakes(mine.wrong_choices(turns))
+    ), mine.answers
 
 
 def _turn_of(state: State) -> tuple[object, ...]:
@@ -239,7 +272,14 @@ class _RecordingTracer(PolicyTracer):
                 else:
                     best, loss = HOLD, (1 - holds) * (hold - roll)
                 if loss and abs(roll - hold) > _ROUNDING and visits * reach * loss > 0:
-                    yield visits * reach * loss, visits * reach, start, total, last_throw, best
+                    yield (
+                        visits * reach * loss,
+                        visits * reach,
+                        start,
+                        total,
+                        last_throw,
+                        best,
+                    )
 
 
 class Sample:
@@ -250,9 +290,13 @@ class Sample:
     part is the one that varies least: none for a good policy, and all for one that never wins.
     """
 
-    def __init__(self, rules: Rules, seed: int | None, told: Answers | None = None) -> None:
+    def __init__(
+        self, rules: Rules, seed: int | None, told: Answers | None = None
+    ) -> None:
         self._solution, self._told = solve(rules), told
-        self._seed = int(Random(None if seed is None else f"critique:{seed:x}").random() * 2**53)
+        self._seed = int(
+            Random(None if seed is None else f"critique:{seed:x}").random() * 2**53
+        )
         self.games = self.decisions = 0
         self.share = self.margin = 0.5
         """The estimate, and how far its 95% interval goes either way."""
@@ -285,7 +329,9 @@ class Sample:
         self.games = games = self.games + 1
         terms = skill, luck, skill * skill, luck * luck, skill * luck
         self._sums = [*map(sum, zip(self._sums, terms, strict=True))]
-        skill, luck, skill_squared, luck_squared, product = (each / games for each in self._sums)
+        skill, luck, skill_squared, luck_squared, product = (
+            each / games for each in self._sums
+        )
         # Luck is measured from its true mean of 0, so that two lost games cannot outweigh skill.
         part = min(1.0, max(0.0, (skill * luck - product) / (luck_squared or 1)))
         mean = skill + part * luck
@@ -293,28 +339,47 @@ class Sample:
         # As in Wilson's interval, a share that lies further off is allowed the variance that it
         # would have, if rare and costly games made up the difference.
         room = _RARE_COST * Z_95**2 / (2 * games)
-        self.margin = room + sqrt(room**2 + Z_95**2 * max(0.0, variance) / max(1, games - 1))
+        self.margin = room + sqrt(
+            room**2 + Z_95**2 * max(0.0, variance) / max(1, games - 1)
+        )
         self.share = min(0.5, max(0.0, mean))
 
     def critique(self) -> Critique:
         """Return what two games or more have shown."""
-        share, margin, given_away = self.share, self.margin, self.games / 2 - self._sums[0]
+        share, margin, given_away = (
+            self.share,
+            self.margin,
+            self.games / 2 - self._sums[0],
+        )
         # The costs are scaled to add up to the estimate, in which luck has a part too.
         scale, wrong = (0.5 - share) / (given_away or 1), []
         for (state, best, loss), times in self._mistakes.items():
             start = state.replace(turn_total=0, last_throw=None)
             cost, visits = scale * loss * times, times / self.games
-            wrong.append((cost, visits, start, state.turn_total, state.last_throw, best))
+            wrong.append(
+                (cost, visits, start, state.turn_total, state.last_throw, best)
+            )
         interval = max(0.0, share - margin), min(0.5, share + margin)
-        return Critique(share, *_habits_and_mistakes(wrong), interval=interval, games=self.games)
+        return Critique(
+            share, *_habits_and_mistakes(wrong), interval=interval, games=self.games
+        )
 
     def _price(self, state: State, action: Action) -> float:
         """Take note of a decision, and return the share that it gave away."""
         if self._told is not None and not self.difference:
-            turn, here = self._told.get(_turn_of(state)), (state.turn_total, state.last_throw)
-            chances = [each.holds for each in turn.choices if each[:2] == here] if turn else []
+            turn, here = (
+                self._told.get(_turn_of(state)),
+                (state.turn_total, state.last_throw),
+            )
+            chances = (
+                [each.holds for each in turn.choices if each[:2] == here]
+                if turn
+                else []
+            )
             if chances in ([], [1.0 if action is ROLL else 0.0]):
-                self.difference = f"in play it {action}s at {state}, unlike in the analysis"
+                self.difference = (
+                    f"in play it {action}s at {state}, unlike in the analysis"
+                )
         if action is (best := self._solution(state)):
             return 0.0
         values = self._solution.action_values(state)
@@ -333,7 +398,9 @@ def _habits_and_mistakes(
     """Return the habits that these choices show, and the costliest of the choices."""
     costs: defaultdict[str, float] = defaultdict(float)
     examples: dict[str, WrongChoice] = {}
-    costliest: list[tuple[float, int, WrongChoice]] = []  # A heap. The number settles ties.
+    costliest: list[
+        tuple[float, int, WrongChoice]
+    ] = []  # A heap. The number settles ties.
     for number, wrong in enumerate(wrong_choices):
         cost, _, start, total, _, best = wrong
         kind = _kind_of_mistake(start, total, best)
@@ -343,10 +410,14 @@ def _habits_and_mistakes(
         push = heappush if number < _LISTED_MISTAKES else heappushpop
         push(costliest, (cost, -number, wrong))
     kinds = sorted(costs, key=costs.__getitem__, reverse=True)
-    habits = [Habit(kind, costs[kind], _sentence_for(kind, examples[kind])) for kind in kinds]
+    habits = [
+        Habit(kind, costs[kind], _sentence_for(kind, examples[kind])) for kind in kinds
+    ]
     mistakes = [
         Mistake(with_points(start, total, False, last_throw), best, visits, cost)
-        for *_, (cost, visits, start, total, last_throw, best) in sorted(costliest, reverse=True)
+        for *_, (cost, visits, start, total, last_throw, best) in sorted(
+            costliest, reverse=True
+        )
     ]
     return tuple(habits), tuple(mistakes)
 
@@ -376,7 +447,10 @@ def _kind_of_mistake(start: State, total: int, best: Action) -> str:
 def _sentence_for(kind: str, example: WrongChoice) -> str:
     """Say what the habit is, and what perfect play does in the turn of this example."""
     _, _, start, total, last_throw, best = example
-    sight, solution = f"with {start.score} against {start.opponent_scores[0]}", solve(start.rules)
+    sight, solution = (
+        f"with {start.score} against {start.opponent_scores[0]}",
+        solve(start.rules),
+    )
 
     def from_there_on(state: State) -> Action:
         return ROLL if best is ROLL and state.turn_total <= total else solution(state)
@@ -400,7 +474,12 @@ def _habit_lines(habits: tuple[Habit, ...]) -> list[str]:
     if lesser := habits[_SHOWN:]:
         rows.append((sum(habit.cost for habit in lesser), "All else."))
     return [
-        fill(sentence, _WIDTH, initial_indent=f"{100 * cost:7.2f}  ", subsequent_indent=" " * 9)
+        fill(
+            sentence,
+            _WIDTH,
+            initial_indent=f"{100 * cost:7.2f}  ",
+            subsequent_indent=" " * 9,
+        )
         for cost, sentence in rows
     ]
 

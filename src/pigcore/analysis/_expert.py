@@ -30,12 +30,24 @@ from ._solitaire import BestAlone, as_ratios, best_play
 from ._solution import active_players, solve
 from ._turn import Plans, Turn, best_action
 
-_POSITION = "scores", "current", "first", "resigned", "rounds_left"  # What a turn leaves as it is.
+_POSITION = (
+    "scores",
+    "current",
+    "first",
+    "resigned",
+    "rounds_left",
+)  # What a turn leaves as it is.
 _position_of = attrgetter(*_POSITION)
 _PLANNED_POINTS = 64
-_SPARE_SHARES = 24  # Each call for estimates has a cost of its own, so ask for more than is needed.
-_TURNS_TIMES_PLAYERS = 180  # A turn costs more at a large table. More turns gain next to nothing.
-_TURNS_UNDER_HOUSE_RULES = 12  # Each new score means asking the rules about a whole turn.
+_SPARE_SHARES = (
+    24  # Each call for estimates has a cost of its own, so ask for more than is needed.
+)
+_TURNS_TIMES_PLAYERS = (
+    180  # A turn costs more at a large table. More turns gain next to nothing.
+)
+_TURNS_UNDER_HOUSE_RULES = (
+    12  # Each new score means asking the rules about a whole turn.
+)
 
 
 @attrs.frozen(init=False, repr=False)
@@ -86,9 +98,15 @@ class Expert:
         if self._is_solved(state, race):
             return solve(state.rules).action_values(state)
         # The plan knows how the actions compare, and the forecast what the best one is worth.
-        values, share = _planned_turn(race, state).values, _forecast(race, state)[state.current]
+        values, share = (
+            _planned_turn(race, state).values,
+            _forecast(race, state)[state.current],
+        )
         best = max(values.values())
-        return {a: share * (value / best if best else a is ROLL) for a, value in values.items()}
+        return {
+            a: share * (value / best if best else a is ROLL)
+            for a, value in values.items()
+        }
 
     def win_chances(self, state: State) -> tuple[float, ...]:
         """Return each seat's expected share of the win, if all play well from here.
@@ -107,17 +125,25 @@ class Expert:
 
     def _is_solved(self, state: State, race: Race) -> bool:
         if state.rules.rounds or len(state.scores) == 1:
-            return not self.instant and active_players(state) <= 2 and _can_solve(state.rules)
+            return (
+                not self.instant
+                and active_players(state) <= 2
+                and _can_solve(state.rules)
+            )
         return active_players(state) == 2 and isinstance(race, SolvedRace)
 
 
 @lru_cache(maxsize=64)
 def _can_solve(rules: Rules) -> bool:
     """Solve rules with fixed rounds or one seat, unless that is slow or refused."""
-    if rules.house_rules or (rules.target > _races.MAX_SOLVED_TARGET and not rules.rounds):
+    if rules.house_rules or (
+        rules.target > _races.MAX_SOLVED_TARGET and not rules.rounds
+    ):
         return False
     try:
-        solve(rules) if rules.max_players > 1 else best_play(rules).plan(opening(1, 0, rules))
+        solve(rules) if rules.max_players > 1 else best_play(rules).plan(
+            opening(1, 0, rules)
+        )
     except SetupError:
         return False
     return True
@@ -156,23 +182,35 @@ LEVELS: Mapping[str, Policy] = MappingProxyType(
 
 
 def _planned_turn(race: Race, state: State) -> _PlainTurn | _HouseRuleTurn:
-    return _HouseRuleTurn(race, state) if state.rules.house_rules else _PlainTurn(race, state)
+    return (
+        _HouseRuleTurn(race, state)
+        if state.rules.house_rules
+        else _PlainTurn(race, state)
+    )
 
 
 def _planned_action(race: Race, state: State) -> Action:
     """Return the best action on the race's estimates, for a mover who can hold."""
-    if state.is_final_round and state.needed > 1:  # A hold would stay behind the leader, and lose.
+    if (
+        state.is_final_round and state.needed > 1
+    ):  # A hold would stay behind the leader, and lose.
         return ROLL
     total, position, turn = state.turn_total, _position_of(state), None
     if state.rules.house_rules:
         turn = _kept_turn(race, 0, *position)
-    elif race.unit == 1:  # One plan serves a stretch of turn totals, and mostly the whole turn.
+    elif (
+        race.unit == 1
+    ):  # One plan serves a stretch of turn totals, and mostly the whole turn.
         turn = _kept_turn(race, total - (total - 1) % _PLANNED_POINTS, *position)
-    return (turn and turn.action(state)) or best_action(_planned_turn(race, state).values)
+    return (turn and turn.action(state)) or best_action(
+        _planned_turn(race, state).values
+    )
 
 
 @lru_cache(maxsize=256)
-def _kept_turn(race: Race, total: int, *position: Any) -> _PlainTurn | _HouseRuleTurn | None:
+def _kept_turn(
+    race: Race, total: int, *position: Any
+) -> _PlainTurn | _HouseRuleTurn | None:
     """Plan a turn from this total on. The fields are a quicker key than a new `State` is."""
     fields = dict(zip(_POSITION, position, strict=True))
     state = State(**fields, turn_total=total, rules=race.rules)
@@ -186,7 +224,12 @@ class _PlainTurn:
     def __init__(self, race: Race, state: State) -> None:
         self._race, self._state = race, state
         self._row = self._shares(0, 1) if race.odds.wipe else [0.0]
-        turn = Turn(self._row, 1, self._extend, min(state.needed // race.unit, race.odds.horizon))
+        turn = Turn(
+            self._row,
+            1,
+            self._extend,
+            min(state.needed // race.unit, race.odds.horizon),
+        )
         roll = turn.sweep(race.odds, self._shares(state.score, 1)[0])
         self.values: dict[Action, float] = {ROLL: min(1.0, roll)}
         if state.can_hold:
@@ -195,9 +238,13 @@ class _PlainTurn:
 
     def action(self, later: State) -> Action | None:
         """Return what to do at a later point of this turn, unless the plan stops short of it."""
-        if not (steps := (later.turn_total - self._state.turn_total) // self._race.unit):
+        if not (
+            steps := (later.turn_total - self._state.turn_total) // self._race.unit
+        ):
             return best_action(self.values)
-        return None if steps >= len(self._holds) else HOLD if self._holds[steps] else ROLL
+        return (
+            None if steps >= len(self._holds) else HOLD if self._holds[steps] else ROLL
+        )
 
     def share_of_rolling(self, total: int) -> float:
         """Return the share of rolling at a later turn total, or less if the plan stops short."""
@@ -209,17 +256,23 @@ class _PlainTurn:
         score, unit = self._state.score, self._race.unit
         plan = Plans(self._race.odds)[self._holds.rstrip(b"\1")]
         reached = score + self._state.turn_total
-        failed = {0: plan.wipe, score: plan.bust} if score else {0: plan.wipe + plan.bust}
+        failed = (
+            {0: plan.wipe, score: plan.bust} if score else {0: plan.wipe + plan.bust}
+        )
         return {reached + steps * unit: chance for steps, chance in plan.banks}, failed
 
     def _shares(self, score: int, count: int) -> list[float]:
         unit = self._race.unit
-        return movers_shares(self._race, self._state, range(score, score + count * unit, unit))
+        return movers_shares(
+            self._race, self._state, range(score, score + count * unit, unit)
+        )
 
     def _extend(self, length: int) -> None:
         if (missing := length - len(self._row)) > 0:
             points = self._state.turn_total + (len(self._row) - 1) * self._race.unit
-            self._row += self._shares(self._state.score + points, missing + _SPARE_SHARES)
+            self._row += self._shares(
+                self._state.score + points, missing + _SPARE_SHARES
+            )
 
 
 class _HouseRuleTurn:
@@ -241,23 +294,35 @@ class _HouseRuleTurn:
 
     def action(self, later: State) -> Action | None:
         """Return what to do at a later position of this turn, unless the plan stops short of it."""
-        if (roll := self._best.roll_value(later.turn_total, later.last_throw, True)) is None:
+        if (
+            roll := self._best.roll_value(later.turn_total, later.last_throw, True)
+        ) is None:
             return None
-        return best_action({ROLL: roll, HOLD: self._shares[self._score + later.turn_total]})
+        return best_action(
+            {ROLL: roll, HOLD: self._shares[self._score + later.turn_total]}
+        )
 
     def endings(self) -> tuple[dict[int, float], dict[int, float]]:
         """Return the chance of each score after rolling now: by a hold, and by a bust or a wipe."""
         banks, bust, wipe = self._best.endings()
-        held, failed = defaultdict[int, float](float), defaultdict(float, {self._score: bust})
+        held, failed = (
+            defaultdict[int, float](float),
+            defaultdict(float, {self._score: bust}),
+        )
         failed[0] += wipe
         unfinished = 0.0
         for (how, points), chance in banks:
-            if how == "edge" and self._rolling_on(points) > self._shares[self._score + points]:
+            if (
+                how == "edge"
+                and self._rolling_on(points) > self._shares[self._score + points]
+            ):
                 unfinished += chance
             else:
                 (failed if how == "bust" else held)[self._score + points] += chance
         if self._beyond:
-            for into, endings in zip((held, failed), self._beyond.endings(), strict=True):
+            for into, endings in zip(
+                (held, failed), self._beyond.endings(), strict=True
+            ):
                 for score, chance in endings.items():
                     into[score] += unfinished * chance
         return held, failed
@@ -272,7 +337,9 @@ def _forecast(race: Race, state: State) -> tuple[float, ...]:
     open_positions: defaultdict[State, float] = defaultdict(float, {state: 1.0})
     ends: defaultdict[State, float] = defaultdict(float)
     turns = max(3, _TURNS_TIMES_PLAYERS // active_players(state))
-    for _ in range(min(turns, _TURNS_UNDER_HOUSE_RULES) if state.rules.house_rules else turns):
+    for _ in range(
+        min(turns, _TURNS_UNDER_HOUSE_RULES) if state.rules.house_rules else turns
+    ):
         if not open_positions:
             break
         likeliest, _ = max(open_positions.items(), key=itemgetter(1))
@@ -299,8 +366,14 @@ def _typical_endings(race: Race, state: State) -> list[tuple[int, float]]:
     kinds: defaultdict[object, dict[int, float]] = defaultdict(dict)
     for score, chance in held.items():
         if chance:
-            kinds[score >= _races.goal_of(state) and (score > top, score == top)][score] = chance
-    return [ending for ending in (*failed.items(), *map(_typical, kinds.values())) if ending[1]]
+            kinds[score >= _races.goal_of(state) and (score > top, score == top)][
+                score
+            ] = chance
+    return [
+        ending
+        for ending in (*failed.items(), *map(_typical, kinds.values()))
+        if ending[1]
+    ]
 
 
 def _typical(banks: dict[int, float]) -> tuple[int, float]:

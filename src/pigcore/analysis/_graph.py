@@ -40,7 +40,9 @@ _NEVER = 1e-32
 _MAX_QUESTIONS, _LEAST_CHANCE = 40_000, 0.01
 
 _SIZES = [6]
-while _SIZES[-1] < MAX_POINTS_AHEAD:  # Few sizes of part, so that each serves many sweeps.
+while (
+    _SIZES[-1] < MAX_POINTS_AHEAD
+):  # Few sizes of part, so that each serves many sweeps.
     _SIZES.append(min(_SIZES[-1] + max(6, _SIZES[-1] // 8), MAX_POINTS_AHEAD))
 
 # A sweep fills one list of shares. It opens with these three, then has one for each of the part's
@@ -84,7 +86,9 @@ def check_known(rules: Rules) -> None:
     """Refuse rules with anything that analysis has not been taught, rather than ignore it."""
     seats = PIG.max_players if rules.max_players == 1 else rules.max_players
     if not is_plain(rules.replace(house_rules=(), rounds=None, max_players=seats)):
-        raise SetupError(f"exact analysis does not know all of {rules}: use pigcore.arena")
+        raise SetupError(
+            f"exact analysis does not know all of {rules}: use pigcore.arena"
+        )
 
 
 class Throws:
@@ -95,14 +99,18 @@ class Throws:
         self.rules = rules
         self._chances = rules.dice.chances
         self._last_throws = (None, *rules.dice.throws) if rules.house_rules else (None,)
-        self._numbers = {throw.faces: n for n, throw in enumerate(self._last_throws) if throw}
+        self._numbers = {
+            throw.faces: n for n, throw in enumerate(self._last_throws) if throw
+        }
         self.width = 2 * len(self._last_throws)
         """How many positions each turn total has."""
         self.has_wiped = False
         """Whether any position that was asked about has a wipe."""
         self._known: Memo[tuple[int, ...], _Outcomes] = Memo()
         self._distinct: Memo[_Outcomes, _Outcomes] = Memo()
-        self._plain = None if rules.house_rules else self._ask(TurnSoFar(0, 0, None, rules))
+        self._plain = (
+            None if rules.house_rules else self._ask(TurnSoFar(0, 0, None, rules))
+        )
         if self._plain:
             self._max_positions = self.max_totals = _MAX_STEPS // len(self._plain.steps)
         else:
@@ -135,7 +143,9 @@ class Throws:
             return known
         turn = _WatchedTurn(score, total, self.last_throw(position), self.rules)
         outcomes = self._ask(turn)
-        return self._known.keep(after_this if turn.was_read else after_any, outcomes, 120)
+        return self._known.keep(
+            after_this if turn.was_read else after_any, outcomes, 120
+        )
 
     def walk(
         self,
@@ -202,7 +212,9 @@ class Throws:
         outcomes = _Outcomes(merged(steps), merged(banks), bust, wipe)
         # Most positions have equal outcomes, and share one copy of them.
         size = 300 + 120 * len(steps)
-        return self._distinct.get(outcomes) or self._distinct.keep(outcomes, outcomes, size)
+        return self._distinct.get(outcomes) or self._distinct.keep(
+            outcomes, outcomes, size
+        )
 
 
 class _WatchedTurn(TurnSoFar):
@@ -252,24 +264,34 @@ class TurnGraph:
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        return 80 * len(self._stands_for) + (600 + 60 * len(self._parts)) * len(self._outcomes)
+        return 80 * len(self._stands_for) + (600 + 60 * len(self._parts)) * len(
+            self._outcomes
+        )
 
-    def sweep(self, after: SharesAfter, bust: float, wipe: float, needed: int) -> SweptGraph:
+    def sweep(
+        self, after: SharesAfter, bust: float, wipe: float, needed: int
+    ) -> SweptGraph:
         """Find the best play, given the share after each ending. Look at least `needed` ahead."""
         part, score = self._large_enough_part(after, bust, wipe, needed), self._score
-        return SweptGraph(self, part, bust, wipe, [after(score + n) for _, n in part.banks])
+        return SweptGraph(
+            self, part, bust, wipe, [after(score + n) for _, n in part.banks]
+        )
 
     def timid_plan(self) -> Plan:
         """Return how the turn ends if the mover holds as soon as that is legal."""
         return self._walk(lambda *_: 1.0).plan
 
-    def position(self, total: int, last_throw: Throw | None, can_hold: bool) -> int | None:
+    def position(
+        self, total: int, last_throw: Throw | None, can_hold: bool
+    ) -> int | None:
         """Return the position that stands for this one, if the graph has come across it."""
         return self._stands_for.get(self._throws.position(total, last_throw, can_hold))
 
     def part(self, size: int) -> _Part:
         """Return the part in which the mover holds on getting this many more points."""
-        return self._parts.get(size) or self._parts.setdefault(size, self._new_part(size))
+        return self._parts.get(size) or self._parts.setdefault(
+            size, self._new_part(size)
+        )
 
     def _large_enough_part(
         self, after: SharesAfter, bust: float, wipe: float, needed: int
@@ -291,15 +313,25 @@ class TurnGraph:
         width = self._throws.width
         top = (self._start // width + size) * width
         walk = self._walk(lambda position, _: position >= top)
-        inner = [position for position in walk.reaches if position < top or position % 2]
-        outer = [position for position in walk.reaches if position >= top and not position % 2]
+        inner = [
+            position for position in walk.reaches if position < top or position % 2
+        ]
+        outer = [
+            position
+            for position in walk.reaches
+            if position >= top and not position % 2
+        ]
         neglected, edge = sum(walk.unfinished.values()), []
-        if (chance_of_edge := sum([walk.reaches[position] for position in outer])) < NEGLIGIBLE:
+        if (
+            chance_of_edge := sum([walk.reaches[position] for position in outer])
+        ) < NEGLIGIBLE:
             neglected += chance_of_edge
         else:
             for position in outer:
                 outcomes = self._throws.at(self._score, position)
-                edge.append((position // width, sum([p for _, p in outcomes.steps]), outcomes))
+                edge.append(
+                    (position // width, sum([p for _, p in outcomes.steps]), outcomes)
+                )
         edge = [*dict.fromkeys(edge)]
         inexact = frozenset(p for p in inner if walk.reaches[p] < 1e10 * neglected)
         return _Part(inner, *self._layout(inner, outer), edge, inexact)
@@ -310,20 +342,32 @@ class TurnGraph:
         """Return the `choices` and `banks` of the part with these positions inside and outside."""
         width, choices = self._throws.width, []
         banks: set[Bank] = {("edge", position // width) for position in outer}
-        banks.update([("hold", position // width) for position in inner if not position % 2])
-        banks.update([("bust", n) for p in inner for n, _ in self._merged_outcomes(p).banks])
+        banks.update(
+            [("hold", position // width) for position in inner if not position % 2]
+        )
+        banks.update(
+            [("bust", n) for p in inner for n, _ in self._merged_outcomes(p).banks]
+        )
         bank_at = {bank: index for index, bank in enumerate(sorted(banks), _FIRST_BANK)}
         end_at = {position: bank_at["edge", position // width] for position in outer}
         swept: dict[int, int] = {}
-        distinct: dict[Gains, Gains] = {}  # Most positions have equal indices, and share one copy.
+        distinct: dict[
+            Gains, Gains
+        ] = {}  # Most positions have equal indices, and share one copy.
         for done, position in enumerate(reversed(inner)):
             steps, consolations, bust, wipe = self._outcomes[position]
             first = position - position % width
-            outcomes = [(bank_at["bust", points], chance) for points, chance in consolations]
+            outcomes = [
+                (bank_at["bust", points], chance) for points, chance in consolations
+            ]
             outcomes += [end for end in ((_BUST, bust), (_WIPE, wipe)) if end[1]]
             for step, chance in steps:
-                after = first + step  # If the walk never got to it, its chance is negligible.
-                index = swept[after] - done if after in swept else end_at.get(after, _BUST)
+                after = (
+                    first + step
+                )  # If the walk never got to it, its chance is negligible.
+                index = (
+                    swept[after] - done if after in swept else end_at.get(after, _BUST)
+                )
                 outcomes.append((index, chance))
             held = _ILLEGAL_HOLD if position % 2 else bank_at["hold", position // width]
             choices.append((held, distinct.setdefault(key := tuple(outcomes), key)))
@@ -340,7 +384,9 @@ class TurnGraph:
         if position not in self._outcomes:
             outcomes = self._throws.at(self._score, position)
             first = position - position % self._throws.width
-            steps = merged((self._merge(first + step) - first, p) for step, p in outcomes.steps)
+            steps = merged(
+                (self._merge(first + step) - first, p) for step, p in outcomes.steps
+            )
             self._outcomes[position] = outcomes._replace(steps=steps)
         return self._outcomes[position]
 
@@ -356,24 +402,36 @@ class TurnGraph:
 class LikelyGraph(TurnGraph):
     """A turn that is cut off early, so that any dice and any target answer at once."""
 
-    def __init__(self, rules: Rules, score: int, total: int, last_throw: Throw | None) -> None:
+    def __init__(
+        self, rules: Rules, score: int, total: int, last_throw: Throw | None
+    ) -> None:
         throws = Throws(rules)
         super().__init__(throws, score, throws.position(total, last_throw, False))
-        most = min(_MAX_QUESTIONS // len(rules.dice.throws), _MAX_TOTALS_UNDER_HOUSE_RULES)
+        most = min(
+            _MAX_QUESTIONS // len(rules.dice.throws), _MAX_TOTALS_UNDER_HOUSE_RULES
+        )
         outcomes_at = partial(throws.at, score)
-        walk = throws.walk(self._start, outcomes_at, lambda *_: 0.0, _LEAST_CHANCE, most)
+        walk = throws.walk(
+            self._start, outcomes_at, lambda *_: 0.0, _LEAST_CHANCE, most
+        )
         self._last = max(walk.reaches)
-        inner = [position for position in walk.reaches if self._merge(position) == position]
+        inner = [
+            position for position in walk.reaches if self._merge(position) == position
+        ]
         outer = [*{self._merge(position) for position in walk.unfinished}]
         self._part = _Part(inner, *self._layout(inner, outer), [], frozenset())
         self._outcomes.clear()
-        self.scores = sorted({0, score, score + total, *[score + n for _, n in self._part.banks]})
+        self.scores = sorted(
+            {0, score, score + total, *[score + n for _, n in self._part.banks]}
+        )
         """All the scores on which the turn can end, rising."""
         self.is_cut_early = len(walk.reaches) == most
         """Whether the dice have so many throws that a turn may well go further than the graph."""
 
     def best_turn(
-        self, shares: Mapping[int, float], rolling_on: Callable[[int], float] = lambda _: 0.0
+        self,
+        shares: Mapping[int, float],
+        rolling_on: Callable[[int], float] = lambda _: 0.0,
     ) -> SweptGraph:
         """Find the best play, given the share on each of `scores`, and by total at the edge."""
         score = self._score
@@ -397,7 +455,12 @@ class SweptGraph(BestTurn):
     """The best play in a part of a turn, given the share after each of its endings."""
 
     def __init__(
-        self, graph: TurnGraph, part: _Part, bust: float, wipe: float, banks: list[float]
+        self,
+        graph: TurnGraph,
+        part: _Part,
+        bust: float,
+        wipe: float,
+        banks: list[float],
     ) -> None:
         shares, rolls, holds = [0.0, bust, wipe, *banks], [], []
         for held, outcomes in part.choices:
@@ -415,23 +478,36 @@ class SweptGraph(BestTurn):
         super().__init__(rolls[::-1])
         self._graph, self._part, self._holds = graph, part, bytes(holds)
 
-    def roll_value(self, total: int, last_throw: Throw | None, can_hold: bool) -> float | None:
-        position, known = self._graph.position(total, last_throw, can_hold), self._part.positions
+    def roll_value(
+        self, total: int, last_throw: Throw | None, can_hold: bool
+    ) -> float | None:
+        position, known = (
+            self._graph.position(total, last_throw, can_hold),
+            self._part.positions,
+        )
         if position is None or position in self._part.inexact:
             return None
         index = bisect_left(known, position)
-        return self.rolls[index] if index < len(known) and known[index] == position else None
+        return (
+            self.rolls[index]
+            if index < len(known) and known[index] == position
+            else None
+        )
 
     def plan(self) -> Plan:
         banks, bust, wipe = self.endings()
-        return Plan(merged([(points, chance) for (_, points), chance in banks]), bust, wipe)
+        return Plan(
+            merged([(points, chance) for (_, points), chance in banks]), bust, wipe
+        )
 
     def endings(self) -> tuple[list[tuple[Bank, float]], float, float]:
         """Return what `plan` does, with the ways of banking kept apart."""
         # This is a sweep in reverse: a list of chances, laid out as its shares, shrinks.
         part, holds = self._part, self._holds
         chances = [0.0] * (_FIRST_BANK + len(part.banks) + len(holds) - 1) + [1.0]
-        for (held, outcomes), is_held in zip(reversed(part.choices), reversed(holds), strict=True):
+        for (held, outcomes), is_held in zip(
+            reversed(part.choices), reversed(holds), strict=True
+        ):
             reach = chances.pop()
             if is_held:
                 chances[held] += reach

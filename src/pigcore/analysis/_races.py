@@ -31,8 +31,14 @@ MAX_SOLVED_TARGET = 100
 _STEPS_TO_BREAK_EVEN = 40
 _STEPS_AHEAD = 200
 
-_LAST_POINTS, _SWEEPS, _MOST_TURNS = 20, 12, 30.0  # For house rules that make finishing hard.
-_DISCOUNT = 0.8  # About the part of a share that is left after losing one turn in a close game.
+_LAST_POINTS, _SWEEPS, _MOST_TURNS = (
+    20,
+    12,
+    30.0,
+)  # For house rules that make finishing hard.
+_DISCOUNT = (
+    0.8  # About the part of a share that is left after losing one turn in a close game.
+)
 _LEAST_TURNS_ALONE = 1.2  # The turns that a lone player needs just short of the target.
 
 # For fixed rounds: how fast the log odds grow with each standard deviation that a player lags,
@@ -47,7 +53,9 @@ class Race(ABC):
         self.rules, self.unit = rules, unit
         self.odds = odds
         """The dice, with points counted in steps of `unit`."""
-        self.mean_throw = _points_per_throw(rules.dice) / chance_of(rules.dice, SCORE, FORCE)
+        self.mean_throw = _points_per_throw(rules.dice) / chance_of(
+            rules.dice, SCORE, FORCE
+        )
         """The mean points of a throw that scores."""
 
     @abstractmethod
@@ -65,10 +73,14 @@ class Race(ABC):
         """Return the share of a player with this lead, when the other has one last turn."""
 
 
-@lru_cache(maxsize=64)  # A race takes at most 200 kB, and does not keep its solution alive.
+@lru_cache(
+    maxsize=64
+)  # A race takes at most 200 kB, and does not keep its solution alive.
 def race_for(rules: Rules, may_solve: bool) -> Race:
     if may_solve and rules.target <= MAX_SOLVED_TARGET and is_plain(rules):
-        with contextlib.suppress(SetupError):  # Dice that the solver refuses are estimated too.
+        with contextlib.suppress(
+            SetupError
+        ):  # Dice that the solver refuses are estimated too.
             return SolvedRace(rules, cast(ScoreTable, solved_table(rules)))
     return _RaceOverRounds(rules) if rules.rounds else EstimatedRace(rules)
 
@@ -91,7 +103,10 @@ class SolvedRace(Race):
     def __init__(self, rules: Rules, table: ScoreTable) -> None:
         super().__init__(rules, odds_of(rules), 1)
         self._against = [
-            [array("d", [(1 - p) / max(p, 1e-15) for p in row[: rules.target]]) for row in rows]
+            [
+                array("d", [(1 - p) / max(p, 1e-15) for p in row[: rules.target]])
+                for row in rows
+            ]
             for rows in table.shares
         ]
         chases, gaps = Chases(self.odds), range(self.odds.horizon + 1)
@@ -141,13 +156,16 @@ class EstimatedRace(Race):
         banks = Plans(self.odds)[bytes(ceil(break_even(rules) / self.unit))].banks
         mean = sum(total * chance for total, chance in banks)
         self._pace = mean * self.unit
-        self._scatter = max(0.0, sum(total**2 * chance for total, chance in banks) / mean**2 - 1)
+        self._scatter = max(
+            0.0, sum(total**2 * chance for total, chance in banks) / mean**2 - 1
+        )
 
         # The turns that house rules add at each of the last scores. The lowest score from which
         # the target can be hit stands for all those below it.
         last = _turns_to_finish(rules) if is_hard_to_finish(rules) else {}
         self._delays = {
-            score: turns - hypot((self._target - score) / self._pace, self._fit.least_turns[0])
+            score: turns
+            - hypot((self._target - score) / self._pace, self._fit.least_turns[0])
             for score, turns in last.items()
         }
         hopeful = [score for score, turns in last.items() if turns < _MOST_TURNS]
@@ -161,12 +179,20 @@ class EstimatedRace(Race):
         delay, usual = self._delays.get, self._usual_delay
         allowed = hypot(their_turns, their_least) + tempo[opens] + delay(theirs, usual)
         least_variance += usual**2
-        sudden = opens * sudden_loss * (1 / self.lead_survives(self._target - theirs - 1) - 1)
+        sudden = (
+            opens
+            * sudden_loss
+            * (1 / self.lead_survives(self._target - theirs - 1) - 1)
+        )
         odds = []
         for score in scores:
             my_turns = (self._target - score) / self._pace
             spread = sqrt((my_turns + their_turns) * self._scatter + least_variance)
-            lag = slope * (hypot(my_turns, my_least) + delay(score, usual) - allowed) / spread
+            lag = (
+                slope
+                * (hypot(my_turns, my_least) + delay(score, usual) - allowed)
+                / spread
+            )
             # Softer than exp(lag), which would make a large lead certain and all moves look alike.
             odds.append(exp(4 * asinh(lag / 4)) + sudden)
         return odds
@@ -193,9 +219,13 @@ class _RaceOverRounds(EstimatedRace):
     def odds_against(
         self, scores: Sequence[int], theirs: int, opens: bool, turns: int
     ) -> Sequence[float]:
-        spread = self._pace * sqrt((2 * turns + opens) * self._scatter + _LAST_TURN_VARIANCE)
+        spread = self._pace * sqrt(
+            (2 * turns + opens) * self._scatter + _LAST_TURN_VARIANCE
+        )
         level = theirs + self._pace * (1 + _LAST_WORD if opens else -_LAST_WORD)
-        return [exp(4 * asinh(_SLOPE * (level - score) / spread / 4)) for score in scores]
+        return [
+            exp(4 * asinh(_SLOPE * (level - score) / spread / 4)) for score in scores
+        ]
 
     def worth_alone(self, score: int, turns: int) -> float:
         return (score + turns * self._pace) / 1e18
@@ -211,7 +241,9 @@ def _coarse_odds(dice: Dice, unit: int) -> Odds:
     for points, chance in gains_of(dice, SCORE, FORCE):
         whole, part = divmod(min(points / unit, _STEPS_AHEAD), 1)
         steps += [(int(whole), chance * (1 - part)), (int(whole) + 1, chance * part)]
-    counted = chance_of(dice, BUST, WIPE) + sum(chance for step, chance in steps if step)
+    counted = chance_of(dice, BUST, WIPE) + sum(
+        chance for step, chance in steps if step
+    )
     gains = merged((step, chance / counted) for step, chance in steps if step)
     bust, wipe = chance_of(dice, BUST) / counted, chance_of(dice, WIPE) / counted
     return Odds(gains, bust, wipe, _STEPS_AHEAD)
@@ -226,7 +258,11 @@ def goal_of(state: State) -> float:
 
 def movers_shares(race: Race, state: State, scores: Sequence[int]) -> list[float]:
     """Estimate the mover's share if the turn ends on each of these rising scores."""
-    mover, order, target = state.current, active_from(state, state.first), goal_of(state)
+    mover, order, target = (
+        state.current,
+        active_from(state, state.first),
+        goal_of(state),
+    )
     turns = (state.rounds_left or 1) - 1
     if len(order) == 1 and isinstance(race, EstimatedRace):
         return [race.worth_alone(score, turns) for score in scores]
@@ -236,7 +272,9 @@ def movers_shares(race: Race, state: State, scores: Sequence[int]) -> list[float
     shares = [0.0] * len(short)
     if short and top < target:
         odds = [
-            race.odds_against(short, score, order.index(mover) < order.index(seat), turns)
+            race.odds_against(
+                short, score, order.index(mover) < order.index(seat), turns
+            )
             for seat, score in rivals.items()
         ]
         shares = [1 / (1 + against) for against in map(sum, zip(*odds, strict=True))]
@@ -253,7 +291,9 @@ def all_shares(race: Race, state: State) -> tuple[float, ...]:
     """Estimate each seat's share at the start of a turn, or give it at the end of the game."""
     if state.is_over:
         return state.shares
-    weights = (_in_final_round if state.is_final_round else _before_final_round)(race, state)
+    weights = (_in_final_round if state.is_final_round else _before_final_round)(
+        race, state
+    )
     total = sum(weights.values())
     return tuple([weights.get(seat, 0.0) / total for seat in range(len(state.scores))])
 
@@ -263,7 +303,9 @@ def _before_final_round(race: Race, state: State) -> dict[int, float]:
     against = dict.fromkeys(order, 0.0)
     for sooner, later in combinations(active_from(state, state.current), 2):
         opens = order.index(later) < order.index(sooner)
-        turns = (state.rounds_left or 1) - (order.index(later) < order.index(state.current))
+        turns = (state.rounds_left or 1) - (
+            order.index(later) < order.index(state.current)
+        )
         odds = race.odds_against([scores[later]], scores[sooner], opens, turns)[0]
         against[later] += odds
         against[sooner] += 1 / max(odds, 1e-15)
@@ -279,7 +321,9 @@ def _in_final_round(race: Race, state: State) -> dict[int, float]:
         fails = race.lead_survives(round(to_beat) - scores[seat])
         shares = {leader: share * fails for leader, share in shares.items()}
         shares[seat] = shares.get(seat, 0.0) + 1 - fails
-        to_beat += (1 - fails) * race.mean_throw  # Whoever takes the lead does so by some points.
+        to_beat += (
+            1 - fails
+        ) * race.mean_throw  # Whoever takes the lead does so by some points.
     return shares
 
 
@@ -288,7 +332,10 @@ def is_hard_to_finish(rules: Rules) -> bool:
     if rules.rounds or not rules.house_rules:
         return False
     turn = TurnSoFar(rules.target - 1, 0, None, rules)
-    return any(throw.points and not counted_as(turn, throw).points for throw in rules.dice.throws)
+    return any(
+        throw.points and not counted_as(turn, throw).points
+        for throw in rules.dice.throws
+    )
 
 
 def _turns_to_finish(rules: Rules) -> dict[int, float]:
@@ -300,9 +347,12 @@ def _turns_to_finish(rules: Rules) -> dict[int, float]:
     worth: dict[int, float] = {}
     for score in reversed(range(max(0, rules.target - _LAST_POINTS), rules.target)):
         graph, guess = likely_graph(rules, score, 0, None), 0.0
-        for _ in range(_SWEEPS):  # A bust leads back to this score, so its worth is approached.
+        for _ in range(
+            _SWEEPS
+        ):  # A bust leads back to this score, so its worth is approached.
             ends = {
-                end: 1.0 if end >= rules.target else worth.get(end, guess) for end in graph.scores
+                end: 1.0 if end >= rules.target else worth.get(end, guess)
+                for end in graph.scores
             }
             guess = _DISCOUNT * graph.best_turn(ends).share
         worth[score] = guess

@@ -75,7 +75,9 @@ class Review(Displayed):
 
         A skipped turn and a resignation count as choices.
         """
-        return self._by_name(self._skill, 0 - self._skill)  # A plain minus would give -0.0.
+        return self._by_name(
+            self._skill, 0 - self._skill
+        )  # A plain minus would give -0.0.
 
     @property
     def luck(self) -> dict[str, float]:
@@ -110,11 +112,16 @@ class Review(Displayed):
         return dict(zip(self.names, values, strict=True))
 
     def __str__(self) -> str:
-        lines = [f"Mistakes: {len(self.mistakes)} in {len(self.moves)} moves.", *self.notes]
+        lines = [
+            f"Mistakes: {len(self.mistakes)} in {len(self.moves)} moves.",
+            *self.notes,
+        ]
         for number, move in enumerate(self.moves, 1):
             if move.cost:
                 state = move.state
-                when = f" (rounds left: {state.rounds_left})" if state.rounds_left else ""
+                when = (
+                    f" (rounds left: {state.rounds_left})" if state.rounds_left else ""
+                )
                 lines.append(
                     f"  move {number}{when}: {move.player}, on {state.score} + {state.turn_total} "
                     f"against {state.opponent_scores[0]}, chose {move.action} over {move.best}: "
@@ -129,7 +136,9 @@ class Review(Displayed):
 
     def __repr__(self) -> str:
         counts = f"{len(self.moves)} moves, {len(self.mistakes)} mistakes"
-        return f"<Review of {self.names}: {counts}{', stopped early' * bool(self.notes)}>"
+        return (
+            f"<Review of {self.names}: {counts}{', stopped early' * bool(self.notes)}>"
+        )
 
 
 def review(record: Record) -> Review:
@@ -160,10 +169,14 @@ def review(record: Record) -> Review:
             cost = chances[seat] - values[action]
             cost = cost if action is not best and cost > _ROUNDING else 0.0
             name, before = log.names[seat], chances[seat]
-            decisions.append(Decision(seat, name, state, action, best, before, after[seat], cost))
+            decisions.append(
+                Decision(seat, name, state, action, best, before, after[seat], cost)
+            )
         else:
             cost = chances[seat] - after[seat]
         skill += -cost if seat == one else cost
         state, chances = after_move[revision], after
     names = log.names[one], log.names[other]
-    return Review(names, tuple(decisions), opening[one], chances[one], skill, notes=tuple(notes))
+    return Review(
+        names, tuple(decisions), opening[one], chances[one], skill, notes=tuple(notes)
+    )

@@ -18,12 +18,24 @@ from ._graph import SharesAfter, check_known
 from ._seats import SweptTurn, turn_from
 from ._solver import Progress
 from ._table import Values
-from ._turn import Memo, Odds, Plan, Plans, best_action, chance_of, gains_of, horizon_of, odds_of
+from ._turn import (
+    Memo,
+    Odds,
+    Plan,
+    Plans,
+    best_action,
+    chance_of,
+    gains_of,
+    horizon_of,
+    odds_of,
+)
 
 _MAX_ROUNDS = 100
 _MAX_WORK = 4_000_000  # Rounds, times the leads in a row, times the cost of one lead.
 _MAX_HORIZON = 20_000
-_CERTAIN = 1e-13  # A share that is this near to 0 or 1 is taken to be so, and ends its row.
+_CERTAIN = (
+    1e-13  # A share that is this near to 0 or 1 is taken to be so, and ends its row.
+)
 _NO_GAIN = 1e-13  # Well above rounding error, which would make long stretches look worth sweeping.
 _ROUNDING = 1e-15
 
@@ -36,7 +48,9 @@ class _Row(NamedTuple):
 
     def share(self, lead: int) -> float:
         index = lead - self.lowest
-        return self.shares[index] if 0 <= index < len(self.shares) else float(index >= 0)
+        return (
+            self.shares[index] if 0 <= index < len(self.shares) else float(index >= 0)
+        )
 
 
 class LeadTable:
@@ -71,11 +85,20 @@ class LeadTable:
         return self._sweep(state, state.turn_total).share if share is None else share
 
     def values_in_turn(self, start: State, furthest: int) -> Values:
-        turn, after, score = self._best_turn(start), self._shares_after(start), start.score
+        turn, after, score = (
+            self._best_turn(start),
+            self._shares_after(start),
+            start.score,
+        )
         if furthest >= len(turn.rolls):
-            turn = self._turns.keep(_key_of(start), self._sweep(start, 0, furthest), turn.size)
+            turn = self._turns.keep(
+                _key_of(start), self._sweep(start, 0, furthest), turn.size
+            )
         # A sweep keeps no shares only where the game is lost whatever the mover does.
-        return lambda total, _: (turn.roll_value(total, None, True) or 0.0, after(score + total))
+        return lambda total, _: (
+            turn.roll_value(total, None, True) or 0.0,
+            after(score + total),
+        )
 
     def plan(self, start: State) -> Plan:
         return self._best_turn(start).plan()
@@ -88,13 +111,19 @@ class LeadTable:
         return turn
 
     def _sweep(self, state: State, total: int, furthest: int = 0) -> SweptTurn:
-        after, start = self._shares_after(state), state.replace(turn_total=total, forced=False)
+        after, start = (
+            self._shares_after(state),
+            state.replace(turn_total=total, forced=False),
+        )
         turn = turn_from(start, after, furthest + 2)
         turn.sweep(self._odds, after(state.score))
         return SweptTurn(turn, self._plans, total)
 
     def _shares_after(self, state: State) -> SharesAfter:
-        share, theirs = self._rows[_key_of(state)[0]].share, state.scores[1 - state.current]
+        share, theirs = (
+            self._rows[_key_of(state)[0]].share,
+            state.scores[1 - state.current],
+        )
         return lambda score: share(score - theirs)
 
     def _tie(self) -> float:
@@ -174,7 +203,9 @@ def _checked_odds(rules: Rules) -> Odds:
     way_out = "use Expert to play, and pigcore.arena.tournament to measure"
     if rules.house_rules or chance_of(rules.dice, WIPE):
         what = "under house rules" if rules.house_rules else "with dice that wipe"
-        raise SetupError(f"perfect play over fixed rounds is not known {what}: {way_out}")
+        raise SetupError(
+            f"perfect play over fixed rounds is not known {what}: {way_out}"
+        )
     if horizon_of(gains_of(rules.dice, SCORE, FORCE)) <= _MAX_HORIZON:
         odds = odds_of(Rules(dice=rules.dice))
         most = min(_MAX_ROUNDS, _MAX_WORK // (odds.horizon * (odds.reach + 10)))
@@ -183,4 +214,6 @@ def _checked_odds(rules: Rules) -> Odds:
         if most:
             limit = f"with these dice the solver takes at most {most} rounds, not {rules.rounds:,}"
             raise SetupError(f"{limit}: {way_out}")
-    raise SetupError(f"with these dice a turn can gather too many points to solve: {way_out}")
+    raise SetupError(
+        f"with these dice a turn can gather too many points to solve: {way_out}"
+    )

@@ -13,13 +13,25 @@ from .._rules.rules import Rules
 from .._rules.state import State
 from ._graph import MAX_POINTS_AHEAD, SharesAfter, Throws, TurnGraph, too_far_ahead
 from ._tracer import PolicyTracer
-from ._turn import TIE, BestTurn, Chases, Memo, Plan, Plans, Turn, odds_of, with_wins_merged
+from ._turn import (
+    TIE,
+    BestTurn,
+    Chases,
+    Memo,
+    Plan,
+    Plans,
+    Turn,
+    odds_of,
+    with_wins_merged,
+)
 
 StateAt = Callable[[int, int], State]
 """The start of a seat's turn, from `mine` and `theirs`."""
 
 _WORTHWHILE = 1e-14  # A smaller gain from another plan is rounding error.
-_MAX_SWEEPS = 200  # Only rounding error could keep two equally good plans taking turns this long.
+_MAX_SWEEPS = (
+    200  # Only rounding error could keep two equally good plans taking turns this long.
+)
 
 
 class BestSeat(ABC):
@@ -32,11 +44,16 @@ class BestSeat(ABC):
     def first_plan(self, state: State) -> Plan:
         """Return a plan for this turn that banks if it can, for `better_plan` to start from."""
 
-    def first_plans(self, state_at: StateAt, starts: Iterable[int]) -> dict[int, list[Plan]]:
+    def first_plans(
+        self, state_at: StateAt, starts: Iterable[int]
+    ) -> dict[int, list[Plan]]:
         """Likewise by `mine` and `theirs`, for at least the scores that follow from `starts`."""
         scores = range(self._target)
         timid = [self.first_plan(state_at(mine, 0)) for mine in scores]
-        return {mine: [_fit_for_table(timid[mine], self._rules)] * len(scores) for mine in scores}
+        return {
+            mine: [_fit_for_table(timid[mine], self._rules)] * len(scores)
+            for mine in scores
+        }
 
     @abstractmethod
     def better_plan(self, turn: Turn, bust: float, share: float) -> Plan | None:
@@ -62,7 +79,10 @@ class PlainSeat(BestSeat):
     @property
     def size(self) -> int:
         """About how many bytes it holds. The plans are copied, as another thread may add one."""
-        return sum(300 + len(holds) + 90 * len(p.banks) for holds, p in self._plans.copy().items())
+        return sum(
+            300 + len(holds) + 90 * len(p.banks)
+            for holds, p in self._plans.copy().items()
+        )
 
     def first_plan(self, state: State) -> Plan:
         return self._plans[b"\0"]
@@ -75,7 +95,9 @@ class PlainSeat(BestSeat):
     def best_turn(self, state: State, after: SharesAfter, ahead: int = 0) -> BestTurn:
         if is_chasing(state):
             return _Chase(self._chases, self._plans, state, after)
-        turn = turn_from(state, after, max(ahead + 2, min(state.needed, self._odds.horizon)))
+        turn = turn_from(
+            state, after, max(ahead + 2, min(state.needed, self._odds.horizon))
+        )
         turn.sweep(self._odds, after(state.score))
         return SweptTurn(turn, self._plans, state.turn_total)
 
@@ -88,7 +110,9 @@ class SweptTurn(BestTurn):
         self.holds, self._plans, self._start = turn.holds, plans, start
         self.size += len(turn.holds)
 
-    def roll_value(self, total: int, last_throw: Throw | None, can_hold: bool) -> float | None:
+    def roll_value(
+        self, total: int, last_throw: Throw | None, can_hold: bool
+    ) -> float | None:
         index = total - self._start
         return self.rolls[index] if index < len(self.rolls) else None
 
@@ -97,7 +121,9 @@ class SweptTurn(BestTurn):
 
 
 class _Chase(BestTurn):
-    def __init__(self, chases: Chases, plans: Plans, state: State, after: SharesAfter) -> None:
+    def __init__(
+        self, chases: Chases, plans: Plans, state: State, after: SharesAfter
+    ) -> None:
         leader = state.scores[1 - state.current]
         self._chases, self._plans = chases, plans
         self._gap, self._tie = leader - state.score, after(leader)
@@ -105,11 +131,17 @@ class _Chase(BestTurn):
 
     def roll_value(self, total: int, last_throw: Throw | None, can_hold: bool) -> float:
         chases = self._chases
-        return chases.share(self._gap - total, self._tie) if total < self._gap else chases.scoring
+        return (
+            chases.share(self._gap - total, self._tie)
+            if total < self._gap
+            else chases.scoring
+        )
 
     def plan(self) -> Plan:
         rolls_when_level = self._chases.scoring > self._tie * TIE
-        return self._plans[bytes(min(self._gap + rolls_when_level, self._plans.odds.horizon))]
+        return self._plans[
+            bytes(min(self._gap + rolls_when_level, self._plans.odds.horizon))
+        ]
 
 
 class HouseRuleSeat(BestSeat):
@@ -118,8 +150,12 @@ class HouseRuleSeat(BestSeat):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         start = self.throws.position(0, None, can_hold=False)
-        self._graphs = [TurnGraph(self.throws, score, start) for score in range(rules.target)]
-        self._graphs[0].part(rules.target)  # This shows early on whether there are wipes.
+        self._graphs = [
+            TurnGraph(self.throws, score, start) for score in range(rules.target)
+        ]
+        self._graphs[0].part(
+            rules.target
+        )  # This shows early on whether there are wipes.
 
     @property
     def size(self) -> int:
@@ -141,7 +177,9 @@ class HouseRuleSeat(BestSeat):
             turn.extend(score + 1)
             return row[score]
 
-        swept = self._graphs[mine].sweep(after, bust, row[0] if mine else bust, target - mine)
+        swept = self._graphs[mine].sweep(
+            after, bust, row[0] if mine else bust, target - mine
+        )
         if swept.share > share + _WORTHWHILE:
             return _fit_for_table(swept.plan(), self._rules)
         return None
@@ -160,18 +198,30 @@ class FixedSeat:
     """A seat that keeps to a policy. It is asked what a `BestSeat` is asked."""
 
     def __init__(self, tracer: PolicyTracer) -> None:
-        self.throws, self._rules, self._tracer = tracer.throws, tracer.throws.rules, tracer
+        self.throws, self._rules, self._tracer = (
+            tracer.throws,
+            tracer.throws.rules,
+            tracer,
+        )
         self._plans: Memo[State, Plan] = Memo()
 
     def first_plan(self, state: State) -> Plan:
-        return self._plans.get(state) or self._plans.keep(state, self._tracer.plan(state), 300)
+        return self._plans.get(state) or self._plans.keep(
+            state, self._tracer.plan(state), 300
+        )
 
-    def first_plans(self, state_at: StateAt, starts: Iterable[int]) -> dict[int, list[Plan]]:
+    def first_plans(
+        self, state_at: StateAt, starts: Iterable[int]
+    ) -> dict[int, list[Plan]]:
         scores, reached, plans = range(self._rules.target), {*starts}, {}
         for mine in scores:
             if mine in reached:
-                traced = [self._tracer.plan(state_at(mine, theirs)) for theirs in scores]
-                reached.update([mine + points for plan in traced for points, _ in plan.banks])
+                traced = [
+                    self._tracer.plan(state_at(mine, theirs)) for theirs in scores
+                ]
+                reached.update(
+                    [mine + points for plan in traced for points, _ in plan.banks]
+                )
                 plans[mine] = [_fit_for_table(plan, self._rules) for plan in traced]
         return plans
 
@@ -198,7 +248,11 @@ def _fit_for_table(plan: Plan, rules: Rules) -> Plan:
 def is_chasing(state: State) -> bool:
     """Whether this is the last turn of a round, and it started behind a score of the target."""
     mover, scores = state.current, state.scores
-    return state.is_final_round and mover != state.first and scores[mover] < scores[1 - mover]
+    return (
+        state.is_final_round
+        and mover != state.first
+        and scores[mover] < scores[1 - mover]
+    )
 
 
 def turn_from(state: State, after: SharesAfter, unsure: int = 0) -> Turn:
@@ -208,11 +262,15 @@ def turn_from(state: State, after: SharesAfter, unsure: int = 0) -> Turn:
     def extend(length: int) -> None:
         row.extend(map(after, range(reached + len(row) - 1, reached + length - 1)))
 
-    row.append(0.0)  # Banking no further points is not a way to end a turn that rolls now.
+    row.append(
+        0.0
+    )  # Banking no further points is not a way to end a turn that rolls now.
     return Turn(row, 1, extend, unsure)
 
 
-def alternate(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
+def alternate(
+    one: tuple[float, float], other: tuple[float, float]
+) -> tuple[float, float]:
     """Return each player's share when up, given the `worth` of each one's plan.
 
     If neither plan ever changes a score, the game is stuck. That counts as even for now, and

@@ -21,7 +21,9 @@ from ._turn import MAX_TARGET, Plan, best_action, chance_of
 
 _MAX_ROUNDS, _MAX_MEAN_TURNS = 100, 300
 _MAX_POINTS = 1000  # Where the score matters to a turn: the rounds, times the points looked ahead.
-_HOPELESS = 10_000.0  # The turns that a score counts as, if a game from it may never end.
+_HOPELESS = (
+    10_000.0  # The turns that a score counts as, if a game from it may never end.
+)
 _ROUNDING = 1e-12
 
 _Turns = tuple[float, float]
@@ -73,7 +75,9 @@ def solitaire(rules: Rules = PIG, policy: Policy | None = None) -> Solitaire:
 def _check_size(rules: Rules) -> Rules:
     what, most = ("rounds", _MAX_ROUNDS) if rules.rounds else ("points", MAX_TARGET)
     if (size := rules.rounds or rules.target) > most:
-        raise SetupError(f"solitaire takes at most {most} {what}, not {size:,}: use Expert to play")
+        raise SetupError(
+            f"solitaire takes at most {most} {what}, not {size:,}: use Expert to play"
+        )
     return rules
 
 
@@ -83,8 +87,12 @@ def _too_long(rules: Rules, tracer: PolicyTracer | None) -> Exception:
         f"(the limit is {_MAX_MEAN_TURNS} turns on average): lower the target, or"
     )
     if tracer:
-        return TurnLimitError(f"{tracer.name} {fault} see that it can bank from every score")
-    return SetupError(f"under these rules even the best play {fault} let more throws score")
+        return TurnLimitError(
+            f"{tracer.name} {fault} see that it can bank from every score"
+        )
+    return SetupError(
+        f"under these rules even the best play {fault} let more throws score"
+    )
 
 
 def _mean_turns(rules: Rules, plan_of: Callable[[State], Plan]) -> float:
@@ -106,7 +114,11 @@ def _turns_from(score: int, plan: Plan, known: dict[int, _Turns]) -> _Turns:
     for points, chance in plan.banks:
         if chance:
             later, wiped = known.get(score + points, (0.0, 0.0))
-            turns, wipe, moves = turns + chance * later, wipe + chance * wiped, moves + chance
+            turns, wipe, moves = (
+                turns + chance * later,
+                wipe + chance * wiped,
+                moves + chance,
+            )
     return (turns / moves, wipe / moves) if moves else (inf, 0.0)
 
 
@@ -125,7 +137,11 @@ class BestAlone:
                 f"the best solitaire policy plays alone, not with {len(state.scores)} seats: "
                 "use rules with max_players=1, or Expert"
             )
-        return best_action(best_play(state.rules).values(state)) if state.can_hold else ROLL
+        return (
+            best_action(best_play(state.rules).values(state))
+            if state.can_hold
+            else ROLL
+        )
 
     def __repr__(self) -> str:
         return "solitaire().policy"
@@ -168,7 +184,9 @@ class _BestPlay:
     def values(self, state: State) -> dict[Action, float]:
         """Return the worth of each legal action."""
         score, left, total = state.score, state.rounds_left or 0, state.turn_total
-        roll = self._best_turn(score, left).roll_value(total, state.last_throw, state.can_hold)
+        roll = self._best_turn(score, left).roll_value(
+            total, state.last_throw, state.can_hold
+        )
         if roll is None:  # The best turn has no need to come this way.
             graph = TurnGraph(self._throws, score, self._throws.position_of(state))
             roll = self._sweep(graph, 0, score, left).share
@@ -189,9 +207,13 @@ class _BestPlay:
         return self._swept[score, left]
 
     def _new_turn(self, score: int, left: int) -> SweptGraph:
-        on = score if self._rules.house_rules else 0  # Only a house rule can read the score.
+        on = (
+            score if self._rules.house_rules else 0
+        )  # Only a house rule can read the score.
         if on not in self._graphs:
-            self._graphs[on] = TurnGraph(self._throws, on, self._throws.position(0, None, False))
+            self._graphs[on] = TurnGraph(
+                self._throws, on, self._throws.position(0, None, False)
+            )
         return self._sweep(self._graphs[on], score - on, score, left)
 
     def _sweep(self, graph: TurnGraph, shift: int, score: int, left: int) -> SweptGraph:
@@ -205,8 +227,13 @@ class _BestPlay:
         # A score has no bound, so look further until the best play holds before it has to.
         while ahead <= MAX_POINTS_AHEAD:
             part = graph.part(ahead)
-            swept = SweptGraph(graph, part, bust, wipe, [worth(score + n) for _, n in part.banks])
-            if sum([p for (how, _), p in swept.endings()[0] if how == "edge"]) < _ROUNDING:
+            swept = SweptGraph(
+                graph, part, bust, wipe, [worth(score + n) for _, n in part.banks]
+            )
+            if (
+                sum([p for (how, _), p in swept.endings()[0] if how == "edge"])
+                < _ROUNDING
+            ):
                 return swept
             ahead *= 2
         raise SetupError(
@@ -224,7 +251,9 @@ class _BestPlay:
                 worths.setdefault(score, worths.get(score + 1, 1.0))
                 least, known[score] = _HOPELESS, (_HOPELESS, 0.0)
                 for tries in range(100):
-                    turns, wipe = _turns_from(score, self._new_turn(score, 0).plan(), known)
+                    turns, wipe = _turns_from(
+                        score, self._new_turn(score, 0).plan(), known
+                    )
                     if turns + wipe * start < least - _ROUNDING:
                         least, known[score] = turns + wipe * start, (turns, wipe)
                     elif tries:
@@ -248,6 +277,8 @@ def as_ratios(
     With a target, a worth of 0 stands for the `most` turns.
     """
     if not rules.rounds:
-        values = {action: 1 / (1 + (1 - worth) * most) for action, worth in values.items()}
+        values = {
+            action: 1 / (1 + (1 - worth) * most) for action, worth in values.items()
+        }
     best = max(values.values())
     return {action: value / best if best else 1.0 for action, value in values.items()}

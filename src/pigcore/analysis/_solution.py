@@ -15,7 +15,13 @@ from .._game.protocols import Policy
 from .._rules import checks
 from .._rules.enums import FIRST_TO_TARGET, HOLD, ROLL, Action
 from .._rules.errors import SetupError
-from .._rules.rules import PIG, Rules, is_plain, refuse_rounds_or_solitaire, refuse_solitaire
+from .._rules.rules import (
+    PIG,
+    Rules,
+    is_plain,
+    refuse_rounds_or_solitaire,
+    refuse_solitaire,
+)
 from .._rules.state import State, active_from
 from ._rounds import LeadTable
 from ._seats import SweptTurn
@@ -25,7 +31,9 @@ from ._tracer import PolicyTracer
 from ._turn import check_rules
 
 _MAX_BYTES = 200_000_000
-_LEAST_BYTES = 100_000  # What is counted for even the smallest table, for its rules and the rest.
+_LEAST_BYTES = (
+    100_000  # What is counted for even the smallest table, for its rules and the rest.
+)
 _ROUNDING = 1e-10
 
 Table = ScoreTable | LeadTable
@@ -87,7 +95,9 @@ class Solution:
         return self
 
     def __reduce__(self) -> tuple[object, ...]:
-        return solve, (self.rules,)  # A worker solves once, rather than be sent the tables often.
+        return solve, (
+            self.rules,
+        )  # A worker solves once, rather than be sent the tables often.
 
     def __repr__(self) -> str:
         return f"<Solution of {self.rules}>"
@@ -113,7 +123,10 @@ def _export(rules: Rules, table: ScoreTable) -> dict[str, Any]:
     target, switches_of = rules.target, cache(_switches)
     # Copy each list, so that a caller who changes one changes no other.
     switches = [
-        [[[*switches_of(holds)] for holds in row] for row in zip(*by_theirs, strict=True)]
+        [
+            [[*switches_of(holds)] for holds in row]
+            for row in zip(*by_theirs, strict=True)
+        ]
         for by_theirs in table.holds
     ]
     level = State((target, target - 1), current=1, turn_total=1, rules=rules)
@@ -124,16 +137,22 @@ def _export(rules: Rules, table: ScoreTable) -> dict[str, Any]:
         "rules": rules.to_dict(),
         "switches": switches,
         "holds_when_level": not level.is_over and table.action(level) is HOLD,
-        "tie_break": [] if tie.is_over else _switches(cast(SweptTurn, table.best_turn(tie)).holds),
+        "tie_break": []
+        if tie.is_over
+        else _switches(cast(SweptTurn, table.best_turn(tie)).holds),
     }
 
 
 def _switches(holds: bytes) -> list[int]:
     """Return the turn totals at which the action changes, starting from a roll at 0."""
-    return [total for total, (below, here) in enumerate(pairwise(holds), 1) if below != here]
+    return [
+        total for total, (below, here) in enumerate(pairwise(holds), 1) if below != here
+    ]
 
 
-def solve(rules: Rules = PIG, *, progress: Callable[[int, int], object] | None = None) -> Solution:
+def solve(
+    rules: Rules = PIG, *, progress: Callable[[int, int], object] | None = None
+) -> Solution:
     """Solve a game for two players, up to a target of 500.
 
     It takes up to 100 fixed rounds too, if the dice never wipe and there are no house rules.
@@ -155,14 +174,18 @@ def solve(rules: Rules = PIG, *, progress: Callable[[int, int], object] | None =
     key = _key_of(check_rules(rules))
     with _lock:
         entry = _entries[key] = _entries.pop(key) if key in _entries else _CacheEntry()
-    with entry.lock:  # Whoever finds the table being filled waits, rather than solve too.
+    with (
+        entry.lock
+    ):  # Whoever finds the table being filled waits, rather than solve too.
         if entry.table is None:
             try:
                 table = LeadTable(rules, progress) if rules.rounds else None
                 entry.table = table or fill(ScoreTable(rules), progress)
             finally:
                 _make_room(entry)
-        _latest = solution = entry.solutions.setdefault(rules, Solution(rules, entry.table))
+        _latest = solution = entry.solutions.setdefault(
+            rules, Solution(rules, entry.table)
+        )
     return solution
 
 
@@ -198,7 +221,9 @@ def _make_room(newest: _CacheEntry) -> None:
 def _key_of(rules: Rules) -> Hashable:
     """Return all of the rules that play between two depends on."""
     if not is_plain(rules):
-        return rules  # A house rule can read any of them, and rounds are quick to solve.
+        return (
+            rules  # A house rule can read any of them, and rounds are quick to solve.
+        )
     ties = None if rules.ending is FIRST_TO_TARGET else rules.ties
     return rules.target, rules.dice, rules.ending, ties
 
@@ -238,7 +263,9 @@ def best_response(policy: Policy, rules: Rules = PIG) -> Policy:
 def exploitability(policy: Policy, rules: Rules = PIG) -> float:
     """Return the best response's share over both seats, minus one half: 0 for perfect play."""
     response, opening = _Response(policy, rules), State((0, 0), rules=rules)
-    shares = [response.table(seat, 0, 0).final_round.share(opening, seat) for seat in (0, 1)]
+    shares = [
+        response.table(seat, 0, 0).final_round.share(opening, seat) for seat in (0, 1)
+    ]
     edge = sum(shares) / 2 - 0.5
     return min(edge, 0.5) if edge > _ROUNDING else 0.0
 
@@ -259,13 +286,17 @@ class _Response:
         if not state.can_hold:
             return ROLL
         state = head_to_head(state, active_from(state, 0))
-        return self.table(state.current, state.first, state.opponent_scores[0]).action(state)
+        return self.table(state.current, state.first, state.opponent_scores[0]).action(
+            state
+        )
 
     def table(self, seat: int, first: int, their_score: int) -> ScoreTable:
         """Return the table for replying from this seat, covering this score of the opponent's."""
         table = self._tables.get((seat, first))
         target = self._rules.target
-        if table is None or (their_score < target and their_score not in table.scores[1 - seat]):
+        if table is None or (
+            their_score < target and their_score not in table.scores[1 - seat]
+        ):
             tracers = (self._tracer, None) if seat else (None, self._tracer)
             # The first try covers what the policy can reach. If that falls short, cover it all.
             starts = tuple(range(target)) if table else (0, their_score)
@@ -286,7 +317,10 @@ def active_players(state: State) -> int:
 
 
 def _check_two_players(state: State) -> None:
-    if active_players(checks.instance("state", state, State)) != 2 and not state.is_over:
+    if (
+        active_players(checks.instance("state", state, State)) != 2
+        and not state.is_over
+    ):
         refuse_solitaire(state.rules, "perfect play for two cannot play")
         raise SetupError(
             f"perfect play is known for two active players, not {active_players(state)}: use Expert"
@@ -296,7 +330,11 @@ def _check_two_players(state: State) -> None:
 def check_position(state: State, rules: Rules) -> None:
     """Refuse a position that a table for these rules knows nothing about."""
     _check_two_players(state)
-    if state.rules is not rules and state.rules != rules and _key_of(state.rules) != _key_of(rules):
+    if (
+        state.rules is not rules
+        and state.rules != rules
+        and _key_of(state.rules) != _key_of(rules)
+    ):
         raise SetupError(
             f"this was worked out for {rules}, but the state has {state.rules}: "
             "give both the same rules"

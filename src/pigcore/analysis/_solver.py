@@ -27,7 +27,9 @@ _ROUGH_STRIDE = 5  # A rough pass improves the plans at one pair of scores in th
 _MAX_CALLS = 200
 _NO_SHARE = 1e-9
 _NO_CHANCE = 1e-13  # Plans are cut off at less than this, which can look like a bank.
-_LEAST_MOVES = 1e-5  # If a round changes a score more rarely, rounding error grows past 1e-9.
+_LEAST_MOVES = (
+    1e-5  # If a round changes a score more rarely, rounding error grows past 1e-9.
+)
 
 
 def fill(table: ScoreTable, progress: Progress | None = None) -> ScoreTable:
@@ -40,7 +42,9 @@ def fill(table: ScoreTable, progress: Progress | None = None) -> ScoreTable:
         for done in _settle_all(table, _ROUGH_STRIDE if is_rough else 1):
             if progress and passes * rows + done < total:
                 progress(passes * rows + done, total)
-        if not _has_wipes(table):  # House rules may show their first wipe during a pass.
+        if not _has_wipes(
+            table
+        ):  # House rules may show their first wipe during a pass.
             break
         # An error in the guesses is multiplied by the number of wipes that a game may see.
         survives = _survival(table)
@@ -79,7 +83,11 @@ def _settle_all(table: ScoreTable, stride: int) -> Iterator[int]:
     for done, a in enumerate(table.scores[0], 1):
         for b in table.scores_beside(a):
             turns = sides[0].turn(a, b), sides[1].turn(b, a)
-            if (a + b) % stride and sides[0].take_over(turns[0]) and sides[1].take_over(turns[1]):
+            if (
+                (a + b) % stride
+                and sides[0].take_over(turns[0])
+                and sides[1].take_over(turns[1])
+            ):
                 up_0, up_1 = alternate(turns[0].worth(), turns[1].worth())
             else:
                 up_0, up_1 = settle(turns, table.seats)
@@ -95,7 +103,9 @@ class _Side:
         self._table, self._seat, self._target = table, seat, table.rules.target
         self._rows, self._plans = table.shares[seat], table.plans[seat]
         self._holds = table.holds[seat]
-        self._extends = [partial(self._extend, theirs) for theirs in range(self._target)]
+        self._extends = [
+            partial(self._extend, theirs) for theirs in range(self._target)
+        ]
         self._is_fixed = table.is_fixed(seat)
         self._patterns: dict[bytes, bytes] = {}
         self._last_change: dict[int, tuple[Plan, Plan]] = {}
@@ -133,7 +143,9 @@ class _Guesses:
     def __init__(self, table: ScoreTable) -> None:
         self._table = table
         seats = (0,) if table.is_mirrored else (0, 1)
-        against = [(seat, theirs) for seat in seats for theirs in table.scores[1 - seat]]
+        against = [
+            (seat, theirs) for seat in seats for theirs in table.scores[1 - seat]
+        ]
         self._rows = [table.shares[seat][theirs] for seat, theirs in against]
         self._write([0.5 - 0.5 * theirs / table.rules.target for _, theirs in against])
         self._least_change = 1.0
@@ -150,7 +162,9 @@ class _Guesses:
         # overshoot, while passes alone always converge.
         if change < self._least_change:
             self._least_change = change
-            aim = max(change**2 / 100, tolerance / 4)  # The next plans will move them again.
+            aim = max(
+                change**2 / 100, tolerance / 4
+            )  # The next plans will move them again.
             self._write(fixed_point(self._replay, self.read(), aim))
         return False
 
@@ -193,10 +207,17 @@ def _check_termination(table: ScoreTable) -> None:
 
 def check_finishes(table: ScoreTable, state: State) -> None:
     """Refuse a position that best play never gets to, and from which it may never finish."""
-    stuck = [seat for seat, score in enumerate(state.scores) if score in table.stuck[seat]]
+    stuck = [
+        seat for seat, score in enumerate(state.scores) if score in table.stuck[seat]
+    ]
     if stuck and not state.is_final_round:
-        share = max(table.roll_value(state), table.hold_value(state) if state.can_hold else 0.0)
-        if any((share if seat == state.current else 1 - share) > _NO_SHARE for seat in stuck):
+        share = max(
+            table.roll_value(state), table.hold_value(state) if state.can_hold else 0.0
+        )
+        if any(
+            (share if seat == state.current else 1 - share) > _NO_SHARE
+            for seat in stuck
+        ):
             raise _never_ends(table, f" from the scores {state.scores}")
 
 
@@ -213,7 +234,9 @@ def _survival_by_plans(plans: list[Plan]) -> float:
     for mine in reversed(range(target)):
         banks, _, wipe = plans[mine]
         moves = sum([chance for _, chance in banks]) + (wipe if mine else 0.0)
-        onwards = sum([chance * chances[min(mine + points, target)] for points, chance in banks])
+        onwards = sum(
+            [chance * chances[min(mine + points, target)] for points, chance in banks]
+        )
         chances[mine] = onwards / moves if moves else 0.0
     return chances[0]
 
@@ -226,20 +249,26 @@ def _stuck_scores(table: ScoreTable, seat: int) -> frozenset[int]:
         for theirs in table.scores[1 - seat]:
             if table.share_when_up(seat, mine, theirs) > _NO_SHARE:
                 plans[mine].add(table.plans[seat][theirs][mine])
-                moves = _moves(table, seat, mine, theirs) + _moves(table, 1 - seat, theirs, mine)
+                moves = _moves(table, seat, mine, theirs) + _moves(
+                    table, 1 - seat, theirs, mine
+                )
                 if moves < _LEAST_MOVES:
                     too_slow.add(mine)
 
     def ends(plan: Plan, mine: int) -> set[int]:
         """Return the other scores on which a plan can end, with all that finish as the target."""
-        scores = {min(mine + points, target) for points, p in plan.banks if p > _NO_CHANCE}
+        scores = {
+            min(mine + points, target) for points, p in plan.banks if p > _NO_CHANCE
+        }
         return scores | {0} if mine and plan.wipe > _NO_CHANCE else scores
 
     # A score leads on if each plan for it may end on one that does. The second round finds those
     # that lead on only by a wipe.
     leads_on = {target}
     for mine in falling * 2:
-        if mine not in too_slow and all(ends(plan, mine) & leads_on for plan in plans[mine]):
+        if mine not in too_slow and all(
+            ends(plan, mine) & leads_on for plan in plans[mine]
+        ):
             leads_on.add(mine)
     stuck = {*falling} - leads_on
     for mine in falling:
@@ -260,7 +289,9 @@ def _never_ends(table: ScoreTable, where: str) -> SetupError:
     )
 
 
-def fixed_point(step: Callable[[Vector], Vector], start: Vector, tolerance: float) -> Vector:
+def fixed_point(
+    step: Callable[[Vector], Vector], start: Vector, tolerance: float
+) -> Vector:
     """Return x with step(x) near x, for an affine step, by generalised conjugate residuals.
 
     Merely repeating `step` takes one call for each wipe that a game might still see.
@@ -273,10 +304,15 @@ def fixed_point(step: Callable[[Vector], Vector], start: Vector, tolerance: floa
         effect = _add(move, -1.0, _add(step(_add(start, 1.0, move)), -1.0, image))
         for old_move, old_effect in tried:
             overlap = _dot(effect, old_effect)
-            move, effect = _add(move, -overlap, old_move), _add(effect, -overlap, old_effect)
+            move, effect = (
+                _add(move, -overlap, old_move),
+                _add(effect, -overlap, old_effect),
+            )
         if (size := hypot(*effect)) < 1e-12:
             break
-        tried.append((move := _scale(move, 1 / size), effect := _scale(effect, 1 / size)))
+        tried.append(
+            (move := _scale(move, 1 / size), effect := _scale(effect, 1 / size))
+        )
         length = _dot(residual, effect)
         best, residual = _add(best, length, move), _add(residual, -length, effect)
     return best

@@ -17,7 +17,15 @@ from .._rules.enums import HOLD, ROLL, Action, Ending
 from .._rules.rules import Rules, is_plain
 from .._rules.state import State, after_bust, after_turn, with_points
 from ._graph import SharesAfter
-from ._seats import FixedSeat, HouseRuleSeat, PlainSeat, Seat, is_chasing, settle, turn_from
+from ._seats import (
+    FixedSeat,
+    HouseRuleSeat,
+    PlainSeat,
+    Seat,
+    is_chasing,
+    settle,
+    turn_from,
+)
 from ._tracer import PolicyTracer
 from ._turn import BestTurn, Memo, Plan, Turn, best_action, has_tie_breaks, odds_of
 
@@ -74,7 +82,9 @@ class ScoreTable:
     @property
     def size(self) -> int:
         """About how many bytes it holds."""
-        rows = [row for rows in self.shares[: 1 if self.is_mirrored else 2] for row in rows]
+        rows = [
+            row for rows in self.shares[: 1 if self.is_mirrored else 2] for row in rows
+        ]
         memos = self._turns.size + self._rows.size + self.final_round.last_turns.size
         return 70 * sum(map(len, rows)) + self._best.size + memos
 
@@ -102,7 +112,9 @@ class ScoreTable:
             holds = self.holds[mover][theirs][mine]
             if total < len(holds):
                 return HOLD if holds[total] else ROLL
-        elif is_chasing(state) and mine + total != theirs:  # A hold ends the game: won, or lost.
+        elif (
+            is_chasing(state) and mine + total != theirs
+        ):  # A hold ends the game: won, or lost.
             return ROLL if state.needed else HOLD
         if (hold := self.hold_value(state)) == 1:
             return HOLD
@@ -166,7 +178,9 @@ class ScoreTable:
         if state.is_final_round:
             return beyond
         key = mover, theirs = state.current, state.scores[1 - state.current]
-        if after := self._rows.get(key):  # Turns against one score share the work beyond its row.
+        if after := self._rows.get(
+            key
+        ):  # Turns against one score share the work beyond its row.
             return after
         row = self.shares[mover][theirs]
         after = cache(lambda score: row[score] if score < len(row) else beyond(score))
@@ -198,7 +212,9 @@ class _FinalRound:
         if state.is_final_round:
             share = self._final_turn(state)
         else:
-            share = self._below_target(state.current, state.score, state.scores[1 - state.current])
+            share = self._below_target(
+                state.current, state.score, state.scores[1 - state.current]
+            )
         return share if seat == state.current else 1 - share
 
     def shares_after(self, state: State) -> SharesAfter:
@@ -212,7 +228,9 @@ class _FinalRound:
         if mover == state.first or theirs < self._rules.target:
             return through_state
         # This turn completes the round, so it ends the game unless it ends level.
-        return lambda score: through_state(score) if score == theirs else float(score > theirs)
+        return lambda score: (
+            through_state(score) if score == theirs else float(score > theirs)
+        )
 
     def restart(self) -> None:
         """Work tie-breaks out afresh. They depend on the table, as two wipes lead back to it."""
@@ -248,7 +266,9 @@ class _FinalRound:
         if (first, state.score) not in self._ties:
             for score in range(highest, state.score - 1, -1):
                 if (first, score) not in self._ties:
-                    tie = State((score, score), current=first, first=first, rules=self._rules)
+                    tie = State(
+                        (score, score), current=first, first=first, rules=self._rules
+                    )
                     self._ties[first, score] = self._settle_tie(tie)
         return self._ties.get((first, state.score), _EVEN)
 

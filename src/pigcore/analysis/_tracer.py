@@ -20,7 +20,9 @@ from ._graph import Throws, TurnTooLongError, endless_turn
 from ._turn import Memo, Plan
 
 _MAX_PROBES = 2000
-_MOST_TOTALS = 15_000  # The search for a first hold gives up after this many turn totals.
+_MOST_TOTALS = (
+    15_000  # The search for a first hold gives up after this many turn totals.
+)
 _NOT_PURE = ", but exact analysis needs a pure function of the state:"
 
 
@@ -67,7 +69,11 @@ class PolicyTracer:
 
     def __init__(self, policy: Policy, rules: Rules) -> None:
         view = view_of(check_policy_type(policy))
-        self.name, self._policy, self._chance_to_hold = view.name, view.ask, view.chance_to_hold
+        self.name, self._policy, self._chance_to_hold = (
+            view.name,
+            view.ask,
+            view.chance_to_hold,
+        )
         if view.reset is not None and not view.chance_to_hold:
             raise self._impure("has reset()")
         if view.observe is not None:
@@ -91,7 +97,9 @@ class PolicyTracer:
             trace, turns = turns[key]
             for total, last_throw, _, expected in trace.choices[done:]:
                 done += 1
-                holds = ask(asked := with_points(state, total - so_far, False, last_throw))
+                holds = ask(
+                    asked := with_points(state, total - so_far, False, last_throw)
+                )
                 if holds != expected:
                     key = done, holds
                     break
@@ -101,7 +109,9 @@ class PolicyTracer:
                 return trace
         trace = self._walk(state, start)
         turns[key] = trace, {}
-        self._past_turns.make_room(150 * len(trace.choices) + 100 * len(trace.plan.banks) + 500)
+        self._past_turns.make_room(
+            150 * len(trace.choices) + 100 * len(trace.plan.banks) + 500
+        )
         return trace
 
     def confirm(self) -> None:
@@ -131,7 +141,9 @@ class PolicyTracer:
         if state.rules.house_rules and position % 2:  # The policy had no choice there.
             raise endless_turn(state.rules, state.score) from None
         evidence = f"can go on for too long in the turn from {state}"
-        raise self._impure(evidence, " to be followed exactly: let it hold sooner, or") from None
+        raise self._impure(
+            evidence, " to be followed exactly: let it hold sooner, or"
+        ) from None
 
     def _ask(self, state: State) -> float:
         """Return the chance that the policy holds."""
@@ -139,7 +151,9 @@ class PolicyTracer:
             answer = self._policy(state)
             if answer is ROLL:
                 return 0.0
-            return 1.0 if answer is HOLD or to_action(answer, self.name) is HOLD else 0.0
+            return (
+                1.0 if answer is HOLD or to_action(answer, self.name) is HOLD else 0.0
+            )
         chance = self._chance_to_hold(state)
         if not isinstance(chance, (float, Real)) or not 0 <= float(chance) <= 1:
             raise PolicyError(
@@ -159,7 +173,11 @@ class PolicyTracer:
 
     def _probe(self, state: State, holds: float) -> None:
         if self._ask(state) != holds:
-            does = "gives two chances to hold" if self._chance_to_hold else "both rolls and holds"
+            does = (
+                "gives two chances to hold"
+                if self._chance_to_hold
+                else "both rolls and holds"
+            )
             raise self._impure(f"{does} at {state}")
 
     def _impure(self, evidence: str, why: str = _NOT_PURE) -> PolicyError:
@@ -178,7 +196,9 @@ class FirstHolds(PolicyTracer):
 
     def lowest(self, state: State) -> int | None:
         """Return the lowest turn total that the policy may bank from here, if it ever holds."""
-        return next((choice.total for choice in self.trace(state).choices if choice.holds), None)
+        return next(
+            (choice.total for choice in self.trace(state).choices if choice.holds), None
+        )
 
     def _ask(self, state: State) -> float:
         return 1.0 if super()._ask(state) else 0.0

@@ -14,7 +14,18 @@ from typing import NamedTuple, TypeVar
 
 from .._rules import checks
 from .._rules.dice import Dice, Throw
-from .._rules.enums import BUST, FORCE, HOLD, ROLL, SCORE, WIPE, Action, Effect, Ending, Ties
+from .._rules.enums import (
+    BUST,
+    FORCE,
+    HOLD,
+    ROLL,
+    SCORE,
+    WIPE,
+    Action,
+    Effect,
+    Ending,
+    Ties,
+)
 from .._rules.errors import SetupError
 from .._rules.rules import Rules, name_of_rule, refuse_solitaire
 
@@ -88,7 +99,9 @@ def has_tie_breaks(rules: Rules) -> bool:
 
 def check_rules(rules: Rules) -> Rules:
     """Refuse rules under which whole games cannot be worked out exactly."""
-    refuse_solitaire(checks.instance("rules", rules, Rules), "exact analysis for two cannot take")
+    refuse_solitaire(
+        checks.instance("rules", rules, Rules), "exact analysis for two cannot take"
+    )
     if rules.rounds:  # The limits below are those of a game to the target.
         return rules
     if rules.house_rules and has_tie_breaks(rules):
@@ -117,7 +130,9 @@ def merged(gains: Iterable[tuple[int, float]]) -> Gains:
 
 
 def gains_of(dice: Dice, *effects: Effect) -> Gains:
-    return merged((throw.points, p) for throw, p in dice.chances if throw.effect in effects)
+    return merged(
+        (throw.points, p) for throw, p in dice.chances if throw.effect in effects
+    )
 
 
 def chance_of(dice: Dice, *effects: Effect) -> float:
@@ -160,11 +175,15 @@ def odds_of(rules: Rules) -> Odds:
                 f"with these dice a final round can run {horizon:,} points past the target, and "
                 f"the solver's limit is {_MAX_HORIZON:,}: use Ending.FIRST_TO_TARGET, or Expert"
             )
-    free, forcing = (merged((min(n, most), p) for n, p in table) for table in (free, forcing))
+    free, forcing = (
+        merged((min(n, most), p) for n, p in table) for table in (free, forcing)
+    )
     if not forcing:
         return Odds(free, bust, wipe, horizon)
     unforced = chance_of(dice, SCORE, BUST, WIPE)
-    gains = _through_forced_throws(free, forcing, chance_of(dice, SCORE) / unforced, most)
+    gains = _through_forced_throws(
+        free, forcing, chance_of(dice, SCORE) / unforced, most
+    )
     return Odds(gains, bust / unforced, wipe / unforced, horizon, free, forcing)
 
 
@@ -177,7 +196,9 @@ def survival_of(rules: Rules) -> float:
     return exp(-decay(gains) * rules.target)
 
 
-def _through_forced_throws(free: Gains, forcing: Gains, total: float, most: int) -> Gains:
+def _through_forced_throws(
+    free: Gains, forcing: Gains, total: float, most: int
+) -> Gains:
     """Return the gains of forcing throws up to a free one. All beyond `most` count as `most`."""
     forced, gains = [1.0] + [0.0] * most, [0.0] * most
     for so_far in range(most):
@@ -200,7 +221,11 @@ class Plan(NamedTuple):
 def with_wins_merged(plan: Plan, rules: Rules, score: int) -> Plan:
     """Let one bank stand for all that win at once. Forced throws make dozens of them."""
     needed, banks = rules.target - score, plan.banks
-    if not banks or banks[-1][0] <= needed or rules.ending is not Ending.FIRST_TO_TARGET:
+    if (
+        not banks
+        or banks[-1][0] <= needed
+        or rules.ending is not Ending.FIRST_TO_TARGET
+    ):
         return plan
     first = bisect_left(banks, (needed, 0.0))
     wins = needed, sum([chance for _, chance in banks[first:]])
@@ -254,7 +279,9 @@ class BestTurn(ABC):
         """About how many bytes it holds."""
 
     @abstractmethod
-    def roll_value(self, total: int, last_throw: Throw | None, can_hold: bool) -> float | None:
+    def roll_value(
+        self, total: int, last_throw: Throw | None, can_hold: bool
+    ) -> float | None:
         """Return the share of rolling later in the turn, if it is known exactly."""
 
     @abstractmethod
@@ -280,8 +307,16 @@ class Chases:
         if gap >= len(known):
             known = known.copy()  # Another thread may be reading the list.
             for short in range(len(known), min(2 * gap, odds.horizon) + 1):
-                steps = [(p, known[short - n] if n <= short else (1, 0)) for n, p in odds.gains]
-                known.append((sum(p * a for p, (a, _) in steps), sum(p * b for p, (_, b) in steps)))
+                steps = [
+                    (p, known[short - n] if n <= short else (1, 0))
+                    for n, p in odds.gains
+                ]
+                known.append(
+                    (
+                        sum(p * a for p, (a, _) in steps),
+                        sum(p * b for p, (_, b) in steps),
+                    )
+                )
             self._by_gap = known
         ahead, level = known[gap]
         return ahead + level * max(tie, self.scoring)
@@ -301,7 +336,11 @@ class Turn:
     """From the last sweep: the share of rolling at each turn total, as far as that is exact."""
 
     def __init__(
-        self, row: list[float], at: int, extend: Callable[[int], object], unsure: int = 0
+        self,
+        row: list[float],
+        at: int,
+        extend: Callable[[int], object],
+        unsure: int = 0,
     ) -> None:
         self.row, self.at, self.extend, self.unsure = row, at, extend, unsure
         self.holds = b""
@@ -314,18 +353,27 @@ class Turn:
 
     def sweep(self, odds: Odds, bust: float) -> float:
         """Return the share of rolling now and playing on perfectly, and set `holds` to how."""
-        row, at, free, forcing = self.row, self.at, odds.free or odds.gains, odds.forcing
+        row, at, free, forcing = (
+            self.row,
+            self.at,
+            odds.free or odds.gains,
+            odds.forcing,
+        )
         lose = odds.bust * bust + odds.wipe * (row[0] if at else bust)
         margin = odds.reach + (forcing[-1][0] if forcing else 0)
         top, is_sure = self._where_to_start(odds, lose, margin)
 
-        best = row[at : at + top + margin]  # The share at each turn total: at first, of holding.
+        best = row[
+            at : at + top + margin
+        ]  # The share at each turn total: at first, of holding.
         best[0] = 0.0  # A turn cannot start with a hold.
         rolls = [0.0] * top
         if forcing:  # A forced throw can pass the top, where the next free one is held.
             for total in range(top, top + forcing[-1][0]):
                 rolls.append(lose + sum([p * best[total + n] for n, p in odds.gains]))
-            lose *= 1 - sum([chance for _, chance in forcing])  # From here on, of a single throw.
+            lose *= 1 - sum(
+                [chance for _, chance in forcing]
+            )  # From here on, of a single throw.
         holds = bytearray(b"\1") * (top + odds.reach)
         for total in range(top - 1, -1, -1):
             roll = lose

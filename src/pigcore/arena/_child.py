@@ -50,9 +50,15 @@ TIMEOUT = "Timeout"
 """How a line of the log begins if time ran out. It is also `faulthandler`'s own word."""
 
 _IDLE_SECONDS = 1.0
-_GRACE = 3.0  # A call that keeps even the watchdog from running gets this many more seconds.
-_MOST_BETWEEN_CALLS = 600.0  # Only an entrant's tampering can keep pigcore busy for this long.
-_LEAST_CPU = 0.05  # A process that gets a smaller part of a core is taken to sleep or wait.
+_GRACE = (
+    3.0  # A call that keeps even the watchdog from running gets this many more seconds.
+)
+_MOST_BETWEEN_CALLS = (
+    600.0  # Only an entrant's tampering can keep pigcore busy for this long.
+)
+_LEAST_CPU = (
+    0.05  # A process that gets a smaller part of a core is taken to sleep or wait.
+)
 
 
 class Stop(NamedTuple):
@@ -96,11 +102,15 @@ def serve(time_limit: float) -> NoReturn:
             outcome = _run(request, _TimingMonitor(request, watchdog, surroundings))
             pickle.dump(pickled(outcome, "a result"), replies)
             replies.flush()
-            if threading.active_count() > threads:  # An entrant's thread would reach the next job.
+            if (
+                threading.active_count() > threads
+            ):  # An entrant's thread would reach the next job.
                 break
             request = inbox.get(timeout=_IDLE_SECONDS)
             forget_files()  # So would what a bot keeps in its globals.
-    except BaseException:  # It was idle, or else the parent will show the end of the log.
+    except (
+        BaseException
+    ):  # It was idle, or else the parent will show the end of the log.
         os.write(log, traceback.format_exc().encode(errors="replace"))
     _end()
 
@@ -113,7 +123,9 @@ def _run(request: Request, monitor: _TimingMonitor) -> object:
         fault.cause = fault.cause if isinstance(fault.cause, Stopped) else None
         return fault
     except PigError as error:
-        if request.is_alone and monitor.has_loaded:  # The entrant may have brought it about.
+        if (
+            request.is_alone and monitor.has_loaded
+        ):  # The entrant may have brought it about.
             raise
         return error
 
@@ -129,7 +141,9 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[Request]) -> None:
 
 def _end() -> NoReturn:
     if sys.platform != "win32":
-        os.killpg(os.getpid(), signal.SIGKILL)  # The group has what the entrants have started.
+        os.killpg(
+            os.getpid(), signal.SIGKILL
+        )  # The group has what the entrants have started.
     os._exit(1)
 
 
@@ -139,7 +153,9 @@ class _Watchdog:
         self.charge: Callable[[int, float], None] = lambda mark, seconds: None
         """Is told of the time that passes in each call."""
         self.marks = memoryview(mmap.mmap(log, HEAD_OF_LOG.size)).cast("q")
-        os.lseek(log, 0, os.SEEK_END)  # On Windows, `mmap` has moved to the start of the file.
+        os.lseek(
+            log, 0, os.SEEK_END
+        )  # On Windows, `mmap` has moved to the start of the file.
 
     def watch(self) -> NoReturn:
         pause, last_mark, in_this_call = min(self.time_limit / 10, 0.05), 0, 0.0
@@ -157,8 +173,12 @@ class _Watchdog:
             if mark > 0:
                 # Short sleeps between short computations count in full towards an allowance.
                 # This thread wakes late only if it has to wait for one that is running Python.
-                self.charge(mark, passed if wall > pause + sys.getswitchinterval() else pause)
-            if mark and in_this_call >= (self.time_limit if mark > 0 else _MOST_BETWEEN_CALLS):
+                self.charge(
+                    mark, passed if wall > pause + sys.getswitchinterval() else pause
+                )
+            if mark and in_this_call >= (
+                self.time_limit if mark > 0 else _MOST_BETWEEN_CALLS
+            ):
                 self.marks[1] = mark
                 os.write(self._log, f"{TIMEOUT}\n".encode())
                 faulthandler.dump_traceback(self._log)
@@ -175,7 +195,9 @@ class _Surroundings:
     def restore(self) -> None:
         with suppress(OSError):
             os.chdir(self._folder)
-        sys.setrecursionlimit(max(self._depth, sys.getrecursionlimit()))  # A search may need more.
+        sys.setrecursionlimit(
+            max(self._depth, sys.getrecursionlimit())
+        )  # A search may need more.
         vars(random).update(self._random)  # `random.seed = 1` is a common slip.
         sys.argv = [""]
         sys.stdin, sys.stdout, sys.stderr = (
@@ -185,8 +207,14 @@ class _Surroundings:
 
 
 class _TimingMonitor(Monitor):
-    def __init__(self, request: Request, watchdog: _Watchdog, surroundings: _Surroundings) -> None:
-        self._request, self._watchdog, self._surroundings = request, watchdog, surroundings
+    def __init__(
+        self, request: Request, watchdog: _Watchdog, surroundings: _Surroundings
+    ) -> None:
+        self._request, self._watchdog, self._surroundings = (
+            request,
+            watchdog,
+            surroundings,
+        )
         self._marks: dict[int, Iterator[int]] = {}
         self._seeded, self.has_loaded = random.getstate(), False
         self._spent: dict[int, float] = {}
@@ -198,7 +226,10 @@ class _TimingMonitor(Monitor):
         if entrant not in self._marks:
             self._marks[entrant] = self._marks_of(entrant)
         head, marks = self._watchdog.marks, self._marks[entrant]
-        too_slow, between_calls = self._too_slow, BETWEEN_CALLS if self._request.is_alone else 0
+        too_slow, between_calls = (
+            self._too_slow,
+            BETWEEN_CALLS if self._request.is_alone else 0,
+        )
 
         def call(argument: object) -> _T:
             if entrant in too_slow:
@@ -235,7 +266,10 @@ class _TimingMonitor(Monitor):
         return self._spent.get(entrant, 0.0)
 
     def _charge(self, mark: int, seconds: float) -> None:
-        (calls, entrant), (before, in_all, per_call) = divmod(mark, CALL), self._allowance
+        (calls, entrant), (before, in_all, per_call) = (
+            divmod(mark, CALL),
+            self._allowance,
+        )
         self._spent[entrant] = spent = self.spent(entrant) + seconds
         allowed = min(in_all, self._watchdog.time_limit + per_call * calls)
         # A job that is run again must get as far as its stop.

@@ -44,7 +44,9 @@ _PROGRAM = (
 _CALLS_TO_LOAD = 2
 _MOST_STOPS = 3  # Each costs a time limit, so after these an entrant forfeits the rest of the job.
 _MOST_STARTS = _MOST_STOPS + 5  # For each entrant of a job.
-_WINDOWS_CRASH = 0xC0000000  # A status from here up is that of an unhandled system exception.
+_WINDOWS_CRASH = (
+    0xC0000000  # A status from here up is that of an unhandled system exception.
+)
 
 # In a tournament, a child serves one job after another, since it may have solved the game. The
 # caller ends those of its own process. It cannot reach a worker's, which end when they are idle.
@@ -68,7 +70,9 @@ def check_series(
         )
     check_callback("progress", progress, "(done, total)")
     seed = check_seed(seed)
-    return _check_time_limit(time_limit), SystemRandom().getrandbits(32) if seed is None else seed
+    return _check_time_limit(time_limit), SystemRandom().getrandbits(
+        32
+    ) if seed is None else seed
 
 
 def _check_time_limit(seconds: object) -> float | None:
@@ -76,7 +80,9 @@ def _check_time_limit(seconds: object) -> float | None:
         return None
     number = seconds if isinstance(seconds, float) else checks.as_integer(seconds)
     if number is None or not 0.01 <= number <= 86_400:
-        raise SetupError(f"time_limit must be from 0.01 to 86,400 seconds, not {show(seconds)}")
+        raise SetupError(
+            f"time_limit must be from 0.01 to 86,400 seconds, not {show(seconds)}"
+        )
     # In a frozen program, starting `sys.executable` would start that program again.
     if getattr(sys, "frozen", False) or sys.platform in ("emscripten", "wasi"):
         raise SetupError(
@@ -92,7 +98,9 @@ class Supervisor:
     the entrant has run is its fault, and no job's result waits for another's.
     """
 
-    def __init__(self, time_limit: float | None, seed: int, *, apart: bool = False) -> None:
+    def __init__(
+        self, time_limit: float | None, seed: int, *, apart: bool = False
+    ) -> None:
         self.time_limit, self.seed, self._apart = time_limit, seed, apart
         self._monitor = Monitor()
         # This tells the series' children from others. It also keeps Dask from taking a task for an
@@ -100,18 +108,25 @@ class Supervisor:
         self._token = os.urandom(16)
 
     def map(
-        self, task: Callable[[Supervisor, _T], _R], items: Iterable[_T], executor: Executor | None
+        self,
+        task: Callable[[Supervisor, _T], _R],
+        items: Iterable[_T],
+        executor: Executor | None,
     ) -> Generator[_R, None, None]:
         """Yield a result for each item, and close the generator to end the series.
 
         Unless jobs are `apart`, results come in order, so that sums and first faults repeat.
         """
-        if executor is None and self.time_limit:  # On Windows, Ctrl-C cannot interrupt a read.
+        if (
+            executor is None and self.time_limit
+        ):  # On Windows, Ctrl-C cannot interrupt a read.
             with concurrent.futures.ThreadPoolExecutor(1) as reader:
                 yield from self.map(task, items, reader)
             return
         pickler = pickler_for(executor, self.time_limit)
-        flying: dict[_Task[_R], SimpleQueue[_Task[_R]]] = {}  # Each is put in its queue when done.
+        flying: dict[
+            _Task[_R], SimpleQueue[_Task[_R]]
+        ] = {}  # Each is put in its queue when done.
         shared: SimpleQueue[_Task[_R]] | None = SimpleQueue() if self._apart else None
         try:
             for item in items:
@@ -132,7 +147,9 @@ class Supervisor:
             for future in reversed(flying):
                 future.cancel()
             with _LOCK:
-                for child in [child for child in _CHILDREN if child.token == self._token]:
+                for child in [
+                    child for child in _CHILDREN if child.token == self._token
+                ]:
                     child.end()
 
     def run(self, job: Job[_R]) -> _R | Fault:
@@ -144,7 +161,9 @@ class Supervisor:
                 return fault
         request = Request(pickled(job, "the rules"), self.seed, [], self._apart)
         for restarts in range(_MOST_STARTS * len(job.entrants)):
-            child = self._claim_a_child(self.time_limit, is_new=self._apart or restarts > 0)
+            child = self._claim_a_child(
+                self.time_limit, is_new=self._apart or restarts > 0
+            )
             reply = child.ask(request)
             if isinstance(reply, Pickled):
                 try:
@@ -161,9 +180,13 @@ class Supervisor:
                 return _broke_its_process(job, details)
             if reply.mark:
                 request.stops.append(_stop_for(reply, request.stops))
-            elif restarts - len(request.stops) == 2:  # It may have been idle, or have been killed.
+            elif (
+                restarts - len(request.stops) == 2
+            ):  # It may have been idle, or have been killed.
                 break
-        raise PigError(f"a child process keeps ending, and no entrant can be blamed: {details}")
+        raise PigError(
+            f"a child process keeps ending, and no entrant can be blamed: {details}"
+        )
 
     def _claim_a_child(self, time_limit: float, *, is_new: bool) -> _Child:
         with _LOCK:
@@ -184,10 +207,14 @@ def _broke_its_process(job: Job[Any], details: str) -> Fault:
     return Fault((key,), f"{entrant.name!r} broke its process ({details}): {way_out}.")
 
 
-def _attempt(work: Callable[[], _R] | Pickled[Callable[[], _R]]) -> _R | Pickled[_R] | PigError:
+def _attempt(
+    work: Callable[[], _R] | Pickled[Callable[[], _R]],
+) -> _R | Pickled[_R] | PigError:
     """Return an error rather than raise it, as a cluster would log it as a worker's failure."""
     try:
-        return pickled(work.load()(), "a result") if isinstance(work, Pickled) else work()
+        return (
+            pickled(work.load()(), "a result") if isinstance(work, Pickled) else work()
+        )
     except PigError as error:
         return error
 
@@ -196,7 +223,9 @@ def _next_result(flying: dict[_Task[_R], SimpleQueue[_Task[_R]]]) -> _R:
     """Wait on a queue, since Ctrl-C in `futures.wait` can leave a lock that a pool needs."""
     first = None
     while first is None:
-        with suppress(Empty):  # On Windows, Ctrl-C takes effect only once a wait is over.
+        with suppress(
+            Empty
+        ):  # On Windows, Ctrl-C takes effect only once a wait is over.
             first = next(iter(flying.values())).get(timeout=0.1)
     del flying[first]
     result = first.result()
@@ -217,7 +246,9 @@ class _Death(NamedTuple):
 def _stop_for(death: _Death, earlier: list[Stop]) -> Stop:
     entrant = death.mark % CALL
     stops = 1 + sum(stop.mark % CALL == entrant for stop in earlier)
-    if stops > _MOST_STOPS:  # No one call is to blame if it fails somewhere else in each run.
+    if (
+        stops > _MOST_STOPS
+    ):  # No one call is to blame if it fails somewhere else in each run.
         first_decision = (_CALLS_TO_LOAD + 1) * CALL + entrant
         return Stop(min(death.mark, first_decision), death.error, is_final=True)
     return Stop(death.mark, death.error, is_final=stops >= _MOST_STOPS)
@@ -230,11 +261,20 @@ class _Child:
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._log.write(HEAD_OF_LOG.pack(0, 0))
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, str(time_limit), *map(os.path.abspath, sys.path)],
+            [
+                sys.executable,
+                "-c",
+                _PROGRAM,
+                str(time_limit),
+                *map(os.path.abspath, sys.path),
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env={**os.environ, "PYTHONHASHSEED": "0"},  # The order of a set must repeat too.
+            env={
+                **os.environ,
+                "PYTHONHASHSEED": "0",
+            },  # The order of a set must repeat too.
             # Each system's way to a process group of its own, which Ctrl-C does not reach.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -267,7 +307,9 @@ class _Child:
             if self in _CHILDREN:
                 self._kill()
                 _CHILDREN.remove(self)
-                for file in filter(None, [self.process.stdin, self.process.stdout, self._log]):
+                for file in filter(
+                    None, [self.process.stdin, self.process.stdout, self._log]
+                ):
                     with suppress(OSError):
                         file.close()
 
@@ -286,9 +328,13 @@ class _Child:
         text = "\n" + self._log.read().decode(errors="replace")
         place, status = _place_in(text), self.process.returncode
         if f"\n{TIMEOUT}" in text:
-            error = Stopped(f"it took more than the time limit of {self._time_limit:g} s{place}")
+            error = Stopped(
+                f"it took more than the time limit of {self._time_limit:g} s{place}"
+            )
         elif not 0 <= status < _WINDOWS_CRASH:
-            cause = signal.strsignal(-status) if status < 0 else f"exception {status:#x}"
+            cause = (
+                signal.strsignal(-status) if status < 0 else f"exception {status:#x}"
+            )
             error = Stopped(f"it crashed its process: {cause}{place}")
         else:
             error = Stopped(f"it ended its process, with status {status}{place}")

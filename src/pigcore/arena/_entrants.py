@@ -13,7 +13,13 @@ from typing import Any, Generic, TypeVar
 
 import attrs
 
-from .._game.bot import PolicyView, check_callable, check_policy_type, to_action, view_of
+from .._game.bot import (
+    PolicyView,
+    check_callable,
+    check_policy_type,
+    to_action,
+    view_of,
+)
 from .._game.listeners import check_listener
 from .._game.policies import HoldAt, KeepPace, RandomPolicy
 from .._game.protocols import Policy
@@ -51,7 +57,9 @@ class Pickled(Generic[_T]):
                 return pickle.loads(version)  # type: ignore[no-any-return]
             except Exception as error:
                 failure = error
-        message = f"{self.what} cannot be unpickled by a worker ({failure}): {_TO_PICKLE}"
+        message = (
+            f"{self.what} cannot be unpickled by a worker ({failure}): {_TO_PICKLE}"
+        )
         raise SetupError(message) from failure
 
 
@@ -69,10 +77,14 @@ def pickled(value: _T, what: str, *, by_name: bool = False) -> Pickled[_T]:
             versions.append(pickler.dumps(value))
         except Exception as error:
             failure = error
-        if versions and b"__main__" not in versions[0]:  # Any other module can be imported there.
+        if (
+            versions and b"__main__" not in versions[0]
+        ):  # Any other module can be imported there.
             break
     if not versions:
-        raise SetupError(f"{what} cannot be pickled ({failure}): {_TO_PICKLE}") from failure
+        raise SetupError(
+            f"{what} cannot be pickled ({failure}): {_TO_PICKLE}"
+        ) from failure
     return Pickled(what, versions)
 
 
@@ -102,7 +114,9 @@ class PackedPolicy:
         try:
             return copy.deepcopy(self.content)
         except Exception as error:
-            raise SetupError(f"{self.name!r} cannot be copied ({error}): {_TO_COPY}") from error
+            raise SetupError(
+                f"{self.name!r} cannot be copied ({error}): {_TO_COPY}"
+            ) from error
 
 
 def pack(
@@ -114,9 +128,13 @@ def pack(
     """Check and pack all entrants here, where a failure can be put down to one of them."""
     refuse_solitaire(rules, "the arena cannot play")
     if not isinstance(entrants, Mapping):
-        raise SetupError(f"entrants must be a dict of policies by name, not {show(entrants)}")
+        raise SetupError(
+            f"entrants must be a dict of policies by name, not {show(entrants)}"
+        )
     pickler: Callable[[Any, str], Pickled[Any]] | None
-    if pickler := pickler_for(executor, time_limit) or (pickled if time_limit else None):
+    if pickler := pickler_for(executor, time_limit) or (
+        pickled if time_limit else None
+    ):
         for rule in rules.house_rules:
             pickler(rule, f"the house rule {name_of_rule(rule)!r}")
     field = []
@@ -128,7 +146,9 @@ def pack(
             raise SetupError(f"{show(name)} cannot enter: {error}") from None
         label = checks.label("an entrant's name", name)
         content = pickler(policy, repr(name)) if pickler else policy
-        field.append(PackedPolicy(label, content, type(policy) in _BUILT_IN, label_of(policy)))
+        field.append(
+            PackedPolicy(label, content, type(policy) in _BUILT_IN, label_of(policy))
+        )
         if not pickler:
             field[-1].unpack()
     return field
@@ -145,7 +165,10 @@ class Fault(Exception):
     """An entrant's failure, which any worker can send home. It ends its job, or forfeits a game."""
 
     def __init__(
-        self, entrants: tuple[int, ...], message: str, cause: BaseException | None = None
+        self,
+        entrants: tuple[int, ...],
+        message: str,
+        cause: BaseException | None = None,
     ) -> None:
         super().__init__(message)
         self.entrants = entrants
@@ -227,9 +250,13 @@ class Monitor:
             reason = _describe(error.__cause__) if error.__cause__ else str(error)
         except BaseException as error:
             cause, reason = error, _describe(error)
-            if isinstance(error, Stopped):  # A game at the top level may be waiting for input.
+            if isinstance(
+                error, Stopped
+            ):  # A game at the top level may be waiting for input.
                 reason += f" {MAIN_GUARD}"
-        raise Fault((entrant,), f"{packed.name!r} failed while loading: {reason}.", cause)
+        raise Fault(
+            (entrant,), f"{packed.name!r} failed while loading: {reason}.", cause
+        )
 
 
 def blamed(
@@ -250,20 +277,35 @@ def blamed(
                 return answer if is_checked else to_action(answer)
             except BaseException as error:
                 message = failed_call(packed.name, doing, state, error)
-                way_out = " To see it again, call it with that state" if doing == "deciding" else ""
+                way_out = (
+                    " To see it again, call it with that state"
+                    if doing == "deciding"
+                    else ""
+                )
                 raise Fault((key,), message + way_out, error) from None
 
         return call
 
-    ask, chance = guarded(view.ask), view.chance_to_hold and guarded(view.chance_to_hold)
-    new = attrs.evolve(view, policy=ask, ask=ask, chance_to_hold=chance, alias=repr(packed.name))
+    ask, chance = (
+        guarded(view.ask),
+        view.chance_to_hold and guarded(view.chance_to_hold),
+    )
+    new = attrs.evolve(
+        view, policy=ask, ask=ask, chance_to_hold=chance, alias=repr(packed.name)
+    )
     if reset := view.reset:
         start = opening(2, 0, rules)
-        new.reset = lambda rng, seat: guarded(lambda _: reset(rng, seat), "running reset()")(start)
+        new.reset = lambda rng, seat: guarded(
+            lambda _: reset(rng, seat), "running reset()"
+        )(start)
     if hear := view.observe:
-        new.observe = lambda event: guarded(lambda _: hear(event), "running observe()")(event.state)
+        new.observe = lambda event: guarded(lambda _: hear(event), "running observe()")(
+            event.state
+        )
     if draw := view.drawing_from:
-        new.drawing_from = lambda rng: blamed(key, packed, view_of(draw(rng)), monitor, rules)
+        new.drawing_from = lambda rng: blamed(
+            key, packed, view_of(draw(rng)), monitor, rules
+        )
     return new
 
 
@@ -282,7 +324,9 @@ def _is_a_house_rules(error: BaseException, rules: Rules) -> bool:
         isinstance(error, SetupError)
         and error.code == "house-rule-failed"
         and error.details.get("rule") in [*map(name_of_rule, rules.house_rules)]
-        and not isinstance(error.__cause__, RecursionError | MemoryError)  # Its search caused that.
+        and not isinstance(
+            error.__cause__, RecursionError | MemoryError
+        )  # Its search caused that.
     )
 
 

@@ -23,9 +23,24 @@ from .._rules.errors import PolicyError, SetupError
 from .._rules.rules import PIG, Rules
 from .._support.text import one_line
 from ..analysis import Critique
-from ..analysis._critique import ImpurePolicyError, Sample, analyse, keep_table, solved_table
+from ..analysis._critique import (
+    ImpurePolicyError,
+    Sample,
+    analyse,
+    keep_table,
+    solved_table,
+)
 from ._children import Supervisor, check_series
-from ._entrants import Fault, Monitor, PackedPolicy, Pickled, TooSlow, blamed, pack, pickled
+from ._entrants import (
+    Fault,
+    Monitor,
+    PackedPolicy,
+    Pickled,
+    TooSlow,
+    blamed,
+    pack,
+    pickled,
+)
 from ._jobs import Job
 from ._results import Ranking
 
@@ -34,7 +49,9 @@ _MARGIN = 0.005
 # The time limits that an entrant may have used by the end of each step. A last call can take one
 # more, which makes 12.
 _FOR_ANALYSIS, _FOR_PROOF, _FOR_SAMPLE = 7, 9, 11
-_OUT_OF_TIME = "Its time ran out after {:,} games, so a seed repeats its share only with --games."
+_OUT_OF_TIME = (
+    "Its time ran out after {:,} games, so a seed repeats its share only with --games."
+)
 
 _Solved = Rules | Pickled[tuple[Rules, Any]]
 """The rules, which come with their solved table if they are bound for a new process."""
@@ -71,7 +88,9 @@ class Grade:
 
     def __str__(self) -> str:
         verdict = self.critique or f"It takes {self.share:.2%} against perfect play."
-        return "\n\n".join([one_line(self.error or "") or str(verdict), *map(one_line, self.notes)])
+        return "\n\n".join(
+            [one_line(self.error or "") or str(verdict), *map(one_line, self.notes)]
+        )
 
 
 def _merit(grade: Grade) -> tuple[bool, float]:
@@ -80,7 +99,9 @@ def _merit(grade: Grade) -> tuple[bool, float]:
 
 
 def _ranked(grades: Mapping[str, Grade]) -> dict[str, Grade]:
-    return {each.name: each for each in sorted(grades.values(), key=_merit, reverse=True)}
+    return {
+        each.name: each for each in sorted(grades.values(), key=_merit, reverse=True)
+    }
 
 
 @attrs.frozen(repr=False)
@@ -128,7 +149,9 @@ class Grades(Ranking[Grade]):
         return {title: cells for title, cells in columns.items() if any(cells)}
 
     def _footnotes(self) -> list[str]:
-        notes = [f"{row['name']}: {row['notes']}" for row in self.to_rows() if row["notes"]]
+        notes = [
+            f"{row['name']}: {row['notes']}" for row in self.to_rows() if row["notes"]
+        ]
         return notes + [grade.error for grade in self.values() if grade.error]
 
     def __repr__(self) -> str:
@@ -136,13 +159,21 @@ class Grades(Ranking[Grade]):
 
 
 def _costliest_habit(grade: Grade) -> str | None:
-    return grade.critique.habits[0].sentence if grade.critique and grade.critique.habits else None
+    return (
+        grade.critique.habits[0].sentence
+        if grade.critique and grade.critique.habits
+        else None
+    )
 
 
 def _note(grade: Grade) -> str:
     if grade.error is not None:
         return "broken"
-    return "exact" if grade.is_exact else "sampled: {:.2%} to {:.2%}".format(*grade.interval)
+    return (
+        "exact"
+        if grade.is_exact
+        else "sampled: {:.2%} to {:.2%}".format(*grade.interval)
+    )
 
 
 def grade(
@@ -177,7 +208,9 @@ def grade(
     solved = pickled((rules, solved_table(rules)), "the rules") if time_limit else rules
     task = partial(_grade_one, solved, games)
     grades: dict[str, Grade] = {}
-    with closing(Supervisor(time_limit, seed, apart=True).map(task, field, executor)) as results:
+    with closing(
+        Supervisor(time_limit, seed, apart=True).map(task, field, executor)
+    ) as results:
         for result in results:
             grades[result.name] = result
             if on_grade:
@@ -198,7 +231,9 @@ def _grade_one(
     graded = partial(Grade, entrant.name, file=label.file)
     if isinstance(found, _Findings) and (critique := found.critique):
         notes = tuple(dict.fromkeys(found.notes))
-        result = graded(critique.strength, critique.interval, critique=critique, notes=notes)
+        result = graded(
+            critique.strength, critique.interval, critique=critique, notes=notes
+        )
     else:
         result = graded(0.0, (0.0, 0.0), error=str(found), notes=label.notes)
     object.__setattr__(result, "_id", label.id)
@@ -247,9 +282,13 @@ class _NextStep(Job[_Findings]):
         except ImpurePolicyError as error:
             found.give_up_exactness(f"it {error.evidence}")
         except SetupError as error:
-            if is_last or error.code != SetupError.code:  # Such as a house rule that has failed.
+            if (
+                is_last or error.code != SetupError.code
+            ):  # Such as a house rule that has failed.
                 raise
-            found.give_up_exactness("these rules give it too many positions for an analysis")
+            found.give_up_exactness(
+                "these rules give it too many positions for an analysis"
+            )
         except PolicyError as error:
             raise Fault((0,), str(error)) from None
         except Fault as fault:
@@ -258,7 +297,9 @@ class _NextStep(Job[_Findings]):
             if is_last:
                 found.notes.append(_OUT_OF_TIME.format(sample.games))
             else:
-                found.give_up_exactness("it is too slow for all the questions of an analysis")
+                found.give_up_exactness(
+                    "it is too slow for all the questions of an analysis"
+                )
         found.seconds += monitor.spent(0)
         found.notes += notes_of(view)
         if is_last:
@@ -274,7 +315,9 @@ class _NextStep(Job[_Findings]):
         usual_questions = 600 * rules.rounds**4 if rules.rounds else rules.target**3 / 4
         monitor.allow(seconds, per_call=seconds / (usual_questions + _PROOF))
         self.found.critique, told = analyse(policy, rules)
-        if monitor.has_drawn():  # It may toss a coin in positions that the proof does not come to.
+        if (
+            monitor.has_drawn()
+        ):  # It may toss a coin in positions that the proof does not come to.
             self.found.give_up_exactness("it draws random numbers")
         elif not self.entrants[0].is_built_in:
             self.found.told = pickled(told, "a result")

@@ -52,7 +52,11 @@ class Schedule:
         self._entrants, self._size, self._seed = entrants, size, seed
         games_to_meet_all = comb(entrants - 1, size - 1) * size
         self._is_complete = games_to_meet_all <= games or entrants == size
-        per_cycle = games_to_meet_all if self._is_complete else size * size // gcd(entrants, size)
+        per_cycle = (
+            games_to_meet_all
+            if self._is_complete
+            else size * size // gcd(entrants, size)
+        )
         self._cycles = -(-games // per_cycle)
         self.total = self._cycles * per_cycle * entrants // size
 
@@ -65,7 +69,11 @@ class Schedule:
         for table, rotations in self._tables(rng):
             while rotations:
                 piece.append(Sitting(table, count := min(rotations, room), seed))
-                seed, rotations, room = seed + count * self._size, rotations - count, room - count
+                seed, rotations, room = (
+                    seed + count * self._size,
+                    rotations - count,
+                    room - count,
+                )
                 if not room:
                     yield piece
                     piece, room = [], full
@@ -75,13 +83,17 @@ class Schedule:
     def _tables(self, rng: Random) -> Iterator[tuple[Table, int]]:
         entrants, size = self._entrants, self._size
         if self._is_complete:
-            yield from ((table, self._cycles) for table in combinations(range(entrants), size))
+            yield from (
+                (table, self._cycles) for table in combinations(range(entrants), size)
+            )
             return
         # Fill tables from a shuffled circle until it comes out even: all then sit equally often.
         laps = size // gcd(entrants, size)
         for _ in range(self._cycles):
             circle = _shuffled(tuple(range(entrants)), rng) * laps
-            yield from ((circle[at : at + size], 1) for at in range(0, len(circle), size))
+            yield from (
+                (circle[at : at + size], 1) for at in range(0, len(circle), size)
+            )
 
 
 @attrs.frozen
@@ -106,7 +118,9 @@ class Games(Job[Tally]):
     """The seconds that an entrant's decisions may take in all, where they are timed."""
 
     def run(self, monitor: Monitor) -> Tally:
-        runner = GameRunner(self.rules, self.entrants, monitor, self.forfeits, Random(0))
+        runner = GameRunner(
+            self.rules, self.entrants, monitor, self.forfeits, Random(0)
+        )
         monitor.allow(self.allowance)
         for sitting in self.sittings:
             runner.tally.add_sitting(_sit(sitting, runner, monitor))
@@ -129,16 +143,23 @@ class SameGames(Job[list[tuple[float | None, float | None]]]):
         runner = GameRunner(self.rules, table, monitor, False, DiceByTurn(0))
         sitting = attrs.evolve(self.sitting, table=tuple(table))
         for lineup, games in _sit(sitting, runner, monitor).items():
-            yield from ((lineup.index(0) in won) / len(won) if won else None for won in games)
+            yield from (
+                (lineup.index(0) in won) / len(won) if won else None for won in games
+            )
 
 
-def _sit(sitting: Sitting, runner: GameRunner, monitor: Monitor) -> dict[Table, list[Winners]]:
+def _sit(
+    sitting: Sitting, runner: GameRunner, monitor: Monitor
+) -> dict[Table, list[Winners]]:
     outcomes: dict[Table, list[Winners]] = {}
 
     @lru_cache(maxsize=720)
     def rotation(order: Table) -> list[tuple[Callable[[int], Winners], list[Winners]]]:
         lineups = [order[at:] + order[:at] for at in range(len(order))]
-        return [(runner.table(lineup), outcomes.setdefault(lineup, [])) for lineup in lineups]
+        return [
+            (runner.table(lineup), outcomes.setdefault(lineup, []))
+            for lineup in lineups
+        ]
 
     seed, games = sitting.seed, rotation(sitting.table)
     monitor.seed(seed)
@@ -155,7 +176,12 @@ def _sit(sitting: Sitting, runner: GameRunner, monitor: Monitor) -> dict[Table, 
 
 
 def trial(
-    entrant: PackedPolicy, rules: Rules, size: int, games: int, seed: int, time_limit: float | None
+    entrant: PackedPolicy,
+    rules: Rules,
+    size: int,
+    games: int,
+    seed: int,
+    time_limit: float | None,
 ) -> Games:
     """Return a few games against `HoldAt`, to find out if an entrant is fit to play many.
 
@@ -163,8 +189,13 @@ def trial(
     trial must be played at a pace at which all the games would take a hundred time limits.
     """
     rotations = max(1, min(games // 100, _TRIAL_GAMES) // size)
-    word = "Rival" if entrant.name.startswith("rival ") else "rival"  # Names must differ.
-    rivals = {-n: PackedPolicy(f"{word} {n}", HoldAt(), is_built_in=True) for n in range(1, size)}
+    word = (
+        "Rival" if entrant.name.startswith("rival ") else "rival"
+    )  # Names must differ.
+    rivals = {
+        -n: PackedPolicy(f"{word} {n}", HoldAt(), is_built_in=True)
+        for n in range(1, size)
+    }
     sitting = Sitting((0, *rivals), rotations, _first_seed(Random(f"trial:{seed:x}")))
     time_limits = 1 + _TIME_LIMITS_FOR_ALL_GAMES * rotations * size / games
     allowance = time_limits * (time_limit or math.inf)
@@ -188,7 +219,9 @@ class Pairing(Job[tuple[float, float]]):
         monitor.allow(self.allowance)
         try:
             return evaluate(first, second, self.rules)
-        except PolicyError as error:  # Analysis opens its refusal with the policy's name.
+        except (
+            PolicyError
+        ) as error:  # Analysis opens its refusal with the policy's name.
             names = {key: repr(packed.name) for key, packed in self.entrants.items()}
             unfit = tuple(key for key in names if str(error).startswith(names[key]))
             raise Fault(unfit or (a, b), str(error)) from None

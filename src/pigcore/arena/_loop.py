@@ -34,7 +34,10 @@ IsStuck = Callable[[tuple[int, ...]], bool]
 
 _IDLE_TURNS = 40
 _BUST, _WIPE = 0, -1
-_ROLL_AS_TEXT, _HOLD_AS_TEXT = "roll", "hold"  # Python shares literals, so `is` mostly finds them.
+_ROLL_AS_TEXT, _HOLD_AS_TEXT = (
+    "roll",
+    "hold",
+)  # Python shares literals, so `is` mostly finds them.
 _NOBODY: frozenset[int] = frozenset()
 _draft = draft_of(State)
 
@@ -54,7 +57,11 @@ def _numbers(seed: float, first: list[float]) -> Iterator[float]:
 
 
 def state_loop(
-    rules: Rules, deciders: Sequence[Decider], rng: Random, on_failure: OnFailure, is_stuck: IsStuck
+    rules: Rules,
+    deciders: Sequence[Decider],
+    rng: Random,
+    on_failure: OnFailure,
+    is_stuck: IsStuck,
 ) -> Callable[[int], Winners]:
     """Return a function that seeds `rng` and plays a game, which seat 0 opens.
 
@@ -74,7 +81,9 @@ def state_loop(
                     holds = state.can_hold and to_action(deciders[seat](state)) is HOLD
                 except BaseException as error:
                     return on_failure(seed, state, error)
-                state = state.hold() if holds else after_throw(state, rules.dice.draw(rng))
+                state = (
+                    state.hold() if holds else after_throw(state, rules.dice.draw(rng))
+                )
                 if state.is_over:
                     return state.winners
                 if state.current != seat:
@@ -101,7 +110,9 @@ class _ForcedGains:
             if throw.effect is not FORCE:
                 return forced + throw.points if throw.points else _gain(throw)
             throw, forced = self._dice.draw(self._rng), forced + throw.points
-        raise TurnLimitError("one throw forces another without end: see that the dice ever bust")
+        raise TurnLimitError(
+            "one throw forces another without end: see that the dice ever bust"
+        )
 
 
 def _gain(throw: Throw) -> int:
@@ -109,18 +120,30 @@ def _gain(throw: Throw) -> int:
 
 
 def _best_rival(scores: list[int], seat: int) -> int:
-    return scores[1 - seat] if len(scores) == 2 else max(scores[:seat] + scores[seat + 1 :])
+    return (
+        scores[1 - seat]
+        if len(scores) == 2
+        else max(scores[:seat] + scores[seat + 1 :])
+    )
 
 
 def _winners(scores: list[int], plays_on: bool) -> tuple[int, ...]:
     """Return who has won after a final round: nobody, if a tie is played on."""
     if scores.count(top := max(scores)) == 1:
         return (scores.index(top),)
-    return () if plays_on else tuple([seat for seat, score in enumerate(scores) if score == top])
+    return (
+        ()
+        if plays_on
+        else tuple([seat for seat, score in enumerate(scores) if score == top])
+    )
 
 
 def integer_loop(
-    rules: Rules, deciders: Sequence[Any], rng: Random, on_failure: OnFailure, is_stuck: IsStuck
+    rules: Rules,
+    deciders: Sequence[Any],
+    rng: Random,
+    on_failure: OnFailure,
+    is_stuck: IsStuck,
 ) -> Callable[[int], Winners]:
     throws = rules.dice.throws
     table: list[int] | _ForcedGains = [*map(_gain, throws)]
@@ -137,7 +160,9 @@ def integer_loop(
     # A HoldAt's is its threshold, until the end is near.
     unknown: list[int | None] = [None] * len(deciders)
     thresholds = [
-        decider.threshold if type(decider) is HoldAt and decider.threshold < rules.target else None
+        decider.threshold
+        if type(decider) is HoldAt and decider.threshold < rules.target
+        else None
         for decider in deciders
     ]
     reseed = super(Random, rng).seed  # `Random.seed` only wraps this.
@@ -145,7 +170,9 @@ def integer_loop(
 
     def play(seed: int) -> Winners:
         reseed(seed)
-        gains, place, random, total, target = constants  # Locals are the quickest to read.
+        gains, place, random, total, target = (
+            constants  # Locals are the quickest to read.
+        )
         scores, limits, first, is_final = zeros.copy(), thresholds.copy(), 0, False
         idle = 0
         for seat in islice(cycle(seats), turns):
@@ -180,7 +207,9 @@ def integer_loop(
                         left = 0
                     else:
                         return None
-                    state = _draft()  # As `unchecked` does, whose call would cost a tenth.
+                    state = (
+                        _draft()
+                    )  # As `unchecked` does, whose call would cost a tenth.
                     state.scores = banked
                     state.current = seat
                     state.turn_total = turn_total
@@ -197,7 +226,11 @@ def integer_loop(
                         answer = decider(state)
                         if answer is ROLL or answer is _ROLL_AS_TEXT:
                             continue
-                        if answer is HOLD or answer is _HOLD_AS_TEXT or to_action(answer) is HOLD:
+                        if (
+                            answer is HOLD
+                            or answer is _HOLD_AS_TEXT
+                            or to_action(answer) is HOLD
+                        ):
                             break
                     except BaseException as error:
                         return on_failure(seed, state, error)

@@ -37,7 +37,11 @@ class _Sum:
     squares: float = 0.0
 
     def __add__(self, more: _Sum) -> _Sum:
-        return _Sum(self.games + more.games, self.shares + more.shares, self.squares + more.squares)
+        return _Sum(
+            self.games + more.games,
+            self.shares + more.shares,
+            self.squares + more.squares,
+        )
 
     @property
     def mean(self) -> float:
@@ -53,8 +57,12 @@ class Tally:
     """Results by entrant number, in memory that does not grow with the number of games."""
 
     games: int = 0
-    by_seat: defaultdict[tuple[int, int], _Sum] = attrs.Factory(lambda: defaultdict(_Sum))
-    by_rival: defaultdict[tuple[int, int], _Sum] = attrs.Factory(lambda: defaultdict(_Sum))
+    by_seat: defaultdict[tuple[int, int], _Sum] = attrs.Factory(
+        lambda: defaultdict(_Sum)
+    )
+    by_rival: defaultdict[tuple[int, int], _Sum] = attrs.Factory(
+        lambda: defaultdict(_Sum)
+    )
     # How shares vary between games from the same seat at the same table, and how many repeats
     # showed that. What differs between seats and tables is by design, not by chance.
     noise: defaultdict[int, _Sum] = attrs.Factory(lambda: defaultdict(_Sum))
@@ -66,12 +74,16 @@ class Tally:
     def add_sitting(self, outcomes: Mapping[Table, list[Winners]]) -> None:
         """Count one table's games, given the winners of each lineup's."""
         seats: defaultdict[tuple[int, int], _Sum] = defaultdict(_Sum)
-        counted = ((key, *item) for key in outcomes for item in Counter(outcomes[key]).items())
+        counted = (
+            (key, *item) for key in outcomes for item in Counter(outcomes[key]).items()
+        )
         for lineup, winners, games in counted:
             self.games += games
             for seat, entrant in enumerate(lineup):
                 share = (seat in winners) / len(winners) if winners else 0.0
-                seats[entrant, seat] += _Sum(games, games * share, games * share * share)
+                seats[entrant, seat] += _Sum(
+                    games, games * share, games * share * share
+                )
                 self.stalled[entrant] += games if winners is None else 0
         table = {entrant for entrant, _ in seats}
         for (entrant, seat), part in seats.items():
@@ -147,8 +159,12 @@ class Ranking(Mapping[str, _T], Displayed):
             room = max(map(width, [title, *cells]))
             pairs = [(cell, " " * (room - width(cell))) for cell in [title, *cells]]
             is_left = title in _COLUMNS_OF_WORDS
-            padded.append([cell + pad if is_left else pad + cell for cell, pad in pairs])
-        table = "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
+            padded.append(
+                [cell + pad if is_left else pad + cell for cell, pad in pairs]
+            )
+        table = "\n".join(
+            "  ".join(line).rstrip() for line in zip(*padded, strict=True)
+        )
         return "\n\n".join([table, *map(one_line, self._footnotes())])
 
     def _repr_html_(self) -> str:
@@ -156,8 +172,12 @@ class Ranking(Mapping[str, _T], Displayed):
             return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
         columns = self._columns()
-        body = "".join(line("td", cells) for cells in zip(*columns.values(), strict=True))
-        notes = "".join(f"<p>{html.escape(one_line(note))}</p>" for note in self._footnotes())
+        body = "".join(
+            line("td", cells) for cells in zip(*columns.values(), strict=True)
+        )
+        notes = "".join(
+            f"<p>{html.escape(one_line(note))}</p>" for note in self._footnotes()
+        )
         return f"<table><thead>{line('th', columns)}</thead><tbody>{body}</tbody></table>{notes}"
 
 
@@ -236,7 +256,9 @@ class Standings(Ranking[Standing]):
             "share": [f"{row.share:.2%}" for row in rows],
         }
         if rows[0].games:
-            columns["95% interval"] = ["{:.2%} to {:.2%}".format(*row.interval) for row in rows]
+            columns["95% interval"] = [
+                "{:.2%} to {:.2%}".format(*row.interval) for row in rows
+            ]
             columns["games"] = [f"{row.games:,}" for row in rows]
         for seat in range(len(rows[0].by_seat)):
             columns[f"seat {seat}"] = [f"{row.by_seat[seat]:.1%}" for row in rows]
@@ -249,12 +271,20 @@ class Standings(Ranking[Standing]):
                     "-" if row.disqualified else cell
                     for row, cell in zip(rows, columns[title], strict=True)
                 ]
-            columns["note"] = ["disqualified" if row.disqualified else "" for row in rows]
+            columns["note"] = [
+                "disqualified" if row.disqualified else "" for row in rows
+            ]
         return columns
 
     def _footnotes(self) -> list[str]:
-        errors = dict.fromkeys(row.first_error for row in self.values() if row.first_error)
-        return [*errors, _STALLS] if any(row.stalled for row in self.values()) else [*errors]
+        errors = dict.fromkeys(
+            row.first_error for row in self.values() if row.first_error
+        )
+        return (
+            [*errors, _STALLS]
+            if any(row.stalled for row in self.values())
+            else [*errors]
+        )
 
     def __repr__(self) -> str:
         return f"<Standings of {len(self)} entrants, led by {self.ranking[0]!r}>"

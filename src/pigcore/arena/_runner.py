@@ -19,7 +19,9 @@ from ._entrants import Fault, Monitor, PackedPolicy, failed_call
 from ._loop import Decider, DiceByTurn, Winners, integer_loop, state_loop
 from ._results import Table, Tally
 
-_NEGLIGIBLE = 1e-11  # About one game in a million has a turn this unlikely before its turn limit.
+_NEGLIGIBLE = (
+    1e-11  # About one game in a million has a turn this unlikely before its turn limit.
+)
 
 
 class GameRunner:
@@ -50,7 +52,9 @@ class GameRunner:
     def table(self, lineup: Table) -> Callable[[int], Winners]:
         """Return a function that plays the game of a seed, for entrants in this order."""
         views = [self._views[key] for key in lineup]
-        deciders = [self._decider(key, view) for key, view in zip(lineup, views, strict=True)]
+        deciders = [
+            self._decider(key, view) for key, view in zip(lineup, views, strict=True)
+        ]
 
         def on_failure(seed: int, state: State, error: BaseException) -> Winners:
             game = _FullGame(self, lineup, seed)
@@ -71,7 +75,9 @@ class GameRunner:
             for seat, key in enumerate(lineup):
                 view = self._views[key]
                 if type(view.policy) is RandomPolicy:
-                    deciders[seat] = _at_random(view.policy, player_stream(seed, 0, seat))
+                    deciders[seat] = _at_random(
+                        view.policy, player_stream(seed, 0, seat)
+                    )
                 elif view.is_random:
                     views[seat] = view = view.seated(seed, 0, seat)
                     deciders[seat] = self._decider(key, view)
@@ -93,12 +99,18 @@ class GameRunner:
     def _decider(self, key: int, view: PolicyView) -> Decider:
         if type(view.policy) is HoldAt or type(view.policy) is KeepPace:
             return view.policy
-        return view.ask if self.entrants[key].is_built_in else self.monitor.timed(key, view.ask)
+        return (
+            view.ask
+            if self.entrants[key].is_built_in
+            else self.monitor.timed(key, view.ask)
+        )
 
     def _is_stuck(self, lineup: Table, scores: tuple[int, ...]) -> bool:
         if self.rules.rounds or max(scores) >= self.rules.target:
             return False
-        starts = (State(scores, current=seat, rules=self.rules) for seat in range(len(lineup)))
+        starts = (
+            State(scores, current=seat, rules=self.rules) for seat in range(len(lineup))
+        )
         return all(map(self._never_scores, lineup, starts))
 
     def _never_scores(self, key: int, start: State) -> bool:
@@ -109,7 +121,11 @@ class GameRunner:
         ask = self.monitor.timed(key, view.chance_to_hold or view.ask)
         rolling = 0 if view.chance_to_hold else ROLL
         try:
-            choices = _choices_in_turn(start) if any(start.scores) else self._opening_turns(start)
+            choices = (
+                _choices_in_turn(start)
+                if any(start.scores)
+                else self._opening_turns(start)
+            )
             return all(state and ask(state) == rolling for state in choices)
         except (Exception, SystemExit):  # That is no fault, unless play gets there too.
             return False
@@ -153,7 +169,9 @@ class _FullGame:
 
     def blame(self, seat: int, error: BaseException, doing: str, state: State) -> None:
         message = failed_call(self._names[seat], doing, state, error)
-        if min(self._lineup) >= 0:  # Otherwise a rival is no entrant, and the replay would fail.
+        if (
+            min(self._lineup) >= 0
+        ):  # Otherwise a rival is no entrant, and the replay would fail.
             message += (
                 f" To replay it: PigGame([Bot(name, entrants[name]) for name in {self._names}], "
                 f"rules, seed={self._seed}, first={self._names[0]!r}).play()"
@@ -168,19 +186,27 @@ class _FullGame:
         self._runner.tally.forfeits.update(fault.entrants)
         self._runner.tally.first_errors.setdefault(fault.entrants[0], str(fault))
 
-    def play(self, state: State, views: list[PolicyView], deciders: list[Decider]) -> Winners:
+    def play(
+        self, state: State, views: list[PolicyView], deciders: list[Decider]
+    ) -> Winners:
         runner = self._runner
         seats = zip(self._names, deciders, strict=True)
         bots = [Bot(name, partial(_ask, decider)) for name, decider in seats]
         game = PigGame.from_state(state, bots, rng=runner.dice)
         if isinstance(dice := runner.dice, DiceByTurn):
-            game.subscribe(lambda event: type(event) is TurnStarted and dice.next_turn())
+            game.subscribe(
+                lambda event: type(event) is TurnStarted and dice.next_turn()
+            )
         for seat, key in enumerate(self._lineup):
             if (observe := views[seat].observe) is not None:
-                game.subscribe(partial(self._show, seat, runner.monitor.timed(key, observe)))
+                game.subscribe(
+                    partial(self._show, seat, runner.monitor.timed(key, observe))
+                )
         while not game.is_over:
             try:
-                if leaving := [seat for seat in self.out if seat not in game.state.resigned]:
+                if leaving := [
+                    seat for seat in self.out if seat not in game.state.resigned
+                ]:
                     game.resign(self._names[leaving[0]])
                 else:
                     game.play(max_turns=turn_limit(state.rules, len(bots)))
@@ -191,12 +217,18 @@ class _FullGame:
             except TurnLimitError:
                 return None
         # A fault can come too late for a resignation, as in observing the end. It still loses.
-        scores = {s: score for s, score in enumerate(game.state.scores) if s not in self.out}
+        scores = {
+            s: score for s, score in enumerate(game.state.scores) if s not in self.out
+        }
         if len(scores) == 1:
             runner.tally.walkovers.update(self._lineup[seat] for seat in scores)
-        return tuple(seat for seat, score in scores.items() if score == max(scores.values()))
+        return tuple(
+            seat for seat, score in scores.items() if score == max(scores.values())
+        )
 
-    def _show(self, seat: int, observe: Callable[[Event], object], event: Event) -> None:
+    def _show(
+        self, seat: int, observe: Callable[[Event], object], event: Event
+    ) -> None:
         if seat not in self.out:
             try:
                 observe(event)

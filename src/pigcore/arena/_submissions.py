@@ -20,7 +20,14 @@ import attrs
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
 from .._loading.importer import SUFFIXES, text_of
-from .._loading.load import USUAL_NAME, Label, LoadedPolicy, Origin, check_adaptation, is_name
+from .._loading.load import (
+    USUAL_NAME,
+    Label,
+    LoadedPolicy,
+    Origin,
+    check_adaptation,
+    is_name,
+)
 from .._rules.enums import Action
 from .._rules.errors import SetupError
 from .._support.text import show, unused
@@ -40,7 +47,9 @@ _CANVAS = (
     r"((?P<name>[^A-Z .]+?)_|(?=(LATE_)?anon_))(?P<late>LATE_)?(?P<id>anon_[^_]+|[1-9]\d*)_"
     r"((?P<upload>[1-9]\d\d+)_|(?=(text|link)\.html$))(?P<own>.+)"
 )
-_CANVAS_COPY = r"-(\d+|[0-9a-f-]{36})(?=\.\w+$)"  # The second upload of bot.py is bot-1.py.
+_CANVAS_COPY = (
+    r"-(\d+|[0-9a-f-]{36})(?=\.\w+$)"  # The second upload of bot.py is bot-1.py.
+)
 
 
 def submissions(
@@ -68,10 +77,14 @@ def submissions(
     """
     adaptation = check_adaptation(arguments, true_means)
     if name is not None and not (isinstance(name, str) and is_name(name)):
-        raise SetupError(f"name must be a name in Python, such as 'choice', not {show(name)}")
+        raise SetupError(
+            f"name must be a name in Python, such as 'choice', not {show(name)}"
+        )
     if not isinstance(folder, str | os.PathLike):
         raise SetupError(f"folder must be a path, not {show(folder)}")
-    if file is not None and not (isinstance(file, str) and file.lower().endswith(SUFFIXES)):
+    if file is not None and not (
+        isinstance(file, str) and file.lower().endswith(SUFFIXES)
+    ):
         raise SetupError(f"file must name a .py file or a notebook, not {show(file)}")
     check_callback("on_skip", on_skip, "(path, reason)")
     path, given = Path(os.path.abspath(os.path.expanduser(folder))), os.fspath(folder)
@@ -79,7 +92,9 @@ def submissions(
     if _is_code(path):
         # Its author may give it from the top of their repository, as src/pigbot/bot.py.
         levels = path.parents.index(Path.cwd()) if Path.cwd() in path.parents else 0
-        origins = [(path.stem, attrs.evolve(Origin.of_file(given, name), levels=levels))]
+        origins = [
+            (path.stem, attrs.evolve(Origin.of_file(given, name), levels=levels))
+        ]
     else:
         origins = [*finder.students(finder.entries_of_class(path, given))]
     for skipped in sorted(finder.skipped):
@@ -87,9 +102,13 @@ def submissions(
             on_skip(*skipped)
     found: dict[str, Policy] = {}
     for title, origin in sorted(origins, key=lambda pair: pair[0].casefold()):
-        found[unused(_fit_to_show(title), found.__contains__)] = LoadedPolicy(origin, adaptation)
+        found[unused(_fit_to_show(title), found.__contains__)] = LoadedPolicy(
+            origin, adaptation
+        )
     if not found:
-        raise SetupError(f"{given!r} has no .py file or notebook, nor a folder: check the path")
+        raise SetupError(
+            f"{given!r} has no .py file or notebook, nor a folder: check the path"
+        )
     return found
 
 
@@ -109,8 +128,12 @@ class _File:
     def __init__(self, shown: str, origin: Origin) -> None:
         self.shown, self.origin, self.path = shown, origin, Path(origin.where)
         self._text = text_of(origin.where, origin.source or b"")
-        self.module = self.path.parent.name if self.path.stem == "__init__" else self.path.stem
-        self._imported = {*re.findall(r"\w+", " ".join(re.findall(_IMPORT, self._text)))}
+        self.module = (
+            self.path.parent.name if self.path.stem == "__init__" else self.path.stem
+        )
+        self._imported = {
+            *re.findall(r"\w+", " ".join(re.findall(_IMPORT, self._text)))
+        }
 
     def has(self, line: str) -> bool:
         return bool(re.search(f"(?m)^({line})", self._text))
@@ -136,35 +159,56 @@ class _Finder:
         match entries := _entries(self._unpacked(path, given, ""), given):
             # Zipping a class often adds a folder, which must not pass for its only student.
             case [only] if only.is_dir() and not re.fullmatch(_MOODLE, only.name):
-                return entries if (only / f"{USUAL_NAME}.py").exists() else _entries(only, given)
+                return (
+                    entries
+                    if (only / f"{USUAL_NAME}.py").exists()
+                    else _entries(only, given)
+                )
         return entries
 
     def students(self, entries: list[Path]) -> Iterator[tuple[str, Origin]]:
         """Yield each name with its policy. In a download, one student may have several entries."""
-        uploads = [re.fullmatch(_MOODLE, e.name) or re.fullmatch(_CANVAS, e.name) for e in entries]
+        uploads = [
+            re.fullmatch(_MOODLE, e.name) or re.fullmatch(_CANVAS, e.name)
+            for e in entries
+        ]
         # Canvas numbers each file, so hw_1_101_ada.py and hw_1_101_bo.py are none of its names.
-        stems = {(*m.group("id", "upload"), m["own"].split(".")[0]) for m in uploads if m}
+        stems = {
+            (*m.group("id", "upload"), m["own"].split(".")[0]) for m in uploads if m
+        }
         numbers = Counter((id, number) for id, number, _ in stems if number)
         downloads: dict[tuple[str, str], list[re.Match[str]]] = {}
         for entry, upload in zip(entries, uploads, strict=True):
             if upload and numbers[upload["id"], upload["upload"]] < 2:
-                downloads.setdefault((upload["name"] or "anon", upload["id"]), []).append(upload)
+                downloads.setdefault(
+                    (upload["name"] or "anon", upload["id"]), []
+                ).append(upload)
             elif origin := self._origin(self._files(entry, entry.name), Label(), entry):
                 yield _title(entry), origin
         namesakes = Counter(name for name, _ in downloads)
         for (name, id), own in downloads.items():
             own.sort(key=lambda upload: int(upload["upload"] or 0), reverse=True)
-            label = Label(id=id, notes=("Canvas marks it as late.",) if own[0]["late"] else ())
+            label = Label(
+                id=id, notes=("Canvas marks it as late.",) if own[0]["late"] else ()
+            )
             home = self._new_folder(f"{name}_{id}")
-            if origin := self._origin(self._latest(entries[0].parent, own, home), label, home):
+            if origin := self._origin(
+                self._latest(entries[0].parent, own, home), label, home
+            ):
                 yield f"{name} {id}" if namesakes[name] > 1 else name, origin
 
-    def _latest(self, folder: Path, uploads: list[re.Match[str]], home: Path) -> Iterator[_File]:
+    def _latest(
+        self, folder: Path, uploads: list[re.Match[str]], home: Path
+    ) -> Iterator[_File]:
         """Yield the newest of each of a student's files, copied home under its own name."""
         newest: dict[str, str] = {}
         for upload in uploads:
             shown, path = upload.string, folder / upload.string
-            own = re.sub(_CANVAS_COPY, "", upload["own"]) if upload["upload"] else upload["own"]
+            own = (
+                re.sub(_CANVAS_COPY, "", upload["own"])
+                if upload["upload"]
+                else upload["own"]
+            )
             alike = unicodedata.normalize("NFC", own).casefold()
             if (newer := newest.setdefault(alike or shown, shown)) != shown:
                 self.skipped.append((shown, f"{newer} is newer"))
@@ -175,7 +219,9 @@ class _Finder:
 
     def _files(self, path: Path, shown: str, levels: int = -1) -> Iterator[_File]:
         """Yield a .py file or a notebook, or all of them in a folder or a zip."""
-        made = path.with_suffix("" if _is_zip(path) else ".py")  # By unpacking, or by exporting.
+        made = path.with_suffix(
+            "" if _is_zip(path) else ".py"
+        )  # By unpacking, or by exporting.
         if shown.count("/") >= _MOST_LEVELS:
             self.skipped.append((shown, f"more than {_MOST_LEVELS} levels down"))
         elif (_is_zip(path) or shown == f"{path.stem}.ipynb") and made.exists():
@@ -191,7 +237,9 @@ class _Finder:
             origin = Origin.of_file(str(path), self._name)
             yield _File(shown, attrs.evolve(origin, levels=max(levels, 0), keeper=self))
 
-    def _origin(self, found: Iterable[_File], label: Label, entry: Path) -> Origin | None:
+    def _origin(
+        self, found: Iterable[_File], label: Label, entry: Path
+    ) -> Origin | None:
         """Return where a student's policy is, or None for an entry that is no student's."""
         start = len(self.skipped)
         try:
@@ -200,12 +248,20 @@ class _Finder:
                     return None
                 rest = _listed([path for path, _ in self.skipped[start:]]) or "nothing"
                 raise SetupError(f"there is no .py file or notebook: it has {rest}")
-            main, notes = _main_file(files, self._name, None if _is_code(entry) else self._file)
+            main, notes = _main_file(
+                files, self._name, None if _is_code(entry) else self._file
+            )
             reason = f"the bot is in {main.shown}"
-            self.skipped += [(file.shown, reason) for file in _not_needed_by(main, files)]
-            label = Label(main.shown, label.id, (*label.notes, *notes, *main.origin.label.notes))
+            self.skipped += [
+                (file.shown, reason) for file in _not_needed_by(main, files)
+            ]
+            label = Label(
+                main.shown, label.id, (*label.notes, *notes, *main.origin.label.notes)
+            )
             # A loose file's neighbours are classmates' files, and one may be called random.py.
-            return attrs.evolve(main.origin, label=label, helpers_first=not _is_code(entry))
+            return attrs.evolve(
+                main.origin, label=label, helpers_first=not _is_code(entry)
+            )
         except (OSError, SetupError) as error:
             return _Unusable(str(entry), None, None, label=label, problem=str(error))
 
@@ -216,26 +272,38 @@ class _Finder:
                 entries = self._entries + len(members)
                 size = self._bytes + sum(member.file_size for member in members)
                 if entries > _MOST_ENTRIES or size > _MOST_BYTES:
-                    raise ValueError("a class's zips may hold 100,000 entries and 1 GiB in all")
+                    raise ValueError(
+                        "a class's zips may hold 100,000 entries and 1 GiB in all"
+                    )
                 self._entries, self._bytes = entries, size
                 return self._extracted(archive, into)
-        except Exception as error:  # Each kind of damage and of compression has its own class.
+        except (
+            Exception
+        ) as error:  # Each kind of damage and of compression has its own class.
             reason = getattr(error, "strerror", None) or error
-            raise SetupError(f"cannot unpack {shown!r} ({reason}): check the file") from None
+            raise SetupError(
+                f"cannot unpack {shown!r} ({reason}): check the file"
+            ) from None
 
     def _extracted(self, archive: zipfile.ZipFile, into: str) -> Path:
         """Return a new folder with the entries. Of two that get the same file, the later stays."""
         folder = self._new_folder(into)
-        written: dict[int, str] = {}  # By inode, as each file system folds names in its own way.
+        written: dict[
+            int, str
+        ] = {}  # By inode, as each file system folds names in its own way.
         for member in archive.infolist():
             # Macs write UTF-8 without saying so, and PowerShell writes backslashes.
             with suppress(UnicodeError):
                 member.filename = member.filename.encode("cp437").decode()
             member.filename = member.filename.replace("\\", "/")
-            inode = os.stat(archive.extract(member, folder)).st_ino  # Never outside the folder.
+            inode = os.stat(
+                archive.extract(member, folder)
+            ).st_ino  # Never outside the folder.
             shown = f"{into}/{member.filename}".lstrip("/")
             if inode in written and not member.is_dir():
-                self.skipped.append((written[inode], f"{shown}, later in the zip, replaces it"))
+                self.skipped.append(
+                    (written[inode], f"{shown}, later in the zip, replaces it")
+                )
             written[inode] = shown
         return folder
 
@@ -246,28 +314,55 @@ class _Finder:
         return folder
 
 
-def _main_file(files: list[_File], name: str | None, file: str | None) -> tuple[_File, list[str]]:
+def _main_file(
+    files: list[_File], name: str | None, file: str | None
+) -> tuple[_File, list[str]]:
     """Return the one of a student's files that has the policy, by reading them, and notes on it."""
     word = re.escape((name or USUAL_NAME).partition(".")[0])
-    meant = [each for each in files if not re.fullmatch(_TESTS, each.path.stem)] or files
-    not_imported = [each for each in meant if not any(other.imports(each) for other in meant)]
-    bots = [each for each in meant if each.has(rf"(def|class)\s+{word}\b|{word}\s*[:=]")]
-    if bots and not name:  # A file that stands apart from those may call its policy anything.
-        apart = [f for f in not_imported if f not in bots and not any(map(f.imports, bots))]
-        bots += [each for each in apart if each.has(r"[ \t]*def \w+\((self, *)?state\b")]
+    meant = [
+        each for each in files if not re.fullmatch(_TESTS, each.path.stem)
+    ] or files
+    not_imported = [
+        each for each in meant if not any(other.imports(each) for other in meant)
+    ]
+    bots = [
+        each for each in meant if each.has(rf"(def|class)\s+{word}\b|{word}\s*[:=]")
+    ]
+    if (
+        bots and not name
+    ):  # A file that stands apart from those may call its policy anything.
+        apart = [
+            f for f in not_imported if f not in bots and not any(map(f.imports, bots))
+        ]
+        bots += [
+            each for each in apart if each.has(r"[ \t]*def \w+\((self, *)?state\b")
+        ]
     named = _called(file, files) if file else []
     usual = _called(f"{USUAL_NAME}.py", bots if name and bots else meant)
-    if all(re.search(r"(?i)/(example|sample|starter|template)s?/", each.shown) for each in usual):
+    if all(
+        re.search(r"(?i)/(example|sample|starter|template)s?/", each.shown)
+        for each in usual
+    ):
         usual = []  # The course's own bot.py must not win by its name.
     scripts = [each for each in not_imported if each.path.stem != "__init__"]
-    main, *more = best = named or usual or bots or scripts or meant  # The surest sign decides.
+    main, *more = best = (
+        named or usual or bots or scripts or meant
+    )  # The surest sign decides.
     if more:
         way_out = f"name one with --file, or call only that one {USUAL_NAME}.py"
         paths = _listed([each.shown for each in best])
         raise SetupError(f"any of {paths} may have the policy: {way_out}")
-    notes = [f"There is no {file}, so {main.shown} was taken."] if file and not named else []
-    if others := [each.shown for each in bots if each is not main and not main.imports(each)]:
-        notes.append(f"There may be another bot in {_listed(others)}, which was not run.")
+    notes = (
+        [f"There is no {file}, so {main.shown} was taken."]
+        if file and not named
+        else []
+    )
+    if others := [
+        each.shown for each in bots if each is not main and not main.imports(each)
+    ]:
+        notes.append(
+            f"There may be another bot in {_listed(others)}, which was not run."
+        )
     return main, notes
 
 
@@ -282,7 +377,9 @@ def _called(end: str, files: list[_File]) -> list[_File]:
     """Return the files whose paths end so, or the one of them that lies above all the others."""
     found = [each for each in files if Path(str(each.path).lower()).match(end.lower())]
     folders = {each: each.shown[: each.shown.rfind("/") + 1] for each in found}
-    return [top for top in found if all(f.shown.startswith(folders[top]) for f in found)] or found
+    return [
+        top for top in found if all(f.shown.startswith(folders[top]) for f in found)
+    ] or found
 
 
 def _listed(paths: list[str]) -> str:
@@ -292,10 +389,14 @@ def _listed(paths: list[str]) -> str:
 def _entries(folder: Path, shown: str) -> list[Path]:
     """Return what is in a folder, but for what systems and tools leave there."""
     try:
-        entries = [entry for entry in folder.iterdir() if not re.match(_LITTER, entry.name)]
+        entries = [
+            entry for entry in folder.iterdir() if not re.match(_LITTER, entry.name)
+        ]
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise SetupError(f"cannot read the folder {shown!r} ({reason}): check the path") from error
+        raise SetupError(
+            f"cannot read the folder {shown!r} ({reason}): check the path"
+        ) from error
     entries = [entry for entry in entries if not os.path.exists(entry / "pyvenv.cfg")]
     return sorted(entries, key=lambda entry: (_title(entry).casefold(), entry.name))
 
@@ -305,7 +406,14 @@ def _may_be_a_student(entry: Path) -> bool:
     if not entry.is_dir():
         return _is_zip(entry) and not entry.with_suffix("").exists()
     suffixes = {each.suffix.lower() for each in _entries(entry, entry.name)}
-    return not suffixes or not suffixes <= {".png", ".jpg", ".gif", ".svg", ".csv", ".json"}
+    return not suffixes or not suffixes <= {
+        ".png",
+        ".jpg",
+        ".gif",
+        ".svg",
+        ".csv",
+        ".json",
+    }
 
 
 def _is_code(path: Path) -> bool:
@@ -317,7 +425,9 @@ def _is_zip(path: Path) -> bool:
 
 
 def _title(entry: Path) -> str:
-    return entry.stem if entry.suffix.lower() == ".py" or entry.is_file() else entry.name
+    return (
+        entry.stem if entry.suffix.lower() == ".py" or entry.is_file() else entry.name
+    )
 
 
 def _fit_to_show(title: str) -> str:

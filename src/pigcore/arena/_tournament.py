@@ -72,9 +72,13 @@ def tournament(
         choices = '"raise", "forfeit" or "disqualify"'
         raise SetupError(f"on_error must be {choices}, not {show(on_error)}")
     if checks.instance("exact", exact, bool) and size != 2:
-        raise SetupError(f"exact results need tables of 2, not {size}: play games instead")
+        raise SetupError(
+            f"exact results need tables of 2, not {size}: play games instead"
+        )
     if exact and on_error == "forfeit":
-        raise SetupError("exact results play no games to forfeit: ask for one or the other")
+        raise SetupError(
+            "exact results play no games to forfeit: ask for one or the other"
+        )
     seed = 0 if exact else seed
     return _Tournament(
         field, rules, games, size, seed, exact, on_error, time_limit, executor, progress
@@ -102,25 +106,39 @@ class _Tournament:
     def run(self) -> Standings:
         if self.on_error == "disqualify":
             self._hold_trials()
-        while isinstance(outcome := self._evaluate() if self.exact else self._play(), Fault):
+        while isinstance(
+            outcome := self._evaluate() if self.exact else self._play(), Fault
+        ):
             if self.on_error != "disqualify":
                 raise outcome.public()
             self._disqualify(dict.fromkeys(outcome.entrants, outcome))
         return self._standings(outcome)
 
-    def _outcomes(self, jobs: Iterable[Job[_R]]) -> closing[Generator[_R | Fault, None, None]]:
+    def _outcomes(
+        self, jobs: Iterable[Job[_R]]
+    ) -> closing[Generator[_R | Fault, None, None]]:
         supervisor = Supervisor(self.time_limit, self.seed)
         return closing(supervisor.map(Supervisor.run, jobs, self.executor))
 
     def _hold_trials(self) -> None:
         settings = self.rules, self.size, self.games, self.seed, self.time_limit
-        with self._outcomes(trial(entrant, *settings) for entrant in self.field) as outcomes:
-            faults = {key: each for key, each in enumerate(outcomes) if isinstance(each, Fault)}
+        with self._outcomes(
+            trial(entrant, *settings) for entrant in self.field
+        ) as outcomes:
+            faults = {
+                key: each
+                for key, each in enumerate(outcomes)
+                if isinstance(each, Fault)
+            }
         self._disqualify(faults)
 
     def _disqualify(self, faults: Mapping[int, Fault]) -> None:
-        self.disqualified |= {self.field[key].name: str(fault) for key, fault in faults.items()}
-        self.field = [entrant for key, entrant in enumerate(self.field) if key not in faults]
+        self.disqualified |= {
+            self.field[key].name: str(fault) for key, fault in faults.items()
+        }
+        self.field = [
+            entrant for key, entrant in enumerate(self.field) if key not in faults
+        ]
         if len(self.field) < self.size:
             raise PolicyError(
                 f"too few entrants are left for a table of {self.size}, as "
@@ -131,8 +149,12 @@ class _Tournament:
         schedule = Schedule(len(self.field), self.size, self.games, self.seed)
 
         def job(piece: list[Sitting]) -> Games:
-            present = {key: self.field[key] for sitting in piece for key in sitting.table}
-            return Games(present, self.rules, piece, forfeits=self.on_error == "forfeit")
+            present = {
+                key: self.field[key] for sitting in piece for key in sitting.table
+            }
+            return Games(
+                present, self.rules, piece, forfeits=self.on_error == "forfeit"
+            )
 
         tally = Tally()
         with self._outcomes(map(job, schedule.pieces())) as outcomes:
@@ -152,7 +174,9 @@ class _Tournament:
         due = [names for names in pairs if names not in self.shares]
         is_strict = self.on_error == "disqualify"
         # In these seconds, a policy must answer the million questions of an analysis.
-        allowance = max(60.0, 12 * self.time_limit) if is_strict and self.time_limit else inf
+        allowance = (
+            max(60.0, 12 * self.time_limit) if is_strict and self.time_limit else inf
+        )
         tables = ({key: self.field[key] for key in pairs[names]} for names in due)
         jobs = (Pairing(table, self.rules, is_strict, allowance) for table in tables)
         with self._outcomes(jobs) as outcomes:
@@ -176,9 +200,13 @@ class _Tournament:
                 Standing(
                     name,
                     share=total.mean,
-                    interval=(total.mean, total.mean) if self.exact else tally.interval(key, size),
+                    interval=(total.mean, total.mean)
+                    if self.exact
+                    else tally.interval(key, size),
                     games=0 if self.exact else total.games,
-                    by_seat=tuple(tally.by_seat[key, seat].mean for seat in range(size)),
+                    by_seat=tuple(
+                        tally.by_seat[key, seat].mean for seat in range(size)
+                    ),
                     forfeits=tally.forfeits[key],
                     first_error=tally.first_errors.get(key),
                     stalled=tally.stalled[key],
@@ -186,10 +214,14 @@ class _Tournament:
                 )
             )
         rows += [
-            Standing(name, 0.0, (0.0, 0.0), 0, (0.0,) * size, 0, error, 0, disqualified=True)
+            Standing(
+                name, 0.0, (0.0, 0.0), 0, (0.0,) * size, 0, error, 0, disqualified=True
+            )
             for name, error in self.disqualified.items()
         ]
-        meetings = {(names[a], names[b]): part.mean for (a, b), part in tally.by_rival.items()}
+        meetings = {
+            (names[a], names[b]): part.mean for (a, b), part in tally.by_rival.items()
+        }
         ranked = {row.name: row for row in sorted(rows, key=merit, reverse=True)}
         return Standings(None if self.exact else self.seed, ranked, meetings)
 
@@ -223,22 +255,34 @@ def compare(
     jobs = (SameGames(field, rules, sitting) for (sitting,) in schedule.pieces())
     results: Counter[tuple[float, float]] = Counter()
     stalled, played = 0, schedule.total
-    with closing(Supervisor(None, seed).map(Supervisor.run, jobs, executor)) as outcomes:
+    with closing(
+        Supervisor(None, seed).map(Supervisor.run, jobs, executor)
+    ) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, Fault):
-                raise Fault((), f"{outcome} The seed was {seed}.", outcome.cause).public()
+                raise Fault(
+                    (), f"{outcome} The seed was {seed}.", outcome.cause
+                ).public()
             results.update((of_a or 0.0, of_b or 0.0) for of_a, of_b in outcome)
             stalled += sum(pair.count(None) for pair in outcome)
-    mine, theirs = (sum(pair[at] * n for pair, n in results.items()) / played for at in (0, 1))
+    mine, theirs = (
+        sum(pair[at] * n for pair, n in results.items()) / played for at in (0, 1)
+    )
     setting = f"{played:,} games each, at a table of {size} against {_name_of(against)}"
     setting += f". Nobody won {stalled:,} of them, which stalled" if stalled else ""
     interval = paired_interval(results)
-    return Comparison((mine, theirs), mine - theirs, interval, seed, [*entrants], setting)
+    return Comparison(
+        (mine, theirs), mine - theirs, interval, seed, [*entrants], setting
+    )
 
 
 def _name_of(bot: Policy | Bot) -> str:
-    if isinstance(bot, Bot | LoadedPolicy):  # A view would load it here, where no fault is caught.
+    if isinstance(
+        bot, Bot | LoadedPolicy
+    ):  # A view would load it here, where no fault is caught.
         name = bot.name if isinstance(bot, Bot) else repr(bot)
     else:
         name = view_of(check_callable(bot)).name
-    return one_line(name)[-90:]  # A name has at most 100 characters, and may need a number.
+    return one_line(name)[
+        -90:
+    ]  # A name has at most 100 characters, and may need a number.

@@ -29,7 +29,9 @@ _WHAT_PLAY_TAKES = (
     "such as lambda batch: batch.turn_total >= 20. pigcore.arena.tournament plays any policy"
 )
 _FOR_STATES = (HoldAt, KeepPace, Optimal, Expert)
-_BLOCK = 2**16  # The games that are played by the turn together. They fit a processor's cache.
+_BLOCK = (
+    2**16
+)  # The games that are played by the turn together. They fit a processor's cache.
 
 _A = TypeVar("_A", bound=NDArray[Any])
 
@@ -53,7 +55,9 @@ class Batch:
         *,
         seed: SupportsIndex | None = None,
     ) -> None:
-        refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "Batch cannot play")
+        refuse_rounds_or_solitaire(
+            checks.instance("rules", rules, Rules), "Batch cannot play"
+        )
         if not is_plain(rules):
             raise SetupError(
                 f"Batch cannot play house rules, and {rules} has some: "
@@ -64,10 +68,14 @@ class Batch:
         seed = check_seed(seed)
         self._rng = np.random.default_rng(seed and abs(seed))
         self._games = Games(games, players, rules)
-        self._starts = Games(1, players, rules)  # One start for all games, or one for each.
+        self._starts = Games(
+            1, players, rules
+        )  # One start for all games, or one for each.
 
     @classmethod
-    def from_states(cls, states: Iterable[State], *, seed: SupportsIndex | None = None) -> Batch:
+    def from_states(
+        cls, states: Iterable[State], *, seed: SupportsIndex | None = None
+    ) -> Batch:
         """Return a batch with a game at each of these positions.
 
         They must have the same rules and the same number of seats, none of which has resigned.
@@ -88,7 +96,9 @@ class Batch:
         return f"<Batch of {len(self):,} games, {self._games.is_over.sum():,} over>"
 
     def __copy__(self) -> Batch:
-        return copy.deepcopy(self)  # Moves change the arrays in place, so none can be shared.
+        return copy.deepcopy(
+            self
+        )  # Moves change the arrays in place, so none can be shared.
 
     # What can be read off the games.
 
@@ -151,7 +161,9 @@ class Batch:
 
     def state(self, i: SupportsIndex) -> State:
         """Return the position of one game."""
-        return self._games.state(checks.whole("the game's row", i, -len(self), len(self) - 1))
+        return self._games.state(
+            checks.whole("the game's row", i, -len(self), len(self) - 1)
+        )
 
     # Moving.
 
@@ -186,13 +198,18 @@ class Batch:
         games = self._games
         if len(policies) != games.players:
             given = len(policies)
-            raise SetupError(f"give {games.players} policies, one for each seat, not {given}")
+            raise SetupError(
+                f"give {games.players} policies, one for each seat, not {given}"
+            )
         unwrapped = [_unwrapped(policy) for policy in policies]
         asks = [
-            _games.as_arrays(policy, games.players, games.rules) or partial(self._ask, policy, seat)
+            _games.as_arrays(policy, games.players, games.rules)
+            or partial(self._ask, policy, seat)
             for seat, policy in enumerate(unwrapped)
         ]
-        by_threshold = [policy for policy in unwrapped if isinstance(policy, (HoldAt, KeepPace))]
+        by_threshold = [
+            policy for policy in unwrapped if isinstance(policy, (HoldAt, KeepPace))
+        ]
         if games.are_new():
             _refuse_hopeless_dice(games.rules)
             if len(by_threshold) == games.players:
@@ -220,15 +237,23 @@ class Batch:
                 if (games.scores() == earlier_scores).all(axis=0)[live].any():
                     raise _nobody_banks()
                 earlier_scores = games.scores()
-            games.end_turns(live.compress(~games.throw(live, self._rng.random(len(live)))))
+            games.end_turns(
+                live.compress(~games.throw(live, self._rng.random(len(live))))
+            )
 
-    def _ask(self, policy: Callable[[Any], Any], seat: int, games: Games, rows: Ints) -> Bools:
+    def _ask(
+        self, policy: Callable[[Any], Any], seat: int, games: Games, rows: Ints
+    ) -> Bools:
         """Ask a user's policy. It sees every row, as it may have data of its own for each game."""
         try:
             what, example = f"the answer of seat {seat}", "batch.turn_total >= 20"
-            return games.check_bools(policy(self), what, example, PolicyError).take(rows)
+            return games.check_bools(policy(self), what, example, PolicyError).take(
+                rows
+            )
         except Exception as error:
-            if not _answers_a_state(policy, with_points(opening(games.players, 0, games.rules), 1)):
+            if not _answers_a_state(
+                policy, with_points(opening(games.players, 0, games.rules), 1)
+            ):
                 raise
             problem = f"the policy of seat {seat} takes one State, and Batch has many"
             raise PolicyError(f"{problem}: {_WHAT_PLAY_TAKES}") from error
@@ -240,7 +265,9 @@ def _check_states(states: Iterable[State]) -> tuple[State, ...]:
         raise SetupError("a batch needs a game: give at least one state")
     for row, state in enumerate(states):
         if checks.instance("each state", state, State).resigned:
-            raise SetupError(f"nobody resigns in a batch: leave out state {row}, {state}")
+            raise SetupError(
+                f"nobody resigns in a batch: leave out state {row}, {state}"
+            )
         if len(state.scores) != len(states[0].scores) or (
             state.rules is not states[0].rules and state.rules != states[0].rules
         ):
@@ -282,7 +309,9 @@ def _refuse_hopeless_dice(rules: Rules) -> None:
 
     A large batch would take many minutes to find that out by playing.
     """
-    chance = sum(chance for throw, chance in rules.dice.chances if throw.effect is SCORE)
+    chance = sum(
+        chance for throw, chance in rules.dice.chances if throw.effect is SCORE
+    )
     if chance * MAX_THROWS_IN_A_TURN < 1:
         raise TurnLimitError(
             f"only one throw in {1 / chance:,.0f} lets a player hold, so the games would not end: "
@@ -292,7 +321,9 @@ def _refuse_hopeless_dice(rules: Rules) -> None:
 
 def _too_many_turns(rules: Rules, players: int) -> TurnLimitError:
     limit = turn_limit(rules, players)
-    return TurnLimitError(f"games have no end after {limit:,} turns: see that the policies hold")
+    return TurnLimitError(
+        f"games have no end after {limit:,} turns: see that the policies hold"
+    )
 
 
 def _nobody_banks() -> TurnLimitError:
@@ -316,7 +347,9 @@ def _play_turnwise(
     dice = _CodedDice(games.dice, rng)
     for start in range(0, len(games), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        games.finish(rows, *_play_block(games.rules, policies, dice, len(games.first[rows])))
+        games.finish(
+            rows, *_play_block(games.rules, policies, dice, len(games.first[rows]))
+        )
 
 
 def _play_block(
@@ -331,9 +364,13 @@ def _play_block(
     for turn in range(turn_limit(rules, players)):
         seat, up = turn % players, (turn + 1) % players
         mine = scores[seat]
-        theirs = scores[up] if players == 2 else np.delete(scores, seat, axis=0).max(axis=0)
+        theirs = (
+            scores[up] if players == 2 else np.delete(scores, seat, axis=0).max(axis=0)
+        )
         limit = _games.threshold(policies[seat], rules, mine, theirs)
-        thrown, throws = _throw_until(limit, dice, MAX_THROWS_IN_A_TURN - throws_since_a_bank)
+        thrown, throws = _throw_until(
+            limit, dice, MAX_THROWS_IN_A_TURN - throws_since_a_bank
+        )
         banks = thrown < dice.bust
         throws_since_a_bank = 0 if banks.any() else throws_since_a_bank + throws
         score = mine + thrown * banks
@@ -354,7 +391,11 @@ def _play_block(
             final_seats[rows], final_firsts[rows] = up, first.take(ended)
             if not len(going):
                 return final_scores, final_seats, final_firsts
-            scores, first, live = scores.take(going, axis=1), first.take(going), live.take(going)
+            scores, first, live = (
+                scores.take(going, axis=1),
+                first.take(going),
+                live.take(going),
+            )
     raise _too_many_turns(rules, players)
 
 
@@ -399,7 +440,9 @@ class _CodedDice:
         if not dice.can_force and dice.by_weight is not None:
             # Sixteen random bits pick a cell. The few cells that are left over stay empty, which
             # keeps the chances exact.
-            cells = self.by_place.take(dice.by_weight).repeat(CELLS // len(dice.by_weight))
+            cells = self.by_place.take(dice.by_weight).repeat(
+                CELLS // len(dice.by_weight)
+            )
             self._cells = np.pad(cells, (0, CELLS - len(cells)))
 
     def codes(self, count: int) -> Ints:

@@ -29,7 +29,9 @@ RowPolicy = Callable[["Games", Ints], Bools]
 """Says for each of the given rows whether its mover holds, if that is legal."""
 
 MAX_SEATS = 200_000_000
-CELLS = 2**16  # The most throws that a table of dice lists, each as often as its weight.
+CELLS = (
+    2**16
+)  # The most throws that a table of dice lists, each as often as its weight.
 
 _ALL = slice(None)
 
@@ -55,9 +57,18 @@ class Games:
     def from_states(cls, states: Sequence[State]) -> Games:
         """Return these positions. They have the same rules and seats, and nobody has resigned."""
         games = cls(len(states), len(states[0].scores), states[0].rules)
-        games.from_mover.T[:] = [(state.score, *state.opponent_scores) for state in states]
+        games.from_mover.T[:] = [
+            (state.score, *state.opponent_scores) for state in states
+        ]
         games.goal[:] = [state.turn_total + state.needed for state in states]
-        for name in ("current", "first", "turn_total", "forced", "is_final_round", "is_over"):
+        for name in (
+            "current",
+            "first",
+            "turn_total",
+            "forced",
+            "is_final_round",
+            "is_over",
+        ):
             getattr(games, name)[:] = [getattr(state, name) for state in states]
         return games
 
@@ -71,7 +82,11 @@ class Games:
         return len(self.is_over)
 
     def check_bools(
-        self, bools: ArrayLike, what: str, example: str, error: type[Exception] = SetupError
+        self,
+        bools: ArrayLike,
+        what: str,
+        example: str,
+        error: type[Exception] = SetupError,
     ) -> Bools:
         """Return one bool for each game, given that or one for all."""
         array = np.asarray(bools)
@@ -88,7 +103,9 @@ class Games:
         """Return the scores by seat."""
         seats = np.arange(self.players, dtype=np.int8)[:, None]
         # The seats before the mover's get a negative index, and so count from the end.
-        return np.take_along_axis(self.from_mover[:, rows], seats - self.current[rows], axis=0)
+        return np.take_along_axis(
+            self.from_mover[:, rows], seats - self.current[rows], axis=0
+        )
 
     def mine_and_theirs(self, rows: Ints) -> tuple[Ints, Ints]:
         scores = self.from_mover.take(rows, axis=1)
@@ -149,7 +166,9 @@ class Games:
         self.current[rows] = (seat + 1) * (seat < self.players - 1)
         self.turn_total[rows] = 0
         self.turns_ended[rows] += 1
-        self.goal[rows] = self.rules.target - scores[1]  # That is right until the end is near.
+        self.goal[rows] = (
+            self.rules.target - scores[1]
+        )  # That is right until the end is near.
         is_late = (scores[0] >= self.rules.target) | self.is_final_round.take(rows)
         if is_late.any():
             self._judge(rows.compress(is_late), seat.compress(is_late))
@@ -160,13 +179,19 @@ class Games:
         self.first[rows] = first = first_after_turn(
             rules, self.first[rows], seat, self.is_final_round[rows], scores[-1]
         )
-        self.is_over[rows] = is_over = has_ended(rules, scores, self.current[rows], first)
+        self.is_over[rows] = is_over = has_ended(
+            rules, scores, self.current[rows], first
+        )
         self.is_final_round[rows] = (scores.max(axis=0) >= rules.target) & ~is_over
         self.goal[rows] = _goal(rules, scores[0], scores[1:].max(axis=0)) * ~is_over
 
     def finish(self, rows: slice, from_mover: Ints, current: Ints, first: Ints) -> None:
         """Put in the ends of new games that were played elsewhere."""
-        self.from_mover[:, rows], self.current[rows], self.first[rows] = from_mover, current, first
+        self.from_mover[:, rows], self.current[rows], self.first[rows] = (
+            from_mover,
+            current,
+            first,
+        )
         self.goal[rows], self.is_over[rows] = 0, True
 
 
@@ -240,12 +265,16 @@ def as_arrays(policy: object, players: int, rules: Rules) -> RowPolicy | None:
     if type(policy) is HoldAt or type(policy) is KeepPace:
         return partial(_holds_at_threshold, policy)
     if isinstance(policy, Solution):
-        policy(opening(players, 0, rules))  # It refuses a game that it was not solved for.
+        policy(
+            opening(players, 0, rules)
+        )  # It refuses a game that it was not solved for.
         return _SolutionTable(policy)
     return None
 
 
-def threshold(policy: HoldAt | KeepPace, rules: Rules, mine: Ints, theirs: Ints) -> Ints:
+def threshold(
+    policy: HoldAt | KeepPace, rules: Rules, mine: Ints, theirs: Ints
+) -> Ints:
     """Return the turn total at which `HoldAt` or `KeepPace` holds."""
     top, limit = np.maximum(mine, theirs), _goal(rules, mine, theirs)
     if isinstance(policy, HoldAt):
@@ -268,24 +297,39 @@ class _SolutionTable:
         data = solution.to_dict()
         self._solution, self._holds_when_level = solution, data["holds_when_level"]
         numbers = {tuple(data["tie_break"]): 0}
-        self._pattern_at = np.array(  # By whether the mover follows the opener, mine and theirs.
-            [
-                [[numbers.setdefault(tuple(turn), len(numbers)) for turn in row] for row in seat]
-                for seat in data["switches"]
-            ]
+        self._pattern_at = (
+            np.array(  # By whether the mover follows the opener, mine and theirs.
+                [
+                    [
+                        [numbers.setdefault(tuple(turn), len(numbers)) for turn in row]
+                        for row in seat
+                    ]
+                    for seat in data["switches"]
+                ]
+            )
         )
         totals = np.arange(1 + max(max(switches, default=0) for switches in numbers))
         self._holds = np.array(  # By pattern and turn total.
-            [np.searchsorted(switches, totals, side="right") % 2 == 1 for switches in numbers]
+            [
+                np.searchsorted(switches, totals, side="right") % 2 == 1
+                for switches in numbers
+            ]
         )
 
     def __call__(self, games: Games, rows: Ints) -> Bools:
         (mine, theirs), total = games.mine_and_theirs(rows), games.turn_total[rows]
-        follows, is_final = games.current[rows] != games.first[rows], games.is_final_round[rows]
+        follows, is_final = (
+            games.current[rows] != games.first[rows],
+            games.is_final_round[rows],
+        )
         last = games.rules.target - 1
         at = follows.view(np.int8), np.minimum(mine, last), np.minimum(theirs, last)
-        patterns = self._pattern_at[at] * ~is_final  # Pattern 0 is the opener's in a tie-break.
-        holds: Bools = self._holds[patterns, np.minimum(total, self._holds.shape[1] - 1)]
+        patterns = (
+            self._pattern_at[at] * ~is_final
+        )  # Pattern 0 is the opener's in a tie-break.
+        holds: Bools = self._holds[
+            patterns, np.minimum(total, self._holds.shape[1] - 1)
+        ]
         if is_final.any():
             is_enough = mine + total + self._holds_when_level > theirs
             np.copyto(holds, is_enough, where=is_final & follows)

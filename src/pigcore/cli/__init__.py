@@ -19,10 +19,20 @@ from ._terminal import complain, flush_or_discard, is_closed_pipe, prepare_strea
 _COMMANDS = (
     ("play", "play a game in the terminal", _play.add_options, _play.run),
     ("replay", "print a saved game", _reports.add_replay_options, _reports.replay),
-    ("review", "find luck and mistakes in a saved game", _reports.add_file, _reports.review),
+    (
+        "review",
+        "find luck and mistakes in a saved game",
+        _reports.add_file,
+        _reports.review,
+    ),
     ("solve", "show perfect play", _reports.add_solve_options, _reports.run_solve),
     ("arena", "rank bots in a tournament", _arena.add_arena_options, _arena.run_arena),
-    ("compare", "say which of two bots is better", _arena.add_compare_options, _arena.run_compare),
+    (
+        "compare",
+        "say which of two bots is better",
+        _arena.add_compare_options,
+        _arena.run_compare,
+    ),
     ("grade", "score bots, and say what to fix", _grade.add_options, _grade.run),
 )
 
@@ -37,12 +47,16 @@ def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="pigcore", description="The dice game Pig.", allow_abbrev=False)
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary, add_options, run in _COMMANDS:
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command = commands.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
         add_options(command)
         command.set_defaults(run=run)
     top.add_argument("--version", action="store_true", help="show the version and exit")
     version = f"pigcore {__version__}"
-    top.set_defaults(run=lambda options: print(version) if options.version else top.print_help())
+    top.set_defaults(
+        run=lambda options: print(version) if options.version else top.print_help()
+    )
     return top
 
 
@@ -59,7 +73,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return status
     except KeyboardInterrupt as interrupt:
         stopped = wording.say("stopped")
-        complain(f"{stopped}: {interrupt}" if interrupt.args else stopped, after_prompt=True)
+        complain(
+            f"{stopped}: {interrupt}" if interrupt.args else stopped, after_prompt=True
+        )
         return 128 + (signals[0] if signals else signal.SIGINT)
     except (Exception, SystemExit) as error:
         if is_closed_pipe(error):
@@ -81,13 +97,17 @@ def _termination_as_interrupt(arrived: list[int]) -> Iterator[None]:
 
     def interrupt(number: int, frame: object) -> None:
         arrived.append(number)
-        if len(arrived) != 2:  # They often come in pairs: let the first one's tidying finish.
+        if (
+            len(arrived) != 2
+        ):  # They often come in pairs: let the first one's tidying finish.
             raise KeyboardInterrupt
 
     handled = []
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        if number and signal.getsignal(number) is signal.SIG_DFL:  # Under nohup it is ignored.
+        if (
+            number and signal.getsignal(number) is signal.SIG_DFL
+        ):  # Under nohup it is ignored.
             with suppress(ValueError):  # Only the main thread may handle signals.
                 signal.signal(number, interrupt)
                 handled.append(number)

@@ -30,8 +30,20 @@ _real_exit = os._exit
 
 def _add_table_options(parser: argparse.ArgumentParser, seed_help: str) -> None:
     add = parser.add_argument
-    add("--games", type=int, default=10_000, metavar="N", help="for each bot (default: 10000)")
-    add("--table-size", type=int, default=2, metavar="N", help="players in a game (default: 2)")
+    add(
+        "--games",
+        type=int,
+        default=10_000,
+        metavar="N",
+        help="for each bot (default: 10000)",
+    )
+    add(
+        "--table-size",
+        type=int,
+        default=2,
+        metavar="N",
+        help="players in a game (default: 2)",
+    )
     add("--seed", type=int, metavar="N", help=seed_help)
 
 
@@ -61,16 +73,25 @@ def add_arena_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_arena(options: argparse.Namespace) -> None:
-    rules, on_error, time_limit = _rules.chosen(options), options.on_error, options.time_limit
+    rules, on_error, time_limit = (
+        _rules.chosen(options),
+        options.on_error,
+        options.time_limit,
+    )
     if any(map(_bots.is_folder, options.bots)):
         on_error = on_error or "disqualify"
         time_limit = _bots.TIME_LIMIT if time_limit is None else time_limit
     check_result_files(options)
     lazily = time_limit is not None or on_error == "disqualify"
     skipped: list[tuple[str, str]] = []
-    with executor_for(options.jobs, time_limit) as executor, progress_bar("Playing") as progress:
+    with (
+        executor_for(options.jobs, time_limit) as executor,
+        progress_bar("Playing") as progress,
+    ):
         standings = tournament(
-            entrants := _bots.gather(options.bots, options, lazily=lazily, skipped=skipped),
+            entrants := _bots.gather(
+                options.bots, options, lazily=lazily, skipped=skipped
+            ),
             rules,
             games=options.games,
             table_size=options.table_size,
@@ -92,7 +113,12 @@ def run_arena(options: argparse.Namespace) -> None:
 def add_compare_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("bots", nargs=2, metavar="BOT", help=_bots.SPECS)
-    add("--against", default="pace", metavar="BOT", help="takes the other seats (default: pace)")
+    add(
+        "--against",
+        default="pace",
+        metavar="BOT",
+        help="takes the other seats (default: pace)",
+    )
     _add_table_options(parser, "get the same dice again")
     _add_jobs_bots_and_rules(parser)
 
@@ -101,23 +127,38 @@ def run_compare(options: argparse.Namespace) -> None:
     rules, specs = _rules.chosen(options), [*options.bots, options.against]
     names = _bots.names_for(specs[:2]) + _bots.names_for(specs[2:])
     with executor_for(options.jobs, None) as executor:
-        a, b, against = map(Bot, names, [_bots.policy_for(spec, options) for spec in specs])
+        a, b, against = map(
+            Bot, names, [_bots.policy_for(spec, options) for spec in specs]
+        )
         settings = {key: vars(options)[key] for key in ("table_size", "games", "seed")}
-        comparison = compare(a, b, rules, against=against, executor=executor, **settings)
+        comparison = compare(
+            a, b, rules, against=against, executor=executor, **settings
+        )
     print(f"{_rules.describe(rules)} Seed: {comparison.seed}.\n\n{comparison}")
 
 
 def add_shared_options(parser: argparse.ArgumentParser, what: str) -> None:
     add = parser.add_argument
-    add("bots", nargs="+", metavar="BOT", help=f"a folder or a zip of bots, {_bots.SPECS}")
-    add("--file", metavar="PATH", help="which of a student's files has the bot, as src/bot.py")
+    add(
+        "bots",
+        nargs="+",
+        metavar="BOT",
+        help=f"a folder or a zip of bots, {_bots.SPECS}",
+    )
+    add(
+        "--file",
+        metavar="PATH",
+        help="which of a student's files has the bot, as src/bot.py",
+    )
     add("--csv", metavar="FILE", help=f"write the {what} as CSV")
     add("--json", metavar="FILE", help=f"write the {what} as JSON")
     _add_jobs_bots_and_rules(parser)
 
 
 def _add_jobs_bots_and_rules(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="processes (default: 1)")
+    parser.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="processes (default: 1)"
+    )
     _bots.add_options(parser)
     _rules.add_options(parser)
 
@@ -128,7 +169,9 @@ def check_result_files(options: argparse.Namespace) -> None:
     for path in paths:
         _files.check_writable(path)
     if len({os.path.realpath(path) for path in paths}) < len(paths):
-        raise SetupError(f"--csv and --json both name {options.csv!r}: give each its own file")
+        raise SetupError(
+            f"--csv and --json both name {options.csv!r}: give each its own file"
+        )
 
 
 def write_results(
@@ -152,15 +195,21 @@ def _as_csv(rows: _Rows) -> bytes:
 
 def _inert(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(
+        ("=", "+", "-", "@")
+    )
     return f"'{cell}" if is_formula else cell
 
 
 @contextmanager
-def executor_for(jobs: int, time_limit: float | None) -> Iterator[futures.Executor | None]:
+def executor_for(
+    jobs: int, time_limit: float | None
+) -> Iterator[futures.Executor | None]:
     if not 1 <= jobs <= _MOST_JOBS:
         raise SetupError(f"--jobs must be from 1 to {_MOST_JOBS}, not {jobs}")
-    if time_limit is not None:  # The arena starts child processes, and threads only wait for them.
+    if (
+        time_limit is not None
+    ):  # The arena starts child processes, and threads only wait for them.
         with futures.ThreadPoolExecutor(jobs) as threads:
             yield threads
     else:
@@ -183,15 +232,21 @@ class _Pool(futures.ProcessPoolExecutor):
         self, function: Callable[..., _T], /, *arguments: Any, **more: Any
     ) -> futures.Future[_T]:
         hand_over = super().submit
-        return self._queue.submit(lambda: hand_over(function, *arguments, **more).result())
+        return self._queue.submit(
+            lambda: hand_over(function, *arguments, **more).result()
+        )
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: object
+    ) -> None:
         self._queue.shutdown(wait=False, cancel_futures=True)
         for worker in multiprocessing.active_children():
             worker.kill()  # A bot may hang.
         self.shutdown()
         if isinstance(error, futures.BrokenExecutor):
-            raise PolicyError("a worker died: --time-limit 5 names the bot to blame") from None
+            raise PolicyError(
+                "a worker died: --time-limit 5 names the bot to blame"
+            ) from None
 
 
 def _block_ctrl_c() -> None:
@@ -206,7 +261,9 @@ def _prepare_worker() -> None:
             parent.join()
         _real_exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the command ends its workers.
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # On Ctrl-C, the command ends its workers.
     threading.Thread(target=end_with_the_command, daemon=True).start()
     _report_endings()
 

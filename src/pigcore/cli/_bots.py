@@ -7,7 +7,16 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pigcore import Bot, HoldAt, KeepPace, Policy, RandomPolicy, Rules, SetupError, load_policy
+from pigcore import (
+    Bot,
+    HoldAt,
+    KeepPace,
+    Policy,
+    RandomPolicy,
+    Rules,
+    SetupError,
+    load_policy,
+)
 from pigcore._support.text import one_line, unused
 from pigcore.analysis import LEVELS, Expert, Optimal, solve
 from pigcore.arena import submissions
@@ -33,7 +42,11 @@ _MOST_CHARACTERS = 90  # A name has at most 100, and may need a number.
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("bots in files").add_argument
-    add("--name", metavar="NAME", help="what the policy is called, where a file has several")
+    add(
+        "--name",
+        metavar="NAME",
+        help="what the policy is called, where a file has several",
+    )
     add(
         "--arguments",
         type=lambda text: text.lower().replace("-", "_").replace(",", " ").split(),
@@ -51,7 +64,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def is_folder(spec: str) -> bool:
     """Whether a spec stands for a class of bots, in a folder or a zip."""
-    is_one = spec.lower().endswith(("/", os.sep, ".zip")) or os.path.isdir(os.path.expanduser(spec))
+    is_one = spec.lower().endswith(("/", os.sep, ".zip")) or os.path.isdir(
+        os.path.expanduser(spec)
+    )
     return is_one and not is_built_in(spec)
 
 
@@ -70,7 +85,9 @@ def _built_in(spec: str) -> Policy:
         if kind == "random":
             return RandomPolicy(float(number or 0.5))
     except ValueError:
-        need = "a whole number of at least 1" if kind == "hold" else "a number from 0 to 1"
+        need = (
+            "a whole number of at least 1" if kind == "hold" else "a number from 0 to 1"
+        )
         raise SetupError(f"{spec!r} needs {need} after the colon") from None
     return _BY_NAME[kind]
 
@@ -88,7 +105,11 @@ def policy_for(spec: str, options: argparse.Namespace) -> Policy:
 
 
 def gather(
-    specs: list[str], options: argparse.Namespace, *, lazily: bool, skipped: list[tuple[str, str]]
+    specs: list[str],
+    options: argparse.Namespace,
+    *,
+    lazily: bool,
+    skipped: list[tuple[str, str]],
 ) -> dict[str, Policy]:
     """Return the bots by name. If `lazily`, no file is run until its bot plays.
 
@@ -99,8 +120,14 @@ def gather(
     for spec in specs:
         where, name = _split(spec, options)
         if is_folder(spec):
-            choice = {"name": options.name, "file": options.file, **_adaptation(options)}
-            found = submissions(spec, on_skip=lambda *pair: skipped.append(pair), **choice)
+            choice = {
+                "name": options.name,
+                "file": options.file,
+                **_adaptation(options),
+            }
+            found = submissions(
+                spec, on_skip=lambda *pair: skipped.append(pair), **choice
+            )
         elif lazily and where.lower().endswith(_FILES):
             (policy,) = submissions(where, name=name, **_adaptation(options)).values()
             found = {next(names): policy}
@@ -113,8 +140,12 @@ def gather(
 
 def notes(entrants: dict[str, Policy]) -> list[str]:
     """Return what was chosen or assumed in finding each bot's file. Built-in bots have none."""
-    found = {name: bot.label.notes for name, bot in entrants.items() if hasattr(bot, "label")}
-    return [one_line(f"{name}: {' '.join(notes)}") for name, notes in found.items() if notes]
+    found = {
+        name: bot.label.notes for name, bot in entrants.items() if hasattr(bot, "label")
+    }
+    return [
+        one_line(f"{name}: {' '.join(notes)}") for name, notes in found.items() if notes
+    ]
 
 
 def passed_over(skipped: Sequence[tuple[str, str]]) -> str:
@@ -144,7 +175,9 @@ def warm_up(rules: Rules, title: str) -> bool:
 def _split(spec: str, options: argparse.Namespace) -> tuple[str, str | None]:
     """Return a file or a module, and the name of the policy in it, if one is given."""
     where, _, name = (part.strip() for part in spec.rpartition(":"))
-    is_bare = not where or (name.lower().endswith(_FILES) and not where.lower().endswith(_FILES))
+    is_bare = not where or (
+        name.lower().endswith(_FILES) and not where.lower().endswith(_FILES)
+    )
     return (spec.strip(), options.name) if is_bare else (where, name)
 
 
@@ -163,7 +196,9 @@ def names_for(
     specs: Sequence[str], taken: Iterable[str] = (), wording: Wording = ENGLISH
 ) -> list[str]:
     """Name bots after their specs, without a file's folder unless that tells two apart."""
-    specs = [_tidy(spec) if is_built_in(spec) else decoded(spec).strip() for spec in specs]
+    specs = [
+        _tidy(spec) if is_built_in(spec) else decoded(spec).strip() for spec in specs
+    ]
     specs = [wording.bot_names.get(spec, spec) for spec in specs]
     short = {spec: os.path.basename(spec) for spec in specs}
     used, names = set(taken), []
@@ -192,7 +227,9 @@ def from_name(name: str) -> Bot | None:
 
 
 def is_named_like_a_bot(name: str) -> bool:
-    return any(re.fullmatch(pattern, _spec_named(name)) for pattern in (_BUILT_IN, _OUTSIDE))
+    return any(
+        re.fullmatch(pattern, _spec_named(name)) for pattern in (_BUILT_IN, _OUTSIDE)
+    )
 
 
 def _spec_named(name: str) -> str:

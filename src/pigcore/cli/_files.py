@@ -42,7 +42,9 @@ def _can_be_replaced(path: str) -> bool:
     """Whether a new file may take this path: not so a pipe, /dev/stdout or a read-only folder."""
     if os.path.exists(path):
         with suppress(OSError):
-            if any(os.path.samestat(os.stat(path), os.fstat(output)) for output in (1, 2)):
+            if any(
+                os.path.samestat(os.stat(path), os.fstat(output)) for output in (1, 2)
+            ):
                 return False
         if not os.path.isfile(path):
             return False
@@ -56,7 +58,9 @@ class SaveFile:
     moves, it is saved before a person is asked, when it stops, and else as it grows by a quarter.
     """
 
-    def __init__(self, options: argparse.Namespace, resuming: Callable[[str], str]) -> None:
+    def __init__(
+        self, options: argparse.Namespace, resuming: Callable[[str], str]
+    ) -> None:
         save, resume = options.save, options.resume
         self.path: str | None = resume if save is None else save
         self._resuming = resuming
@@ -64,7 +68,9 @@ class SaveFile:
         self._revision: int | None = None  # That of the game in the file.
         if self.path is None:
             return
-        self._is_resumed = resume is not None and realpath(self.path) == realpath(resume)
+        self._is_resumed = resume is not None and realpath(self.path) == realpath(
+            resume
+        )
         if save is not None:
             check_writable(save)
         self._content = None

@@ -30,7 +30,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="for each sampled bot (default: enough for half a point, within 12 time limits)",
     )
-    add("--feedback", metavar="FOLDER", help="write a text file there for each bot's author")
+    add(
+        "--feedback",
+        metavar="FOLDER",
+        help="write a text file there for each bot's author",
+    )
     add_shared_options(parser, "grades")
 
 
@@ -38,7 +42,11 @@ def run(options: argparse.Namespace) -> int:
     rules = _rules.chosen(options)
     skipped: list[tuple[str, str]] = []
     entrants = _bots.gather(options.bots, options, lazily=True, skipped=skipped)
-    feedback = {} if options.feedback is None else _feedback_files(options.feedback, [*entrants])
+    feedback = (
+        {}
+        if options.feedback is None
+        else _feedback_files(options.feedback, [*entrants])
+    )
     check_result_files(options)
     is_lone = len(options.bots) == 1 and not _bots.is_folder(options.bots[0])
     seed = SystemRandom().getrandbits(32) if options.seed is None else options.seed
@@ -58,23 +66,36 @@ def run(options: argparse.Namespace) -> int:
     try:
         with (
             executor_for(options.jobs, options.time_limit) as executor,
-            progress_bar("Grading", lambda: ", ".join(unfinished()[: options.jobs])) as draw,
+            progress_bar(
+                "Grading", lambda: ", ".join(unfinished()[: options.jobs])
+            ) as draw,
         ):
             if draw:
                 draw(0, len(entrants))
             settings = {"time_limit": options.time_limit, "games": options.games}
-            grade(entrants, rules, seed=seed, executor=executor, on_grade=on_grade, **settings)
+            grade(
+                entrants,
+                rules,
+                seed=seed,
+                executor=executor,
+                on_grade=on_grade,
+                **settings,
+            )
     except KeyboardInterrupt:
         if not finished:
             raise
-    grades = Grades(seed, {name: finished[name] for name in entrants if name in finished})
+    grades = Grades(
+        seed, {name: finished[name] for name in entrants if name in finished}
+    )
     heading, rows, missing = _rules.describe(rules), grades.to_rows(), unfinished()
     if any(each.games for each in grades.values()):
         heading += f" Seed: {seed}."
     texts = {row["name"]: _feedback(grades[row["name"]], row["id"]) for row in rows}
     passed_over = [{"path": path, "reason": reason} for path, reason in skipped]
     try:
-        write_results(options, "grades", seed, rows, passed_over=passed_over, missing=missing)
+        write_results(
+            options, "grades", seed, rows, passed_over=passed_over, missing=missing
+        )
         for name in texts if feedback else ():
             _files.write(feedback[name], f"{heading}\n\n{texts[name]}\n".encode())
     finally:
@@ -103,7 +124,9 @@ def _feedback_files(folder: str, names: list[str]) -> dict[str, str]:
     taken: set[str] = set()
     for name in names:
         # A file name has at most 255 bytes.
-        plain = re.sub(r'[\\/:*?"<>|]', "_", name).encode()[:200].decode(errors="ignore")
+        plain = (
+            re.sub(r'[\\/:*?"<>|]', "_", name).encode()[:200].decode(errors="ignore")
+        )
         stem = unused(plain, lambda each: each.casefold() in taken)
         taken.add(stem.casefold())
         paths[name] = os.path.join(folder, f"{stem}.txt")

@@ -16,9 +16,13 @@ from ._terminal import progress_bar
 
 def add_file(parser: argparse.ArgumentParser) -> None:
     """Add the options that open a saved game."""
-    parser.add_argument("file", metavar="FILE", help="a game saved by pigcore play --save")
+    parser.add_argument(
+        "file", metavar="FILE", help="a game saved by pigcore play --save"
+    )
     text = "FILE.py:NAME of a rule of your own that the game has; repeat it for several"
-    parser.add_argument("--house-rule", action="append", default=[], metavar="RULE", help=text)
+    parser.add_argument(
+        "--house-rule", action="append", default=[], metavar="RULE", help=text
+    )
 
 
 def add_replay_options(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +36,9 @@ def replay(options: argparse.Namespace) -> None:
     for event in game.history:
         _story.tell(game, options.wording, event)
     if not game.is_over:
-        print("", options.wording.say("unfinished", player=game.current_player), sep="\n")
+        print(
+            "", options.wording.say("unfinished", player=game.current_player), sep="\n"
+        )
 
 
 def review(options: argparse.Namespace) -> None:
@@ -45,7 +51,9 @@ def review(options: argparse.Namespace) -> None:
 
 def add_solve_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--alone", action="store_true", help="solve solitaire")
-    parser.add_argument("--json", metavar="FILE", help="write all of perfect play as JSON")
+    parser.add_argument(
+        "--json", metavar="FILE", help="write all of perfect play as JSON"
+    )
     _rules.add_options(parser)
 
 
@@ -62,7 +70,9 @@ def run_solve(options: argparse.Namespace) -> None:
     else:
         _solve_for_two(rules, options.json)
     if rules.house_rules:
-        print("\nEach is the lowest total that is ever held: the last throw may matter too.")
+        print(
+            "\nEach is the lowest total that is ever held: the last throw may matter too."
+        )
 
 
 def _solve_alone(rules: Rules) -> None:
@@ -72,7 +82,9 @@ def _solve_alone(rules: Rules) -> None:
     print(f"Perfect play {mean} on average.")
     results = sorted(best.chances)
     below = [*accumulate(best.chances[result] for result in results)]
-    low, middle, high = (results[bisect_left(below, part)] for part in (0.05, 0.5, 0.95))
+    low, middle, high = (
+        results[bisect_left(below, part)] for part in (0.05, 0.5, 0.95)
+    )
     print(f"The median is {middle}, and nine games in ten lie from {low} to {high}.")
 
     def position(score: int, left: int | None) -> State:
@@ -80,10 +92,14 @@ def _solve_alone(rules: Rules) -> None:
 
     if rules.rounds:
         print("\nIt holds from this turn total (score down, rounds left across):")
-        _print_table(best.policy, _spread(high or 1), _rounds_left(rules.rounds), position)
+        _print_table(
+            best.policy, _spread(high or 1), _rounds_left(rules.rounds), position
+        )
     else:
         print("\nIt holds from this turn total (score across):")
-        _print_table(best.policy, [""], _spread(rules.target), lambda _, n: position(n, None))
+        _print_table(
+            best.policy, [""], _spread(rules.target), lambda _, n: position(n, None)
+        )
 
 
 def _solve_for_two(rules: Rules, json_path: str | None) -> None:
@@ -94,12 +110,16 @@ def _solve_for_two(rules: Rules, json_path: str | None) -> None:
         _files.write(json_path, f"{text}\n".encode())
     chance = solution.win_chances(opening := State((0, 0), rules=rules))[0]
     print(_rules.describe(rules))
-    print(f"With perfect play on both sides, the first player's chance is {chance:.4%}.")
+    print(
+        f"With perfect play on both sides, the first player's chance is {chance:.4%}."
+    )
 
     def position(seat: int, row: int, column: int) -> State:
         mine, theirs = (max(row, 0), max(-row, 0)) if rules.rounds else (row, column)
         scores = (theirs, mine) if seat else (mine, theirs)
-        return opening.replace(scores=scores, current=seat, rounds_left=rules.rounds and column)
+        return opening.replace(
+            scores=scores, current=seat, rounds_left=rules.rounds and column
+        )
 
     rows = columns = _spread(rules.target)
     axes = "own score down, opponent's across"
@@ -108,7 +128,9 @@ def _solve_for_two(rules: Rules, json_path: str | None) -> None:
         rows, columns = range(-4 * step, 5 * step, step), _rounds_left(rules.rounds)
         axes = "own lead down, rounds left across"
     seats_differ = rules.rounds or rules.ending is Ending.FINISH_ROUND
-    for seat, who in enumerate(["The first", "The second"] if seats_differ else ["Either"]):
+    for seat, who in enumerate(
+        ["The first", "The second"] if seats_differ else ["Either"]
+    ):
         print(f"\n{who} player holds from this turn total ({axes}):")
         _print_table(solution, rows, columns, partial(position, seat))
 
@@ -123,7 +145,10 @@ def _rounds_left(rounds: int) -> range:
 
 
 def _print_table(
-    policy: Policy, rows: Iterable[object], columns: range, position: Callable[..., State]
+    policy: Policy,
+    rows: Iterable[object],
+    columns: range,
+    position: Callable[..., State],
 ) -> None:
     print("     " + "".join(f"{column:5}" for column in columns))
     for row in rows:

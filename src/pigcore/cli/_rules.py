@@ -8,7 +8,16 @@ from collections.abc import Iterable
 from typing import Any
 
 import pigcore
-from pigcore import VARIANTS, Ending, HouseRule, Record, Rules, SetupError, Ties, load_house_rule
+from pigcore import (
+    VARIANTS,
+    Ending,
+    HouseRule,
+    Record,
+    Rules,
+    SetupError,
+    Ties,
+    load_house_rule,
+)
 from pigcore._support.text import keyword
 
 from ._bots import find_modules_here
@@ -24,23 +33,33 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     def add_choice(flag: str, words: Iterable[str], default: str) -> None:
         choices = [str(word) for word in words]
         text = f"{', '.join(choices)} (default: {default})"
-        group.add_argument(flag, type=keyword, choices=choices, metavar="NAME", help=text)
+        group.add_argument(
+            flag, type=keyword, choices=choices, metavar="NAME", help=text
+        )
 
     add_choice("--variant", VARIANTS, "pig")
-    group.add_argument("--target", type=int, metavar="N", help="the score that brings on the end")
+    group.add_argument(
+        "--target", type=int, metavar="N", help="the score that brings on the end"
+    )
     add_choice("--ending", Ending, "the variant's")
     text = "play N turns each, in place of a target: the highest score wins"
     group.add_argument("--rounds", type=int, metavar="N", help=text)
     add_choice("--ties", Ties, "shared")
     text = f"{', '.join(_BUILT_IN)} or FILE.py:NAME; repeat it for several"
-    group.add_argument("--house-rule", action="append", default=[], metavar="RULE", help=text)
-    group.add_argument("--rules", metavar="FILE", help="JSON or TOML; the other flags override it")
+    group.add_argument(
+        "--house-rule", action="append", default=[], metavar="RULE", help=text
+    )
+    group.add_argument(
+        "--rules", metavar="FILE", help="JSON or TOML; the other flags override it"
+    )
 
 
 def chosen(options: argparse.Namespace) -> Rules:
     """Return the rules of the ``--rules`` file, if there is one, as the other flags change them."""
     own = _load_own(options)
-    changes = {key: value for key in _SETTINGS if (value := getattr(options, key)) is not None}
+    changes = {
+        key: value for key in _SETTINGS if (value := getattr(options, key)) is not None
+    }
     if getattr(options, "alone", False):
         changes["max_players"] = 1
     if any(spec not in own for spec in options.house_rule):
@@ -55,8 +74,13 @@ def chosen(options: argparse.Namespace) -> Rules:
         if rules.max_players == 1 and key in ("ending", "ties"):
             raise SetupError(f"--{key} plays no part in a game for one: leave it out")
     if all(own.get(spec) in rules.house_rules for spec in options.house_rule):
-        return rules  # Any flags have only brought the code of rules that the file names.
-    flagged = [own[spec] if spec in own else _built_in(spec, rules) for spec in options.house_rule]
+        return (
+            rules  # Any flags have only brought the code of rules that the file names.
+        )
+    flagged = [
+        own[spec] if spec in own else _built_in(spec, rules)
+        for spec in options.house_rule
+    ]
     return rules.replace(house_rules=flagged)
 
 
@@ -66,7 +90,9 @@ def load_record(path: str, options: argparse.Namespace) -> Record:
     record = Record.load(path, house_rules=own.values())
     for spec in options.house_rule:
         if spec not in own or own[spec] not in record.rules.house_rules:
-            raise SetupError(f"a saved game keeps its rules: leave out --house-rule {spec}")
+            raise SetupError(
+                f"a saved game keeps its rules: leave out --house-rule {spec}"
+            )
     return record
 
 
@@ -77,11 +103,16 @@ def own_house_rules(options: argparse.Namespace) -> list[str]:
 
 def given_flags(options: argparse.Namespace) -> list[str]:
     """Return the flags, other than ``--house-rule``, that were given."""
-    return [f"--{key}" for key in (*_SETTINGS, "rules") if getattr(options, key) is not None]
+    return [
+        f"--{key}" for key in (*_SETTINGS, "rules") if getattr(options, key) is not None
+    ]
 
 
 def describe(rules: Rules) -> str:
-    dice = next((name for name, known in VARIANTS.items() if known.dice == rules.dice), "own dice")
+    dice = next(
+        (name for name, known in VARIANTS.items() if known.dice == rules.dice),
+        "own dice",
+    )
     parts = [dice, f"target {rules.target}", str(rules.ending), f"ties {rules.ties}"]
     if rules.rounds:
         parts[1:3] = [f"{rules.rounds} round{'s' * (rules.rounds > 1)}"]
@@ -108,14 +139,20 @@ def _names_code(spec: str) -> bool:
     where, _, name = spec.strip().rpartition(":")
     if f"{keyword(where)}:N" in _BUILT_IN:
         return False
-    return name.lower().endswith(".py") or (bool(where) and name.split(".")[0].isidentifier())
+    return name.lower().endswith(".py") or (
+        bool(where) and name.split(".")[0].isidentifier()
+    )
 
 
 def _from_file(path: str, changes: dict[str, object], own: list[HouseRule]) -> Rules:
-    overridden = {*map(keyword, changes)} | ({"dice"} if "variant" in changes else set())
+    overridden = {*map(keyword, changes)} | (
+        {"dice"} if "variant" in changes else set()
+    )
     try:
         data = _read(path)
-        kept = {key: value for key, value in data.items() if keyword(key) not in overridden}
+        kept = {
+            key: value for key, value in data.items() if keyword(key) not in overridden
+        }
         return Rules.from_dict(kept | changes, house_rules=own)
     except SetupError as error:
         flags = " with these flags" if changes else ""
@@ -141,8 +178,12 @@ def _read(path: str) -> dict[str, Any]:
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
-        raise SetupError(f"it is not Unicode text ({error}): save it as UTF-8") from None
-    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff")).replace("\N{NO-BREAK SPACE}", " ")
+        raise SetupError(
+            f"it is not Unicode text ({error}): save it as UTF-8"
+        ) from None
+    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff")).replace(
+        "\N{NO-BREAK SPACE}", " "
+    )
     if not text.strip():
         raise SetupError('it is empty: write the rules into it, as in {"target": 50}')
     is_json = text.lstrip().startswith("{") or path.lower().endswith(".json")
@@ -151,7 +192,11 @@ def _read(path: str) -> dict[str, Any]:
     except SetupError:
         raise
     except (ValueError, RecursionError) as error:
-        form = "JSON, which has no comments and no comma after a last item" if is_json else "TOML"
+        form = (
+            "JSON, which has no comments and no comma after a last item"
+            if is_json
+            else "TOML"
+        )
         raise SetupError(f"it is not valid {form}: {error}") from None
     if not isinstance(data, dict):
         raise SetupError('it must hold one object, as in {"target": 50}')
@@ -170,7 +215,9 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _toml(text: str) -> dict[str, Any]:
     if sys.version_info < (3, 11):
-        raise SetupError("it is not JSON, and reading TOML takes Python 3.11: write it as JSON")
+        raise SetupError(
+            "it is not JSON, and reading TOML takes Python 3.11: write it as JSON"
+        )
     import tomllib
 
     return tomllib.loads(text)

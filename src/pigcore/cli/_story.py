@@ -31,7 +31,9 @@ from ._wording import Wording
 _BOLD, _RED, _GREEN = "1", "31", "32"
 _SEAT_COLOURS = ("36", "35", "33", "34", "32", "31")
 _TRACK = 30
-_POINTS_A_ROUND = 20  # With rounds, a full bar is this much from each, or the top score if higher.
+_POINTS_A_ROUND = (
+    20  # With rounds, a full bar is this much from each, or the top score if higher.
+)
 _LONGEST_HEADING = 16
 
 
@@ -41,7 +43,9 @@ def tell_rules(rules: Rules, wording: Wording) -> None:
 
 
 def tell(game: PigGame, wording: Wording, event: Event) -> None:
-    if isinstance(event, Undone):  # One undo may take back many moves, so its caller tells it.
+    if isinstance(
+        event, Undone
+    ):  # One undo may take back many moves, so its caller tells it.
         return
     state, sentence = event.state, wording.describe(event)
     if isinstance(event, TurnStarted) and state.is_final_round and state.needed:
@@ -50,7 +54,9 @@ def tell(game: PigGame, wording: Wording, event: Event) -> None:
     if isinstance(event, (TurnStarted, FinalRoundStarted, GameEnded)):
         print()
     print(_painted(sentence, *_styles(event)))
-    if isinstance(event, TurnEnded) or (isinstance(event, GameStarted) and any(state.scores)):
+    if isinstance(event, TurnEnded) or (
+        isinstance(event, GameStarted) and any(state.scores)
+    ):
         tell_scores(game.names, state, wording)
     if isinstance(event, GameEnded) and sys.stdout.isatty():
         print("", *_score_sheet(game, wording), sep="\n")
@@ -65,7 +71,9 @@ def tell_scores(names: tuple[str, ...], state: State, wording: Wording) -> None:
         print(wording.say("scores", scores=", ".join(entries)))
         return
     rounds = state.rules.rounds
-    full = max(_POINTS_A_ROUND * rounds, *state.scores) if rounds else state.rules.target
+    full = (
+        max(_POINTS_A_ROUND * rounds, *state.scores) if rounds else state.rules.target
+    )
     for seat, entry in enumerate(entries):
         print(f"  {_track(seat, state.scores[seat], full)}  {entry}")
 
@@ -81,7 +89,9 @@ def compare_with_perfect_play(game: PigGame, wording: Wording) -> None:
         key, result, is_as_good = "alone.score", game.state.score, operator.ge
     else:
         key, result, is_as_good = "alone.turns", game.round, operator.le
-    chance = sum(chance for other, chance in best.chances.items() if is_as_good(other, result))
+    chance = sum(
+        chance for other, chance in best.chances.items() if is_as_good(other, result)
+    )
     whole, tenths = f"{best.mean:.1f}".split(".")
     sentences = [wording.say(key, count=result, whole=whole, tenths=tenths)]
     if game.history[0].state.score:
@@ -134,11 +144,15 @@ def _track(seat: int, score: int, target: int) -> str:
 def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
     """Yield the lines of a table: for each round and player, the change and the new score."""
     scores = dict(zip(game.names, game.history[0].state.scores, strict=True))
-    digits = len(str(max(score for event in game.history for score in event.state.scores)))
+    digits = len(
+        str(max(score for event in game.history for score in event.state.scores))
+    )
     rows = [[wording.say("sheet.round"), *(_clipped(name) for name in game.names)]]
     if any(scores.values()):
         rows.append([wording.say("sheet.start"), *map(str, scores.values())])
-    first = next((event.round for event in game.history if isinstance(event, TurnStarted)), 1)
+    first = next(
+        (event.round for event in game.history if isinstance(event, TurnStarted)), 1
+    )
     for number, turns in enumerate(game.score_sheet, first):
         cells = dict.fromkeys(game.names, "")
         for name, turn in turns.items():
@@ -147,9 +161,14 @@ def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
         rows.append([str(number), *cells.values()])
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        padded = [" " * (w - _width(cell)) + cell for w, cell in zip(widths, row, strict=True)]
+        padded = [
+            " " * (w - _width(cell)) + cell for w, cell in zip(widths, row, strict=True)
+        ]
         if row is rows[0]:
-            padded[1:] = [_painted(c, _BOLD, _colour_of(seat)) for seat, c in enumerate(padded[1:])]
+            padded[1:] = [
+                _painted(c, _BOLD, _colour_of(seat))
+                for seat, c in enumerate(padded[1:])
+            ]
         yield " | ".join(padded).rstrip()
 
 
@@ -160,9 +179,13 @@ def _change(turn: TurnEnded, before: int) -> str:
 
 
 def _clipped(name: str) -> str:
-    return name if len(name) <= _LONGEST_HEADING else f"{name[: _LONGEST_HEADING - 3]}..."
+    return (
+        name if len(name) <= _LONGEST_HEADING else f"{name[: _LONGEST_HEADING - 3]}..."
+    )
 
 
 def _width(text: str) -> int:
     """Return the columns that text takes, once what the output cannot encode is spelled out."""
-    return width(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    return width(
+        text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+    )

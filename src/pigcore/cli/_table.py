@@ -51,13 +51,19 @@ def _ask(prompt: str, wording: Wording) -> str:
 
 
 def _help(key: str, rules: Rules, wording: Wording) -> str:
-    return wording.say(key, leave=wording.say("help.leave") if rules.max_players > 1 else "")
+    return wording.say(
+        key, leave=wording.say("help.leave") if rules.max_players > 1 else ""
+    )
 
 
-def throw_roll_off(names: Sequence[str], steps: list[RollOff], wording: Wording) -> RollOff:
+def throw_roll_off(
+    names: Sequence[str], steps: list[RollOff], wording: Wording
+) -> RollOff:
     """Go on with a roll-off at the table. `steps` keeps each stage of it, for taking back."""
     while steps[-1].winner is None:
-        answer = _ask(wording.say("ask.roll-off", player=names[steps[-1].current]), wording)
+        answer = _ask(
+            wording.say("ask.roll-off", player=names[steps[-1].current]), wording
+        )
         if wording.command(answer) == "undo" and len(steps) > 1:
             steps.pop()
         elif folded(answer) in ("1", "2", "3", "4", "5", "6"):
@@ -70,10 +76,14 @@ def throw_roll_off(names: Sequence[str], steps: list[RollOff], wording: Wording)
 class Table:
     """People at a game, in which the program throws the dice."""
 
-    def __init__(self, game: PigGame, wording: Wording, save: Callable[[], None]) -> None:
+    def __init__(
+        self, game: PigGame, wording: Wording, save: Callable[[], None]
+    ) -> None:
         self.game, self.wording, self.save = game, wording, save
         self.people = [player for player in game.players if isinstance(player, str)]
-        self.bots = {player.name: player for player in game.players if isinstance(player, Bot)}
+        self.bots = {
+            player.name: player for player in game.players if isinstance(player, Bot)
+        }
 
     @staticmethod
     def explain(rules: Rules, wording: Wording) -> None:
@@ -123,7 +133,9 @@ class Table:
         revision, state = game.revision, game.state
         choices = ", ".join(say(f"choice.{choice}") for choice in self._choices())
         standing = {"score": state.score, "turn_total": state.turn_total}
-        prompt = say("ask.move", player=game.current_player, choices=choices, **standing)
+        prompt = say(
+            "ask.move", player=game.current_player, choices=choices, **standing
+        )
         self.save()
         while game.revision == revision:
             answer = _ask(prompt, self.wording)
@@ -135,8 +147,16 @@ class Table:
 
     def _choices(self) -> list[str]:
         # Making a bot leave is typed too, and may come before any move of a person's.
-        can_undo = any(map(self.game.can_undo_by, self.people)) or bool(self.game.state.resigned)
-        return ["roll", *["hold"] * self.game.state.can_hold, *["undo"] * can_undo, "hint", "quit"]
+        can_undo = any(map(self.game.can_undo_by, self.people)) or bool(
+            self.game.state.resigned
+        )
+        return [
+            "roll",
+            *["hold"] * self.game.state.can_hold,
+            *["undo"] * can_undo,
+            "hint",
+            "quit",
+        ]
 
     def _obey(self, command: str | None, answer: str) -> None:
         match command:
@@ -155,7 +175,9 @@ class Table:
 
     def _undo(self) -> None:
         """Take back what was last typed, with all that bots have done since."""
-        if (move := next(filter(self._was_typed, reversed(self.game.history)), None)) is None:
+        if (
+            move := next(filter(self._was_typed, reversed(self.game.history)), None)
+        ) is None:
             self._tell("nothing-to-undo")
             return
         undone: list[Event] = []
@@ -168,26 +190,38 @@ class Table:
         _story.tell_scores(self.game.names, self.game.state, self.wording)
 
     def _was_typed(self, event: Event) -> TypeGuard[Rolled | TurnEnded | Resigned]:
-        return isinstance(event, Resigned) or (_is_move(event) and event.player not in self.bots)
+        return isinstance(event, Resigned) or (
+            _is_move(event) and event.player not in self.bots
+        )
 
     def _hint(self) -> None:
         state, say = self.game.state, self.wording.say
         if len(state.scores) == 1:  # Alone, there is no chance to win to tell of.
             self._tell("hint.alone", action=say(f"hint.{Expert()(state)}"))
             return
-        is_exact = warm_up(state.rules, say("solving")) and len(state.opponent_scores) == 1
+        is_exact = (
+            warm_up(state.rules, say("solving")) and len(state.opponent_scores) == 1
+        )
         chances = ", ".join(
             f"{say(f'hint.{action}')} {self.wording.percent(chance)}"
             for action, chance in Expert().action_values(state).items()
         )
         best = say(f"hint.{Expert()(state)}")
-        self._tell("hint" if is_exact else "hint.estimated", action=best, chances=chances)
+        self._tell(
+            "hint" if is_exact else "hint.estimated", action=best, chances=chances
+        )
 
     def _leave(self) -> None:
         say = self.wording.say
-        numbered = {str(number): name for number, name in enumerate(self._still_playing(), 1)}
-        players = ", ".join(say("choice.player", number=n, player=p) for n, p in numbered.items())
-        answer = folded(_ask(wrapped(say("ask.who-leaves", players=players)), self.wording))
+        numbered = {
+            str(number): name for number, name in enumerate(self._still_playing(), 1)
+        }
+        players = ", ".join(
+            say("choice.player", number=n, player=p) for n, p in numbered.items()
+        )
+        answer = folded(
+            _ask(wrapped(say("ask.who-leaves", players=players)), self.wording)
+        )
         named = [name for name in numbered.values() if folded(name) == answer]
         if answer in numbered or len(named) == 1:
             self.game.resign(numbered.get(answer) or named[0])
@@ -199,7 +233,11 @@ class Table:
         return False
 
     def _still_playing(self) -> list[str]:
-        return [n for seat, n in enumerate(self.game.names) if seat not in self.game.state.resigned]
+        return [
+            n
+            for seat, n in enumerate(self.game.names)
+            if seat not in self.game.state.resigned
+        ]
 
     def _tell(self, key: str, **fields: object) -> None:
         print(self.wording.say(key, **fields))
@@ -239,7 +277,9 @@ class RealDiceTable(Table):
     def _obey(self, command: str | None, answer: str) -> None:
         game, mover = self.game, self.game.names[self.game.state.current]
         if command is None:
-            game.roll(*parse_throw(game.rules.dice, answer, self.wording.language).faces)
+            game.roll(
+                *parse_throw(game.rules.dice, answer, self.wording.language).faces
+            )
         elif command == "piggyback" and game.rules.dice == PASS_THE_PIGS.dice:
             self._tell("piggyback", player=mover)
             game.resign(mover)

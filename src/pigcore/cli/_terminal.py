@@ -25,7 +25,9 @@ def prepare_streams() -> None:
             os.set_inheritable(descriptor := os.open(os.devnull, os.O_RDWR), True)
             setattr(sys, name, os.fdopen(descriptor, mode, closefd=False))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(errors="surrogateescape" if mode == "r" else "backslashreplace")
+            stream.reconfigure(
+                errors="surrogateescape" if mode == "r" else "backslashreplace"
+            )
 
 
 def flush_or_discard() -> None:
@@ -59,14 +61,17 @@ def command_line(words: Iterable[str]) -> str:
     if not IS_WINDOWS:
         return one_line(shlex.join(words))
     quoted = (
-        w if re.fullmatch(r"[\w.:\\/-]+", w) else '"' + w.replace('"', '""') + '"' for w in words
+        w if re.fullmatch(r"[\w.:\\/-]+", w) else '"' + w.replace('"', '""') + '"'
+        for w in words
     )
     return one_line(" ".join(quoted))
 
 
 def complain(message: str, *, after_prompt: bool = False) -> None:
     start = "\n" if after_prompt and sys.stderr.isatty() else ""
-    with suppress(OSError):  # With nowhere to say it, the exit status must still be right.
+    with suppress(
+        OSError
+    ):  # With nowhere to say it, the exit status must still be right.
         print(f"{start}pigcore: {one_line(message)}", file=sys.stderr)
 
 
@@ -76,9 +81,13 @@ def read_answer(prompt: str) -> str | None:
     line = ""
     with suppress(OSError):  # Input that cannot be read, as under nohup, has ended.
         line = sys.stdin.readline()
-    line = line.encode("utf-8", "surrogateescape").decode("utf-8", "replace")  # As in `decoded`.
+    line = line.encode("utf-8", "surrogateescape").decode(
+        "utf-8", "replace"
+    )  # As in `decoded`.
     answer = line.lstrip("\ufeff").strip().lower()
-    if not line or not sys.stdin.isatty():  # Nothing has echoed the answer and its line break.
+    if (
+        not line or not sys.stdin.isatty()
+    ):  # Nothing has echoed the answer and its line break.
         print(one_line(answer))
     return answer if line else None
 
@@ -104,7 +113,9 @@ def progress_bar(
     def draw(done: int, total: int) -> None:
         nonlocal shown
         line = f"{title} [{'#' * (_BAR * done // total):<{_BAR}}] {done / total:4.0%}"
-        line = f"{line} {detail():.30}".rstrip()  # A line that wraps cannot be drawn over.
+        line = (
+            f"{line} {detail():.30}".rstrip()
+        )  # A line that wraps cannot be drawn over.
         if line != shown:
             blanks = " " * (width(shown) - width(line))
             print(f"\r{line}{blanks}", end="", file=sys.stderr, flush=True)

@@ -18,7 +18,13 @@ MODULES = {"en": _english, "pl": _polish}
 
 _PLAYERS_MISTAKES = {
     *("blank-name", "name-too-long", "bad-name", "duplicate-name", "unknown-player"),
-    *("too-many-players", "bad-target", "bad-head-start", "house-rule-misfit", "newer-record"),
+    *(
+        "too-many-players",
+        "bad-target",
+        "bad-head-start",
+        "house-rule-misfit",
+        "newer-record",
+    ),
 }
 _REASONS = {errno.ENOENT: "file.missing", errno.ENOSPC: "file.disk-full"}
 
@@ -51,11 +57,17 @@ class Wording:
             if self.language.tag != "en" and error.code in _PLAYERS_MISTAKES:
                 return self.describe(error)
             # The library's way out is in Python, and the command's is a flag.
-            text = re.sub(r"pass house_rules=\[(.*)\]", r"add --house-rule FILE.py:\1", str(error))
+            text = re.sub(
+                r"pass house_rules=\[(.*)\]", r"add --house-rule FILE.py:\1", str(error)
+            )
             return text.replace("Rules.max_players", "max_players in a --rules file")
         if error.filename is None:
             return str(error)
-        reason = self.say(_REASONS[error.errno]) if error.errno in _REASONS else error.strerror
+        reason = (
+            self.say(_REASONS[error.errno])
+            if error.errno in _REASONS
+            else error.strerror
+        )
         return self.say("file.unusable", path=repr(error.filename), reason=reason)
 
     def percent(self, chance: float) -> str:
@@ -85,20 +97,30 @@ def chosen(options: argparse.Namespace) -> Wording:
     if "language" not in options:
         return ENGLISH
     wanted = [options.language] if options.language else _locale_tags()
-    return next((Wording(known.tag) for known in map(find_language, wanted) if known), ENGLISH)
+    return next(
+        (Wording(known.tag) for known in map(find_language, wanted) if known), ENGLISH
+    )
 
 
 def _tag(text: str) -> str:
     if find_language(text) is None:
-        raise argparse.ArgumentTypeError(f"there is no {text!r}: choose from {', '.join(MODULES)}")
+        raise argparse.ArgumentTypeError(
+            f"there is no {text!r}: choose from {', '.join(MODULES)}"
+        )
     return text
 
 
 def _locale_tags() -> list[str]:
     """Return the user's languages, best first, from the variables that gettext reads."""
     names = filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG")))
-    name = next(names, None) or (IS_WINDOWS and locale.setlocale(locale.LC_CTYPE)) or "C"
-    return [] if name in ("C", "POSIX") else [*os.environ.get("LANGUAGE", "").split(":"), name]
+    name = (
+        next(names, None) or (IS_WINDOWS and locale.setlocale(locale.LC_CTYPE)) or "C"
+    )
+    return (
+        []
+        if name in ("C", "POSIX")
+        else [*os.environ.get("LANGUAGE", "").split(":"), name]
+    )
 
 
 ENGLISH = Wording("en")

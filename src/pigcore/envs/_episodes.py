@@ -39,7 +39,9 @@ _BANKED, _AT_RISK, _WON = (0, 114, 178), (230, 159, 0), (0, 158, 115)
 def check_rules(rules: RulesOrData) -> Rules:
     """Take rules as JSON data too, since that is all that Gymnasium's `spec` can be saved with."""
     rules = Rules.from_dict(rules) if isinstance(rules, Mapping) else rules
-    refuse_rounds_or_solitaire(checks.instance("rules", rules, Rules), "no environment plays")
+    refuse_rounds_or_solitaire(
+        checks.instance("rules", rules, Rules), "no environment plays"
+    )
     return rules
 
 
@@ -49,7 +51,9 @@ def means_hold(action: Any) -> bool:
     if isinstance(action, (int, np.integer)):
         number = int(action)
     else:
-        value = action.item() if getattr(action, "shape", None) in ((), (1,)) else action
+        value = (
+            action.item() if getattr(action, "shape", None) in ((), (1,)) else action
+        )
         number = int(value) if isinstance(value, bool) else checks.as_integer(value)
     if number not in (0, 1):
         raise PolicyError(f"an action is 0 to roll or 1 to hold, not {show(action)}")
@@ -67,7 +71,9 @@ def move_limit(rules: Rules, players: int) -> int:
     return 10 * turn_limit(rules, players)
 
 
-def start_in(options: dict[str, Any] | None, rules: Rules, players: int) -> State | None:
+def start_in(
+    options: dict[str, Any] | None, rules: Rules, players: int
+) -> State | None:
     """Return the position that the options of a `reset` ask for, if any.
 
     Other keys are ignored, since wrappers and PettingZoo's own tests pass keys of their own.
@@ -105,7 +111,9 @@ def encode(state: State, seat: SupportsIndex | None = None) -> NDArray[np.int64]
     players = len(state.scores)
     seat = state.current if seat is None else checks.whole("seat", seat, 0, players - 1)
     if state.resigned:
-        raise SetupError(f"nobody resigns in the environments, so they cannot show {state}")
+        raise SetupError(
+            f"nobody resigns in the environments, so they cannot show {state}"
+        )
     return WholePoints(state.rules, players).observe(state, seat)
 
 
@@ -128,7 +136,10 @@ class WholePoints:
 
     def observe(self, state: State, seat: int) -> NDArray[Any]:
         points = [min(number, _MOST_POINTS_IN_V0) for number in _points(state, seat)]
-        seats = [(state.current - seat) % self._players, (state.first - seat) % self._players]
+        seats = [
+            (state.current - seat) % self._players,
+            (state.first - seat) % self._players,
+        ]
         return np.array([*points, state.forced, *seats], np.int64)
 
 
@@ -139,10 +150,14 @@ class ScaledPoints:
         refuse_rounds_or_solitaire(rules, "an observation cannot show")
         self._players, self._target = players, rules.target
         self._most_points = _MOST_TARGETS_IN_V1 * rules.target
-        self._faces = [throw.faces for throw in rules.dice.throws] if rules.house_rules else []
+        self._faces = (
+            [throw.faces for throw in rules.dice.throws] if rules.house_rules else []
+        )
 
     def space(self) -> spaces.Box:
-        highest = [_MOST_TARGETS_IN_V1] * (self._players + 2) + [1] * (3 + len(self._faces))
+        highest = [_MOST_TARGETS_IN_V1] * (self._players + 2) + [1] * (
+            3 + len(self._faces)
+        )
         return spaces.Box(0.0, np.array(highest, np.float32), dtype=np.float32)
 
     def observe(self, state: State, seat: int) -> NDArray[Any]:
@@ -160,9 +175,13 @@ class ScaledPoints:
 
     def observe_all(self, games: Games) -> NDArray[np.float32]:
         """Return what `observe` shows to seat 0, with a row for each game."""
-        points = np.vstack([games.scores(), games.turn_total, games.needed()]) / self._target
+        points = (
+            np.vstack([games.scores(), games.turn_total, games.needed()]) / self._target
+        )
         seats = np.array([games.current, games.first], np.float64) / (self._players - 1)
-        values = np.vstack([np.minimum(points, _MOST_TARGETS_IN_V1), games.forced, seats])
+        values = np.vstack(
+            [np.minimum(points, _MOST_TARGETS_IN_V1), games.forced, seats]
+        )
         return np.ascontiguousarray(values.T, np.float32)
 
 
@@ -187,7 +206,9 @@ def as_policy(agent: Agent) -> Policy:
             "give lambda observation: model.predict(observation, deterministic=True)[0]"
         )
     if isinstance(agent, type) or not callable(agent):
-        raise SetupError(f"as_policy takes a function of an observation, not {show(agent)}")
+        raise SetupError(
+            f"as_policy takes a function of an observation, not {show(agent)}"
+        )
     return AgentPolicy(agent)
 
 
@@ -199,13 +220,20 @@ class AgentPolicy:
         if not state.can_hold:
             return ROLL
         shown = _as_if_all_played(state) if state.resigned else state
-        observation = ScaledPoints(state.rules, len(state.scores)).observe(shown, state.current)
+        observation = ScaledPoints(state.rules, len(state.scores)).observe(
+            shown, state.current
+        )
         return HOLD if means_hold(self.agent(observation)) else ROLL
 
 
 def _as_if_all_played(state: State) -> State:
-    scores = [0 if seat in state.resigned else score for seat, score in enumerate(state.scores)]
-    return attrs.evolve(state, scores=scores, first=active_from(state, state.first)[0], resigned=())
+    scores = [
+        0 if seat in state.resigned else score
+        for seat, score in enumerate(state.scores)
+    ]
+    return attrs.evolve(
+        state, scores=scores, first=active_from(state, state.first)[0], resigned=()
+    )
 
 
 # Rendering.
@@ -230,7 +258,9 @@ def _text(game: PigGame) -> str:
     if game.is_over:
         return f"{scores}. {game.history[-1]}"
     stage = "Final round" if game.state.is_final_round else f"Round {game.round}"
-    return f"{scores}. {stage}: {game.current_player} is up with {game.state.turn_total}."
+    return (
+        f"{scores}. {stage}: {game.current_player} is up with {game.state.turn_total}."
+    )
 
 
 def picture(state: State) -> NDArray[np.uint8]:
@@ -239,7 +269,9 @@ def picture(state: State) -> NDArray[np.uint8]:
     def length(points: int) -> int:
         return points * _TARGET_LENGTH // state.rules.target
 
-    pixels = np.full((_SEAT_HEIGHT * len(state.scores) + 16, _WIDTH, 3), _PAPER, np.uint8)
+    pixels = np.full(
+        (_SEAT_HEIGHT * len(state.scores) + 16, _WIDTH, 3), _PAPER, np.uint8
+    )
     for seat, score in enumerate(state.scores):
         top = 12 + seat * _SEAT_HEIGHT
         bar = pixels[top : top + _SEAT_HEIGHT - 8, _MARGIN:-8]

@@ -54,7 +54,10 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         policies = check_opponents(opponents, rules)
         # A policy with `reset` serves one seat of one game, and vector environments run many.
         self._opponents = [
-            Bot(f"opponent_{seat}", copy.deepcopy(policy) if view_of(policy).reset else policy)
+            Bot(
+                f"opponent_{seat}",
+                copy.deepcopy(policy) if view_of(policy).reset else policy,
+            )
             for seat, policy in enumerate(policies, 1)
         ]
         self._has_hooks = any(view_of(policy).has_hooks for policy in policies)
@@ -62,7 +65,9 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         self._encoding = self._encoding_type(rules, 1 + len(policies))
         self._game: PigGame | _QuietGame | None = None
         self._has_ended = self._opponents_are_stuck = False
-        self.metadata = dict(self.metadata)  # The vector environments of Gymnasium 1.1 change it.
+        self.metadata = dict(
+            self.metadata
+        )  # The vector environments of Gymnasium 1.1 change it.
         self.render_mode = _episodes.check_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(2)
         self.observation_space = self._encoding.space()
@@ -72,7 +77,9 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         start = _episodes.start_in(options, self._rules, 1 + len(self._opponents))
         super().reset(seed=seed)
-        self._game = game = self._new_game(start, seed=int(self.np_random.integers(2**63)))
+        self._game = game = self._new_game(
+            start, seed=int(self.np_random.integers(2**63))
+        )
         self._has_ended = self._opponents_are_stuck = False
         # If the opponents finish the game now, the first step reports it: `reset` cannot.
         self._let_opponents_play(game)
@@ -81,14 +88,18 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         state = game.state
         return self._encoding.observe(state, 0), {"action_mask": action_mask(state)}
 
-    def step(self, action: np.int64) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
+    def step(
+        self, action: np.int64
+    ) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         if (game := self._game) is None:
             raise _no_game()
         if self._has_ended:
             raise GameOverError("the episode has ended: call reset()")
         hold = _episodes.means_hold(action)
         if game.state.current == 0 and not game.state.is_over:
-            if hold and game.state.can_hold:  # Many agents ignore masks, so an illegal hold rolls.
+            if (
+                hold and game.state.can_hold
+            ):  # Many agents ignore masks, so an illegal hold rolls.
                 game.hold()
             else:
                 game.roll()
@@ -99,9 +110,18 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         self._has_ended = state.is_over or is_endless
         if self.render_mode == "human":
             self.render()
-        observation, info = self._encoding.observe(state, 0), {"action_mask": action_mask(state)}
+        observation, info = (
+            self._encoding.observe(state, 0),
+            {"action_mask": action_mask(state)},
+        )
         reward = state.shares[0] if state.is_over else 0.0
-        return observation, reward, state.is_over, is_endless and not state.is_over, info
+        return (
+            observation,
+            reward,
+            state.is_over,
+            is_endless and not state.is_over,
+            info,
+        )
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return whether rolling and holding are allowed, by the name that sb3-contrib asks for."""
@@ -139,7 +159,10 @@ class PigEnvV1(PigEnv):
 def check_opponents(opponents: Sequence[Policy | str], rules: Rules) -> list[Policy]:
     opponents = checks.several("opponents", opponents, checks.MAX_PLAYERS)
     check_table_size(1 + len(opponents), rules)
-    return [_built_in(one) if isinstance(one, str) else check_policy_type(one) for one in opponents]
+    return [
+        _built_in(one) if isinstance(one, str) else check_policy_type(one)
+        for one in opponents
+    ]
 
 
 def _built_in(word: str) -> Policy:
@@ -201,4 +224,6 @@ class _QuietGame:
                 self.hold()
             else:
                 self.roll()
-        raise TurnLimitError(f"the opponents have made {MAX_THROWS_IN_A_TURN:,} moves in a row")
+        raise TurnLimitError(
+            f"the opponents have made {MAX_THROWS_IN_A_TURN:,} moves in a row"
+        )

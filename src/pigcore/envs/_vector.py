@@ -19,7 +19,16 @@ from .._rules.errors import GameOverError, IllegalMoveError, PolicyError, SetupE
 from .._rules.rules import PIG, Rules, is_plain
 from .._rules.state import State, opening
 from ..analysis import Optimal, solve
-from ..batch._games import MAX_SEATS, Bools, Floats, Games, Ints, RowPolicy, as_arrays, shares
+from ..batch._games import (
+    MAX_SEATS,
+    Bools,
+    Floats,
+    Games,
+    Ints,
+    RowPolicy,
+    as_arrays,
+    shares,
+)
 from ._episodes import RulesOrData, ScaledPoints, check_rules, move_limit, start_in
 from ._learner import DEFAULT_OPPONENTS, check_opponents
 
@@ -41,8 +50,14 @@ def make_vector_env(
     num_envs = checks.whole("num_envs", num_envs, 1, MAX_SEATS // (1 + len(policies)))
     if max_episode_steps is not None:
         max_episode_steps = checks.whole("max_episode_steps", max_episode_steps, 1)
-    word = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
-    mode = AutoresetMode(checks.choice("autoreset_mode", word, [m.value for m in AutoresetMode]))
+    word = (
+        autoreset_mode.value
+        if isinstance(autoreset_mode, AutoresetMode)
+        else autoreset_mode
+    )
+    mode = AutoresetMode(
+        checks.choice("autoreset_mode", word, [m.value for m in AutoresetMode])
+    )
     if render_mode is None and (twins := _opponents_as_arrays(policies, rules)):
         return PigVectorEnv(num_envs, twins, rules, mode, max_episode_steps)
     options: Info = {"opponents": policies, "rules": rules, "render_mode": render_mode}
@@ -50,12 +65,20 @@ def make_vector_env(
     return SyncVectorEnv([make_one] * num_envs, autoreset_mode=mode)
 
 
-def _opponents_as_arrays(opponents: Sequence[Policy], rules: Rules) -> list[RowPolicy] | None:
+def _opponents_as_arrays(
+    opponents: Sequence[Policy], rules: Rules
+) -> list[RowPolicy] | None:
     if not is_plain(rules):
         return None
     unwrapped = [view_of(policy).policy for policy in opponents]
-    solved = [solve(rules) if type(policy) is Optimal else policy for policy in unwrapped]
-    twins = [twin for policy in solved if (twin := as_arrays(policy, 1 + len(opponents), rules))]
+    solved = [
+        solve(rules) if type(policy) is Optimal else policy for policy in unwrapped
+    ]
+    twins = [
+        twin
+        for policy in solved
+        if (twin := as_arrays(policy, 1 + len(opponents), rules))
+    ]
     return twins if len(twins) == len(opponents) else None
 
 
@@ -74,10 +97,16 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._opponents, self._encoding = opponents, ScaledPoints(rules, players)
         self._autoreset_mode, self._max_steps = autoreset_mode, max_episode_steps
         self._games = Games(num_envs, players, rules)
-        self._openings = Games.from_states([opening(players, n, rules) for n in range(players)])
+        self._openings = Games.from_states(
+            [opening(players, n, rules) for n in range(players)]
+        )
         self._steps = np.zeros(num_envs, np.int64)  # The learner's, in this episode.
-        self._moves = np.zeros(num_envs, np.int64)  # Those of all seats, in this episode.
-        self._has_ended = np.zeros(num_envs, bool)  # Whether a step has reported the end.
+        self._moves = np.zeros(
+            num_envs, np.int64
+        )  # Those of all seats, in this episode.
+        self._has_ended = np.zeros(
+            num_envs, bool
+        )  # Whether a step has reported the end.
         self._has_started = False
 
         self.num_envs = num_envs
@@ -97,7 +126,9 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
             )
         start = start_in(options, self._games.rules, self._games.players)
         mask = (options or {}).get("reset_mask")
-        where = self._games.check_bools(True if mask is None else mask, "reset_mask", "terminated")
+        where = self._games.check_bools(
+            True if mask is None else mask, "reset_mask", "terminated"
+        )
         if not where.all():
             self._check_has_started()
         super().reset(seed=seed)
@@ -106,7 +137,9 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._let_opponents_play(where)
         return self._encoding.observe_all(self._games), self._info()
 
-    def step(self, actions: ArrayLike) -> tuple[Observations, Floats, Bools, Bools, Info]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observations, Floats, Bools, Bools, Info]:
         games, holds = self._games, self._check_step(actions)
         is_running = ~self._has_ended
         # The opponents may have finished a game, or got stuck, before the learner's first move.
@@ -118,11 +151,18 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._start_episodes((~is_running).nonzero()[0])
         self._let_opponents_play(is_up | ~is_running)
 
-        terminated, truncated = is_running & games.is_over, is_running & self._is_cut_short()
+        terminated, truncated = (
+            is_running & games.is_over,
+            is_running & self._is_cut_short(),
+        )
         rewards, finished = np.zeros(self.num_envs), terminated.nonzero()[0]
         rewards[finished] = shares(games.scores(finished), terminated[finished])[0]
         self._has_ended = terminated | truncated
-        final = self._restart_at_once() if self._autoreset_mode is AutoresetMode.SAME_STEP else {}
+        final = (
+            self._restart_at_once()
+            if self._autoreset_mode is AutoresetMode.SAME_STEP
+            else {}
+        )
         observations, info = self._encoding.observe_all(games), self._info() | final
         return observations, rewards, terminated, truncated, info
 
@@ -144,27 +184,37 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
     def _start_episodes(self, rows: Ints, start: State | None = None) -> None:
         # A roll-off gives every seat the same chance to open, so one draw stands in for it.
         starts = self._openings if start is None else Games.from_states([start])
-        self._games.copy_from(starts, self.np_random.integers(len(starts), size=len(rows)), rows)
+        self._games.copy_from(
+            starts, self.np_random.integers(len(starts), size=len(rows)), rows
+        )
         self._steps[rows], self._moves[rows], self._has_ended[rows] = 0, 0, False
 
     def _let_opponents_play(self, where: Bools) -> None:
         """Give each opponent a turn in these games. A turn that has no end stays unfinished."""
         games = self._games
         for seat, policy in enumerate(self._opponents, 1):
-            going = rows = (where & (games.current == seat) & ~games.is_over).nonzero()[0]
+            going = rows = (where & (games.current == seat) & ~games.is_over).nonzero()[
+                0
+            ]
             for _ in range(MAX_THROWS_IN_A_TURN):
                 if not len(going):
                     break
                 self._moves[going] += 1
                 going = going.compress(~(games.can_hold(going) & policy(games, going)))
-                going = going.compress(games.throw(going, self.np_random.random(len(going))))
+                going = going.compress(
+                    games.throw(going, self.np_random.random(len(going)))
+                )
             games.end_turns(np.setdiff1d(rows, going) if len(going) else rows)
 
     def _is_cut_short(self) -> Bools:
         games = self._games
-        cut: Bools = (self._moves >= move_limit(games.rules, games.players)) | (games.current != 0)
+        cut: Bools = (self._moves >= move_limit(games.rules, games.players)) | (
+            games.current != 0
+        )
         cut &= ~games.is_over
-        return cut if self._max_steps is None else cut | (self._steps >= self._max_steps)
+        return (
+            cut if self._max_steps is None else cut | (self._steps >= self._max_steps)
+        )
 
     def _restart_at_once(self) -> Info:
         """Start the next episode where one has ended, and return the info about the old ones."""
@@ -175,14 +225,20 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         final_obs = np.full(self.num_envs, None, object)
         for row in rows:
             final_obs[row] = observations[row].copy()
-        final_info = {"action_mask": self._masks() * ended[:, None], "_action_mask": ended.copy()}
+        final_info = {
+            "action_mask": self._masks() * ended[:, None],
+            "_action_mask": ended.copy(),
+        }
         self._start_episodes(rows)
         self._let_opponents_play(ended)
         final: Info = {"final_obs": final_obs, "final_info": final_info}
         return final | {f"_{key}": ended.copy() for key in final}
 
     def _info(self) -> Info:
-        return {"action_mask": self._masks(), "_action_mask": np.ones(self.num_envs, bool)}
+        return {
+            "action_mask": self._masks(),
+            "_action_mask": np.ones(self.num_envs, bool),
+        }
 
     def _masks(self) -> NDArray[np.int8]:
         masks = np.ones((self.num_envs, 2), np.int8)
@@ -191,7 +247,9 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
 
     def _check_has_started(self) -> None:
         if not self._has_started:
-            raise IllegalMoveError("there are no games yet: first call reset(), with no reset_mask")
+            raise IllegalMoveError(
+                "there are no games yet: first call reset(), with no reset_mask"
+            )
 
     def _check_step(self, actions: ArrayLike) -> Bools:
         """Return where the learner asks to hold."""

@@ -34,13 +34,21 @@ class raw_env(pig_v1.raw_env):
     _has_masks_in_infos = False
 
     def __init__(
-        self, rules: RulesOrData = PIG, players: SupportsIndex = 2, render_mode: str | None = None
+        self,
+        rules: RulesOrData = PIG,
+        players: SupportsIndex = 2,
+        render_mode: str | None = None,
     ) -> None:
         super().__init__(rules, players, render_mode)
         self.observation_spaces = {
-            agent: spaces.Dict(observation=space, action_mask=spaces.Box(0, 1, (2,), np.int8))
+            agent: spaces.Dict(
+                observation=space, action_mask=spaces.Box(0, 1, (2,), np.int8)
+            )
             for agent, space in self.observation_spaces.items()
         }
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        return {"observation": super().observe(agent), "action_mask": self._mask_of(agent)}
+        return {
+            "observation": super().observe(agent),
+            "action_mask": self._mask_of(agent),
+        }

@@ -37,7 +37,10 @@ class raw_env(AECEnv[str, Any, Any]):
     _has_masks_in_infos = True
 
     def __init__(
-        self, rules: RulesOrData = PIG, players: SupportsIndex = 2, render_mode: str | None = None
+        self,
+        rules: RulesOrData = PIG,
+        players: SupportsIndex = 2,
+        render_mode: str | None = None,
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._rules = rules = _episodes.check_rules(rules)
@@ -56,7 +59,9 @@ class raw_env(AECEnv[str, Any, Any]):
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> None:
         start = _episodes.start_in(options, self._rules, len(self.possible_agents))
         if seed is not None:
             self._rng = np.random.default_rng(seed)
@@ -73,7 +78,10 @@ class raw_env(AECEnv[str, Any, Any]):
         self._show_new_position()
 
     def step(self, action: int | None) -> None:
-        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+        if (
+            self.terminations[self.agent_selection]
+            or self.truncations[self.agent_selection]
+        ):
             self._was_dead_step(action)
             return
         game = self._game
@@ -90,7 +98,9 @@ class raw_env(AECEnv[str, Any, Any]):
         self._show_new_position()
 
     def observe(self, agent: str) -> Any:
-        return self._encoding.observe(self._game.state, self.possible_agents.index(agent))
+        return self._encoding.observe(
+            self._game.state, self.possible_agents.index(agent)
+        )
 
     def state(self) -> NDArray[Any]:
         """Return the whole position: the array that ``player_0`` observes, as nothing is hidden."""
@@ -107,7 +117,9 @@ class raw_env(AECEnv[str, Any, Any]):
     def _show_new_position(self) -> None:
         self.agent_selection = self.agents[self._game.state.current]
         if self._has_masks_in_infos:
-            self.infos = {agent: {"action_mask": self._mask_of(agent)} for agent in self.agents}
+            self.infos = {
+                agent: {"action_mask": self._mask_of(agent)} for agent in self.agents
+            }
         if self.render_mode == "human":
             self.render()
 

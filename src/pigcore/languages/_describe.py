@@ -11,7 +11,13 @@ from typing import TypeGuard
 from .._game.events import Event, describe_event
 from .._game.protocols import Policy
 from .._rules import checks
-from .._rules.built_in_rules import Consolation, ExactTarget, MinimumHold, TwiceInARow, least_points
+from .._rules.built_in_rules import (
+    Consolation,
+    ExactTarget,
+    MinimumHold,
+    TwiceInARow,
+    least_points,
+)
 from .._rules.checks import show
 from .._rules.dice import Dice, Throw, the_one_meant
 from .._rules.enums import Action, Effect, Ending, Ties
@@ -19,7 +25,14 @@ from .._rules.errors import CODES, PigError, SetupError, UnknownThrowError
 from .._rules.rules import VARIANTS, HouseRule, Rules, is_built_in, name_of_rule
 from .._support import takes
 from .._support.text import folded
-from .._text.language import ENGLISH, Language, describe_faces, describe_throw, join, say
+from .._text.language import (
+    ENGLISH,
+    Language,
+    describe_faces,
+    describe_throw,
+    join,
+    say,
+)
 from ..analysis import LEVELS
 from ._polish import POLISH
 
@@ -102,7 +115,11 @@ def title(
     language = _chosen(language)
     if isinstance(dice := thing.dice if isinstance(thing, Rules) else thing, Dice):
         die = _as_one_die(dice)
-        return say(language, f"title.{_VARIANT_OF.get(dice, 'odd-die' if die else 'own')}", **die)
+        return say(
+            language,
+            f"title.{_VARIANT_OF.get(dice, 'odd-die' if die else 'own')}",
+            **die,
+        )
     for word in (*Ending, *Ties, *Action, *LEVELS):
         if thing in (word, LEVELS.get(word, word)):
             return say(language, f"title.{word}")
@@ -140,7 +157,11 @@ def parse_throw(dice: Dice, text: str, language: str | Language = "en") -> Throw
 
 
 def _chosen(language: str | Language) -> Language:
-    return language if isinstance(language, Language) else find_language(language) or ENGLISH
+    return (
+        language
+        if isinstance(language, Language)
+        else find_language(language) or ENGLISH
+    )
 
 
 def _is_house_rule(thing: object) -> TypeGuard[HouseRule]:
@@ -151,8 +172,12 @@ def _is_house_rule(thing: object) -> TypeGuard[HouseRule]:
 def _in_english(call: str, language: Language) -> str:
     words = {folded(word): english for english, word in language.words.items()}
     words[folded(join(language, ["", ""]))] = " and "
-    longest_first = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
-    return re.sub(rf"\b(?:{longest_first})\b", lambda word: words.get(word[0], ""), call)
+    longest_first = "|".join(
+        map(re.escape, sorted(filter(None, words), key=len, reverse=True))
+    )
+    return re.sub(
+        rf"\b(?:{longest_first})\b", lambda word: words.get(word[0], ""), call
+    )
 
 
 def _describe_error(error: PigError, language: Language) -> str:
@@ -163,7 +188,9 @@ def _describe_error(error: PigError, language: Language) -> str:
     # An error that an older release stored has no reason, and an older language no words for one.
     key = f"misfit.{details.get('reason')}"
     speaker = language if f"error.{code}" in language.messages else ENGLISH
-    if code == "house-rule-misfit" and (key in language.messages or key in speaker.messages):
+    if code == "house-rule-misfit" and (
+        key in language.messages or key in speaker.messages
+    ):
         return say(language, key)
     fields = {name: details[name] for name in CODES[code]}
     if "example" in fields:
@@ -172,7 +199,9 @@ def _describe_error(error: PigError, language: Language) -> str:
 
 
 def _has_details(code: str, details: Mapping[str, object]) -> bool:
-    return code in CODES and all(type(details.get(name)) is t for name, t in CODES[code].items())
+    return code in CODES and all(
+        type(details.get(name)) is t for name, t in CODES[code].items()
+    )
 
 
 def _describe_rules(rules: Rules, language: Language) -> str:
@@ -181,7 +210,9 @@ def _describe_rules(rules: Rules, language: Language) -> str:
     goal, is_alone = "rounds" if rules.rounds else rules.ending, rules.max_players == 1
     if is_alone:
         goal = "rounds-alone" if rules.rounds else "target-alone"
-    sentences.append(say(language, f"rules.{goal}", target=rules.target, count=rules.rounds))
+    sentences.append(
+        say(language, f"rules.{goal}", target=rules.target, count=rules.rounds)
+    )
     if goal is not Ending.FIRST_TO_TARGET and not is_alone:
         sentences.append(say(language, f"rules.ties-{rules.ties}"))
     return " ".join(sentences)
@@ -191,7 +222,13 @@ def _describe_dice(dice: Dice, language: Language) -> list[str]:
     if dice in _KNOWN_DICE:
         return [say(language, key) for key in _KNOWN_DICE[dice]]
     if die := _as_one_die(dice):
-        return [say(language, "rules.one-die" if die["sides"] == 6 else "rules.odd-die", **die)]
+        return [
+            say(
+                language,
+                "rules.one-die" if die["sides"] == 6 else "rules.odd-die",
+                **die,
+            )
+        ]
     return list(_list_throws(dice, language))
 
 
@@ -199,7 +236,9 @@ def _as_one_die(dice: Dice) -> dict[str, int]:
     """Return the arguments from which `Dice.single` makes these dice, or none if it cannot."""
     sides = len(dice.throws)
     bust = next(place for place, throw in enumerate(dice.throws, 1) if not throw.points)
-    return {"sides": sides, "bust": bust} if dice == Dice.single(sides, bust=bust) else {}
+    return (
+        {"sides": sides, "bust": bust} if dice == Dice.single(sides, bust=bust) else {}
+    )
 
 
 def _list_throws(dice: Dice, language: Language) -> Iterator[str]:
@@ -214,7 +253,9 @@ def _list_throws(dice: Dice, language: Language) -> Iterator[str]:
             listed[throw.effect].append(text)
     for effect, texts in listed.items():
         if len(texts) > _MOST_LISTED:
-            texts[_MOST_LISTED:] = [say(language, "list.more", count=len(texts) - _MOST_LISTED)]
+            texts[_MOST_LISTED:] = [
+                say(language, "list.more", count=len(texts) - _MOST_LISTED)
+            ]
         if texts:  # Semicolons, since a throw of two dice has an "and" of its own.
             yield say(language, f"rules.throws-that-{effect}", throws="; ".join(texts))
 
@@ -228,7 +269,11 @@ def _describe_house_rules(rules: Rules, language: Language) -> Iterator[str]:
             if (least := least_points(rules.dice)) > 1:
                 yield say(language, "rules.too-close", least=least)
         elif type(rule) is MinimumHold and rules.rounds:
-            key = "rules.opening-in-rounds" if rule.opening_only else "rules.minimum-in-rounds"
+            key = (
+                "rules.opening-in-rounds"
+                if rule.opening_only
+                else "rules.minimum-in-rounds"
+            )
             yield say(language, key, points=rule.points)
         else:
             yield _describe_house_rule(rule, language)
@@ -242,11 +287,18 @@ def _describe_house_rule(rule: HouseRule, language: Language) -> str:
     if is_built_in(rule):
         key, fields = _key_and_fields(rule, language)
         return say(language, f"rules.{key}", **fields)
-    name, line = name_of_rule(rule), (rule.__doc__ or "").strip().partition("\n")[0].strip()
-    is_pythons = name == "partial" or line.startswith(f"{name}(")  # A dataclass gets a docstring.
+    name, line = (
+        name_of_rule(rule),
+        (rule.__doc__ or "").strip().partition("\n")[0].strip(),
+    )
+    is_pythons = name == "partial" or line.startswith(
+        f"{name}("
+    )  # A dataclass gets a docstring.
     if text := _words_for(name, language) or ("" if is_pythons else line):
         return f"{text}." if text[-1].isalnum() else text
-    return say(language, "rules.own" if name.isidentifier() else "rules.own-unnamed", rule=name)
+    return say(
+        language, "rules.own" if name.isidentifier() else "rules.own-unnamed", rule=name
+    )
 
 
 def _title_of_house_rule(rule: HouseRule, language: Language) -> str:
@@ -266,7 +318,11 @@ def _key_and_fields(rule: object, language: Language) -> tuple[str, dict[str, ob
         return f"twice-{rule.effect}s", {"throw": describe_faces(rule.faces, language)}
     if isinstance(rule, MinimumHold):
         return "opening" if rule.opening_only else "minimum", {"points": rule.points}
-    return ("consolation", {"points": rule.points}) if type(rule) is Consolation else ("exact", {})
+    return (
+        ("consolation", {"points": rule.points})
+        if type(rule) is Consolation
+        else ("exact", {})
+    )
 
 
 def _words_for(name: str, language: Language) -> str:

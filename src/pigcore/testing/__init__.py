@@ -12,7 +12,13 @@ from .._game.policies import HoldAt, RandomPolicy
 from .._game.protocols import Policy
 from .._rules import checks
 from .._rules.dice import D6, Dice, Sampler
-from .._rules.errors import PigError, PolicyError, SetupError, TurnLimitError, UnknownThrowError
+from .._rules.errors import (
+    PigError,
+    PolicyError,
+    SetupError,
+    TurnLimitError,
+    UnknownThrowError,
+)
 from .._rules.rules import PIG, Rules
 from .._rules.state import State
 
@@ -35,7 +41,9 @@ class ScriptedRng:
     Bo throws 4, for a turn total of 4.
     """
 
-    def __init__(self, *throws: int | str | tuple[int | str, ...], dice: Dice = D6) -> None:
+    def __init__(
+        self, *throws: int | str | tuple[int | str, ...], dice: Dice = D6
+    ) -> None:
         checks.instance("dice", dice, Dice)
         self._length = len(throws)
         self._draws = deque(
@@ -79,9 +87,14 @@ def check_policy(policy: Policy, rules: Rules = PIG) -> None:
     >>> check_policy(HoldAt(20))
     """
     check_callable(policy)
-    for seed, (seat, start) in enumerate(_starts(checks.instance("rules", rules, Rules))):
+    for seed, (seat, start) in enumerate(
+        _starts(checks.instance("rules", rules, Rules))
+    ):
         rivals = (HoldAt(), RandomPolicy(0.3))
-        players = [Bot(f"rival {at}", rivals[(seed + at) % 2]) for at in range(len(start.scores))]
+        players = [
+            Bot(f"rival {at}", rivals[(seed + at) % 2])
+            for at in range(len(start.scores))
+        ]
         game = None
         try:
             players[seat] = Bot("the policy", policy)
@@ -102,9 +115,20 @@ def _starts(rules: Rules) -> Iterator[tuple[int, State]]:
     last = _GOOD_TURN * rounds if rounds else rules.target - 1
     levels = sorted({0, last // 2, last})
     for players in range(min(2, rules.max_players), min(6, rules.max_players) + 1):
-        for seat, mine, theirs, repeat in product(range(players), levels, levels, range(_REPEATS)):
+        for seat, mine, theirs, repeat in product(
+            range(players), levels, levels, range(_REPEATS)
+        ):
             scores = [mine if at == seat else theirs for at in range(players)]
-            first = (seat + repeat) % players if repeat < 2 else int(rng.random() * players)
+            first = (
+                (seat + repeat) % players if repeat < 2 else int(rng.random() * players)
+            )
             left = rounds and min(rounds, (rounds, 2, 1)[repeat])
-            state = State(scores, current=first, first=first, rules=rules, rounds_left=left)
-            yield seat, state.resign((seat + 1) % players) if repeat == 2 and players > 2 else state
+            state = State(
+                scores, current=first, first=first, rules=rules, rounds_left=left
+            )
+            yield (
+                seat,
+                state.resign((seat + 1) % players)
+                if repeat == 2 and players > 2
+                else state,
+            )

@@ -32,13 +32,19 @@ def rules(*, house_rules: bool = False) -> st.SearchStrategy[Rules]:
         ending=st.sampled_from(Ending),
         ties=st.sampled_from(Ties),
     )
-    return _with_house_rules(plain) if checks.instance("house_rules", house_rules, bool) else plain
+    return (
+        _with_house_rules(plain)
+        if checks.instance("house_rules", house_rules, bool)
+        else plain
+    )
 
 
 _any_rules = rules
 
 
-def states(rules: Rules | st.SearchStrategy[Rules] | None = None) -> st.SearchStrategy[State]:
+def states(
+    rules: Rules | st.SearchStrategy[Rules] | None = None,
+) -> st.SearchStrategy[State]:
     """Generate positions that play can reach, under the given rules or those of :func:`rules`.
 
     They are at tables of 2 to 6, or alone under rules for one seat, and include final rounds,
@@ -68,10 +74,18 @@ def _tables(draw: st.DrawFn) -> Dice:
 @st.composite
 def _with_house_rules(draw: st.DrawFn, plain: st.SearchStrategy[Rules]) -> Rules:
     chosen = draw(plain)
-    faces = st.sampled_from([throw.faces for throw in chosen.dice.throws if throw.points])
+    faces = st.sampled_from(
+        [throw.faces for throw in chosen.dice.throws if throw.points]
+    )
     always_fitting: st.SearchStrategy[HouseRule] = st.one_of(
-        st.builds(lambda f, e: TwiceInARow(*f, effect=e), faces, st.sampled_from([WIPE, BUST])),
-        st.builds(MinimumHold, st.integers(1, min(30, chosen.target)), opening_only=st.booleans()),
+        st.builds(
+            lambda f, e: TwiceInARow(*f, effect=e), faces, st.sampled_from([WIPE, BUST])
+        ),
+        st.builds(
+            MinimumHold,
+            st.integers(1, min(30, chosen.target)),
+            opening_only=st.booleans(),
+        ),
         st.builds(Consolation, st.integers(1, 3)),
     )
     house_rules = draw(st.lists(always_fitting, min_size=1, max_size=3))
@@ -87,7 +101,10 @@ def _reached(draw: st.DrawFn, choices: st.SearchStrategy[Rules]) -> State:
     chosen = draw(choices)
     players = draw(st.integers(min(2, chosen.max_players), min(6, chosen.max_players)))
     first = draw(st.integers(0, players - 1))
-    rng, leaving = Random(draw(st.integers(0, 2**32))), draw(st.sampled_from([0.0, 0.0, 0.02]))
+    rng, leaving = (
+        Random(draw(st.integers(0, 2**32))),
+        draw(st.sampled_from([0.0, 0.0, 0.02])),
+    )
     game = [state := State([0] * players, current=first, first=first, rules=chosen)]
     while not state.is_over and len(game) < _LONGEST_GAME:
         if rng.random() < leaving:
