@@ -29,7 +29,8 @@
 
 from ._chain import evaluate, strength, turn_distribution
 from ._critique import Critique, Habit, Mistake, critique
-from ._expert import LEVELS, Expert
+from ._expert import Expert
+from ._levels import LEVELS
 from ._review import Decision, Review, review
 from ._solitaire import Solitaire, solitaire
 from ._solution import Optimal, Solution, best_response, exploitability, solve

@@ -27,7 +27,7 @@ from ._solution import solved_table
 from ._table import ScoreTable
 from ._turn import Chases, Odds, Plans, chance_of, decay, gains_of, merged, odds_of
 
-MAX_SOLVED_TARGET = 100
+_MAX_SOLVED_TARGET = 100
 _STEPS_TO_BREAK_EVEN = 40
 _STEPS_AHEAD = 200
 
@@ -77,12 +77,18 @@ class Race(ABC):
     maxsize=64
 )  # A race takes at most 200 kB, and does not keep its solution alive.
 def race_for(rules: Rules, may_solve: bool) -> Race:
-    if may_solve and rules.target <= MAX_SOLVED_TARGET and is_plain(rules):
+    if may_solve and is_quick_to_solve(rules) and is_plain(rules):
         with contextlib.suppress(
             SetupError
         ):  # Dice that the solver refuses are estimated too.
             return SolvedRace(rules, cast(ScoreTable, solved_table(rules)))
     return _RaceOverRounds(rules) if rules.rounds else EstimatedRace(rules)
+
+
+def is_quick_to_solve(rules: Rules) -> bool:
+    """Whether these rules may be solved unasked."""
+    is_short = bool(rules.rounds) or rules.target <= _MAX_SOLVED_TARGET
+    return is_short and not rules.house_rules
 
 
 def break_even(rules: Rules) -> float:

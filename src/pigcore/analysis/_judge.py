@@ -1,0 +1,164 @@
+"""The one judge: each seat's chance in a position, and what a choice gives away.
+
+With two players it looks them up in the solution, if it may have one. Otherwise it
+estimates. A race's estimates are good enough to choose a move by. As chances they are
+far off near the end, where it matters who banks the target first and what the others
+must then beat. So a forecast first plays the likeliest of the coming turns out.
+"""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import Literal
+
+from .._rules.enums import HOLD, Action
+from .._rules.errors import SetupError
+from .._rules.rules import Rules
+from .._rules.state import State, after_turn
+from ._planning import Endings, planned_action, planned_turn
+from ._races import Race, all_shares, goal_of, is_quick_to_solve, race_for
+from ._solution import Solution, active_players, solve
+
+Solving = Literal["never", "if quick", "if possible"]
+"""When a judge solves the rules for two players."""
+
+# A cost up to these is no mistake: it may be rounding, or the error of an estimate.
+_EXACT_ERROR = 1e-10
+_ESTIMATE_ERROR = 0.005
+
+# How many turns a forecast plays out. A turn costs more at a large table, and most
+# under house rules, where each new score means asking the rules about a whole turn.
+_TURNS_TIMES_PLAYERS = 180
+_TURNS_UNDER_HOUSE_RULES = 12
+_LEAST_TURNS = 3
+
+
+class Judge:
+    """Judges positions of two or more players, which must have these rules."""
+
+    def __init__(self, rules: Rules, solving: Solving = "if possible") -> None:
+        self._race = race_for(rules, solving != "never")
+        self._may_solve = solving == "if possible" or (
+            solving == "if quick" and is_quick_to_solve(rules)
+        )
+
+    def solution(self, state: State) -> Solution | None:
+        """Return the solution that judges this position, or None if it is estimated."""
+        rules = self._race.rules
+        if self._may_solve and active_players(state) == 2 and _is_solvable(rules):
+            return solve(rules)
+        return None
+
+    def best(self, state: State) -> Action:
+        """Return the best action. That is quick, as it takes no forecast."""
+        solution = self.solution(state)
+        return solution(state) if solution else planned_action(self._race, state)
+
+    def chances(self, state: State) -> tuple[float, ...]:
+        """Return each seat's expected share of the win, if all play well from here."""
+        if state.is_over:
+            return state.shares
+        solution = self.solution(state)
+        if solution:
+            return solution.win_chances(state)
+        return self._chances_after(state, self.best(state))
+
+    def values(self, state: State) -> dict[Action, float]:
+        """Return the mover's expected share after each legal action."""
+        solution = self.solution(state)
+        if solution:
+            return solution.action_values(state)
+        # In a near tie, the forecasts' own error could put the other action first.
+        mover = state.current
+        most = self.chances(state)[mover]
+        return {
+            action: min(most, self._chances_after(state, action)[mover])
+            for action in state.legal_actions
+        }
+
+    def cost(self, state: State, action: Action) -> float:
+        """Return the share that the mover gives away by this action."""
+        best = self.best(state)
+        if action is best:
+            return 0.0
+        values = self.values(state)
+        cost = values[best] - values[action]
+        return cost if cost > _EXACT_ERROR else 0.0
+
+    def error(self, state: State) -> float:
+        """Return the highest cost that is no mistake here, as the judge may be off."""
+        return _EXACT_ERROR if self.solution(state) else _ESTIMATE_ERROR
+
+    def rough_chances(self, state: State) -> tuple[float, ...]:
+        """Return `chances` at the start of a turn, with no forecast."""
+        if self.solution(state):
+            return self.chances(state)
+        return all_shares(self._race, state)
+
+    def rough_values(self, state: State) -> dict[Action, float]:
+        """Return `values` with no forecast."""
+        if self.solution(state):
+            return self.values(state)
+        return planned_turn(self._race, state).values
+
+    def _chances_after(self, state: State, action: Action) -> tuple[float, ...]:
+        after = state.hold() if action is HOLD else state
+        return after.shares or _forecast(self._race, after)
+
+
+@lru_cache(maxsize=64)
+def _is_solvable(rules: Rules) -> bool:
+    """Solve the rules, and remember a refusal, which can take as long to find."""
+    try:
+        solve(rules)
+    except SetupError:
+        return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def _forecast(race: Race, state: State) -> tuple[float, ...]:
+    """Return each seat's share if the mover rolls, and all then play as planned."""
+    turns = max(_LEAST_TURNS, _TURNS_TIMES_PLAYERS // active_players(state))
+    if state.rules.house_rules:
+        turns = min(turns, _TURNS_UNDER_HOUSE_RULES)
+    # The positions that have not been played on, with the chance to reach each.
+    unplayed: defaultdict[State, float] = defaultdict(float, {state: 1.0})
+    ends: defaultdict[State, float] = defaultdict(float)
+    for _ in range(turns):
+        if not unplayed:
+            break
+        likeliest = max(unplayed, key=unplayed.__getitem__)
+        reach = unplayed.pop(likeliest)
+        for score, chance in _typical_endings(race, likeliest):
+            after = after_turn(likeliest, score)
+            into = ends if after.is_over else unplayed
+            into[after] += reach * chance
+    shares = [0.0] * len(state.scores)
+    for position, reach in (ends | unplayed).items():
+        for seat, share in enumerate(all_shares(race, position)):
+            shares[seat] += reach * share
+    total = sum(shares)
+    return tuple([share / total for share in shares])
+
+
+def _typical_endings(race: Race, state: State) -> list[tuple[int, float]]:
+    """Return how a turn ends after a roll, with one score for all banks of a kind.
+
+    The kinds are: short of the target, and with the target and behind, level or ahead.
+    """
+    held, failed = planned_turn(race, state).endings()
+    goal, top = goal_of(state), max(state.opponent_scores)
+    kinds: defaultdict[object, Endings] = defaultdict(dict)
+    for score, chance in held.items():
+        if chance:
+            kind = (score > top, score == top) if score >= goal else "short"
+            kinds[kind][score] = chance
+    endings = [*failed.items(), *map(_typical, kinds.values())]
+    return [(score, chance) for score, chance in endings if chance]
+
+
+def _typical(banks: Endings) -> tuple[int, float]:
+    """Return the score nearest to the mean of these, and their chances together."""
+    total = sum(banks.values())
+    mean = sum([score * chance for score, chance in banks.items()]) / total
+    return min(banks, key=lambda score: abs(score - mean)), total
