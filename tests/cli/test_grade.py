@@ -228,7 +228,7 @@ def test_on_a_full_disk_the_old_file_stays_and_the_results_are_still_shown(flags
 
     Path("old").write_text("old")
     with running(
-        *flags.split(), "old", "--target", "12", preexec_fn=fill_the_disk
+        *flags.split(), "old", "--overwrite", "--target", "12", preexec_fn=fill_the_disk
     ) as process:
         output, error = (text.decode() for text in process.communicate(timeout=60))
     assert (process.returncode, error.count("\n"), "'old'" in error) == (2, 1, True)

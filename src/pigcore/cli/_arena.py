@@ -1,10 +1,7 @@
 """``pigcore arena`` and ``compare``, and the flags, files and workers that ``grade`` shares."""
 
 import argparse
-import csv
 import faulthandler
-import io
-import json
 import multiprocessing
 import os
 import signal
@@ -18,11 +15,10 @@ from typing import Any, NoReturn, TypeVar
 from pigcore import Bot, PolicyError, SetupError
 from pigcore.arena import compare, tournament
 
-from . import _bots, _files, _rules
+from . import _bots, _outputs, _rules
 from ._terminal import progress_bar
 
 _T = TypeVar("_T")
-_Rows = list[dict[str, Any]]
 
 _MOST_JOBS = 61  # The most that a process pool takes on Windows.
 _real_exit = os._exit
@@ -81,7 +77,7 @@ def run_arena(options: argparse.Namespace) -> None:
     if any(map(_bots.is_folder, options.bots)):
         on_error = on_error or "disqualify"
         time_limit = _bots.TIME_LIMIT if time_limit is None else time_limit
-    check_result_files(options)
+    outputs = _outputs.Outputs(options)
     lazily = time_limit is not None or on_error == "disqualify"
     skipped: list[tuple[str, str]] = []
     with (
@@ -103,7 +99,7 @@ def run_arena(options: argparse.Namespace) -> None:
             progress=progress,
         )
     try:
-        write_results(options, "standings", standings.seed, standings.to_rows())
+        outputs.write_rows("standings", standings.seed, standings.to_rows())
     finally:
         method = "Exact." if options.exact else f"Seed: {standings.seed}."
         remarks = filter(None, [*_bots.notes(entrants), _bots.passed_over(skipped)])
@@ -152,6 +148,7 @@ def add_shared_options(parser: argparse.ArgumentParser, what: str) -> None:
     )
     add("--csv", metavar="FILE", help=f"write the {what} as CSV")
     add("--json", metavar="FILE", help=f"write the {what} as JSON")
+    _outputs.add_options(parser)
     _add_jobs_bots_and_rules(parser)
 
 
@@ -161,44 +158,6 @@ def _add_jobs_bots_and_rules(parser: argparse.ArgumentParser) -> None:
     )
     _bots.add_options(parser)
     _rules.add_options(parser)
-
-
-def check_result_files(options: argparse.Namespace) -> None:
-    """Refuse files that cannot be written, now and not after the last game."""
-    paths = [path for path in (options.csv, options.json) if path is not None]
-    for path in paths:
-        _files.check_writable(path)
-    if len({os.path.realpath(path) for path in paths}) < len(paths):
-        raise SetupError(
-            f"--csv and --json both name {options.csv!r}: give each its own file"
-        )
-
-
-def write_results(
-    options: argparse.Namespace, what: str, seed: int | None, rows: _Rows, **more: Any
-) -> None:
-    if options.csv is not None:
-        _files.write(options.csv, _as_csv(rows))
-    if options.json is not None:
-        text = json.dumps({"seed": seed, what: rows, **more}, indent=2)
-        _files.write(options.json, f"{text}\n".encode())
-
-
-def _as_csv(rows: _Rows) -> bytes:
-    writer = csv.DictWriter(buffer := io.StringIO(), list(rows[0]))
-    writer.writeheader()
-    writer.writerows({key: _inert(cell) for key, cell in row.items()} for row in rows)
-    text = buffer.getvalue()
-    # Without a byte order mark, Excel misreads all that is not ASCII.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
-
-
-def _inert(cell: object) -> object:
-    """Keep a spreadsheet from running text as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(
-        ("=", "+", "-", "@")
-    )
-    return f"'{cell}" if is_formula else cell
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import count
+from itertools import chain, count, filterfalse
 from os.path import realpath
 
 from pigcore import Event, PigGame
@@ -32,22 +32,30 @@ def write(path: str, data: bytes) -> None:
         write_atomically(path, data)
         return
     try:
-        with open(path, "wb") as file:
+        with open(path, "wb" if is_stored(path) else "ab") as file:
             file.write(data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from error
 
 
+def is_stored(path: str) -> bool:
+    """Whether there is a file to lose: not so in a pipe, or in the command's output."""
+    if not os.path.isfile(path):
+        return False
+    return not any(os.path.samestat(os.stat(path), os.fstat(out)) for out in (1, 2))
+
+
+def free_path(path: str) -> str:
+    """Return the path, with a number if it is taken, as in ``game-2.json``."""
+    stem, extension = os.path.splitext(path)
+    numbered = (f"{stem}-{number}{extension}" for number in count(2))
+    return next(filterfalse(os.path.lexists, chain([path], numbered)))
+
+
 def _can_be_replaced(path: str) -> bool:
-    """Whether a new file may take this path: not so a pipe, /dev/stdout or a read-only folder."""
-    if os.path.exists(path):
-        with suppress(OSError):
-            if any(
-                os.path.samestat(os.stat(path), os.fstat(output)) for output in (1, 2)
-            ):
-                return False
-        if not os.path.isfile(path):
-            return False
+    """Whether a new file may take this path, in a folder that can be written to."""
+    if os.path.exists(path) and not is_stored(path):
+        return False
     return os.access(os.path.dirname(realpath(path)), os.W_OK)
 
 
@@ -105,7 +113,7 @@ class SaveFile:
         content = f"{game.record.to_json()}\n".encode("ascii")
         with _folder_locked(path):
             if _content_of(path) not in (self._content, content, None):
-                write(spare := _spare_path(path), content)
+                write(spare := free_path(path), content)
                 self._game = None
                 command = self._resuming(spare)
                 raise RefusalError(
@@ -123,12 +131,6 @@ def _content_of(path: str) -> bytes | None:
     with suppress(FileNotFoundError), open(path, "rb") as file:
         return file.read(_MOST_BYTES)
     return None
-
-
-def _spare_path(path: str) -> str:
-    stem, extension = os.path.splitext(path)
-    spares = (f"{stem}-{number}{extension}" for number in count(2))
-    return next(spare for spare in spares if not os.path.lexists(spare))
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """``pigcore grade``: its flags, and what it tells the teacher and each bot's author."""
 
 import argparse
-import os
-import re
 from random import SystemRandom
 
-from pigcore import SetupError
-from pigcore._support.text import one_line, unused
+from pigcore._support.text import one_line
 from pigcore.arena import Grade, Grades, grade
 
-from . import _bots, _files, _rules
-from ._arena import add_shared_options, check_result_files, executor_for, write_results
+from . import _bots, _rules
+from ._arena import add_shared_options, executor_for
+from ._outputs import Outputs
 from ._terminal import complain, progress_bar
 
 
@@ -42,12 +40,7 @@ def run(options: argparse.Namespace) -> int:
     rules = _rules.chosen(options)
     skipped: list[tuple[str, str]] = []
     entrants = _bots.gather(options.bots, options, lazily=True, skipped=skipped)
-    feedback = (
-        {}
-        if options.feedback is None
-        else _feedback_files(options.feedback, [*entrants])
-    )
-    check_result_files(options)
+    outputs = Outputs(options, entrants)
     is_lone = len(options.bots) == 1 and not _bots.is_folder(options.bots[0])
     seed = SystemRandom().getrandbits(32) if options.seed is None else options.seed
     finished: dict[str, Grade] = {}
@@ -93,11 +86,16 @@ def run(options: argparse.Namespace) -> int:
     texts = {row["name"]: _feedback(grades[row["name"]], row["id"]) for row in rows}
     passed_over = [{"path": path, "reason": reason} for path, reason in skipped]
     try:
-        write_results(
-            options, "grades", seed, rows, passed_over=passed_over, missing=missing
+        outputs.write_rows(
+            "grades",
+            seed,
+            rows,
+            is_partial=bool(missing),
+            passed_over=passed_over,
+            missing=missing,
         )
-        for name in texts if feedback else ():
-            _files.write(feedback[name], f"{heading}\n\n{texts[name]}\n".encode())
+        for name, text in texts.items():
+            outputs.write_feedback(name, f"{heading}\n\n{text}")
     finally:
         shown = texts.values() if is_lone else [str(grades)]
         print("\n\n".join(filter(None, [heading, *shown, _bots.passed_over(skipped)])))
@@ -111,24 +109,3 @@ def _feedback(one: Grade, student_id: str | None) -> str:
     name = None if (one.file or "").endswith(one.name) else one.name
     title = [name, student_id and f"id {student_id}", one.file]
     return f"{one_line(', '.join(filter(None, title)))}\n\n{one}"
-
-
-def _feedback_files(folder: str, names: list[str]) -> dict[str, str]:
-    """Make the folder, and return a path in it for each bot, which is its own on any system."""
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        reason = f"{error.strerror}: name another"
-        raise SetupError(f"cannot make the folder {folder!r} ({reason})") from None
-    paths: dict[str, str] = {}
-    taken: set[str] = set()
-    for name in names:
-        # A file name has at most 255 bytes.
-        plain = (
-            re.sub(r'[\\/:*?"<>|]', "_", name).encode()[:200].decode(errors="ignore")
-        )
-        stem = unused(plain, lambda each: each.casefold() in taken)
-        taken.add(stem.casefold())
-        paths[name] = os.path.join(folder, f"{stem}.txt")
-        _files.check_writable(paths[name])
-    return paths

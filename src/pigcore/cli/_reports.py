@@ -10,7 +10,7 @@ from itertools import accumulate
 from pigcore import Action, Ending, PigGame, Policy, Rules, SetupError, State, analysis
 from pigcore.analysis import solve, turn_distribution
 
-from . import _files, _rules, _story, _wording
+from . import _outputs, _rules, _story, _wording
 from ._terminal import progress_bar
 
 
@@ -54,21 +54,25 @@ def add_solve_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", metavar="FILE", help="write all of perfect play as JSON"
     )
+    _outputs.add_options(parser)
     _rules.add_options(parser)
 
 
 def run_solve(options: argparse.Namespace) -> None:
     rules = _rules.chosen(options)
-    if options.json is not None:
-        if rules.house_rules or rules.rounds or rules.max_players == 1:
-            what = "fixed rounds" if rules.rounds else "house rules"
-            what = "a game with one seat" if rules.max_players == 1 else what
+    unfit = {
+        "a game with one seat": rules.max_players == 1,
+        "fixed rounds": rules.rounds,
+        "house rules": rules.house_rules,
+    }
+    for what, applies in unfit.items():
+        if applies and options.json is not None:
             raise SetupError(f"--json cannot hold {what}: leave out one or the other")
-        _files.check_writable(options.json)
+    outputs = _outputs.Outputs(options)
     if rules.max_players == 1:
         _solve_alone(rules)
     else:
-        _solve_for_two(rules, options.json)
+        _solve_for_two(rules, None if options.json is None else outputs)
     if rules.house_rules:
         print(
             "\nEach is the lowest total that is ever held: the last throw may matter too."
@@ -102,12 +106,11 @@ def _solve_alone(rules: Rules) -> None:
         )
 
 
-def _solve_for_two(rules: Rules, json_path: str | None) -> None:
+def _solve_for_two(rules: Rules, outputs: _outputs.Outputs | None) -> None:
     with progress_bar("Solving") as progress:
         solution = solve(rules, progress=progress)
-    if json_path is not None:
-        text = json.dumps(solution.to_dict(), separators=(",", ":"))
-        _files.write(json_path, f"{text}\n".encode())
+    if outputs is not None:
+        outputs.write_json(json.dumps(solution.to_dict(), separators=(",", ":")))
     chance = solution.win_chances(opening := State((0, 0), rules=rules))[0]
     print(_rules.describe(rules))
     print(
