@@ -18,7 +18,7 @@ from .._rules.enums import WIPE
 from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rolloff import RollOff, throws_in
 from .._rules.rules import Rules
-from .._rules.state import State, active_from, outcome_of, unchecked
+from .._rules.state import State, active_from, draft_of, outcome_of
 from .events import (
     Event,
     FinalRoundStarted,
@@ -46,12 +46,59 @@ _HELD, _BUSTED, _WIPED = (
     TurnEnd.BUSTED,
     TurnEnd.WIPED,
 )  # As in `enums`, for speed.
-# These three make up nearly all of a game. Each takes the state and the revision first.
-_rolled, _ended, _started = (
-    unchecked(Rolled),
-    unchecked(TurnEnded),
-    unchecked(TurnStarted),
-)
+
+# These three make up nearly all of a game, so they are built as drafts.
+_RolledDraft = draft_of(Rolled)
+_TurnEndedDraft = draft_of(TurnEnded)
+_TurnStartedDraft = draft_of(TurnStarted)
+
+
+def _rolled(
+    state: State, revision: int, seat: int, player: str, throw: Throw, turn_total: int
+) -> Rolled:
+    event = _RolledDraft()
+    event.state = state
+    event.revision = revision
+    event.seat = seat
+    event.player = player
+    event.throw = throw
+    event.turn_total = turn_total
+    event.__class__ = Rolled
+    return event  # type: ignore[no-any-return]
+
+
+def _ended(
+    state: State,
+    revision: int,
+    seat: int,
+    player: str,
+    reason: TurnEnd,
+    banked: int,
+    lost: int,
+) -> TurnEnded:
+    event = _TurnEndedDraft()
+    event.state = state
+    event.revision = revision
+    event.seat = seat
+    event.player = player
+    event.reason = reason
+    event.banked = banked
+    event.lost = lost
+    event.__class__ = TurnEnded
+    return event  # type: ignore[no-any-return]
+
+
+def _started(
+    state: State, revision: int, seat: int, player: str, round: int
+) -> TurnStarted:
+    event = _TurnStartedDraft()
+    event.state = state
+    event.revision = revision
+    event.seat = seat
+    event.player = player
+    event.round = round
+    event.__class__ = TurnStarted
+    return event  # type: ignore[no-any-return]
 
 
 class Log:

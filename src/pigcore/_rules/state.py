@@ -1,13 +1,14 @@
-"""A position, and the moves that lead from it: the one place that knows how Pig is played.
+"""A position, and the moves that lead from it: the one place that plays Pig.
 
-The methods of `State` check what users pass in. The functions below it are the same moves without
-the checks, for a game that is known to be in progress. Other layers build on those.
+The methods of `State` check what users pass in. The functions below it are the same
+moves without the checks, for a game that is known to be in progress. Other layers build
+on those.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex
 
 import attrs
 
@@ -28,11 +29,9 @@ from .enums import (
 from .errors import GameOverError, IllegalMoveError, MustRollError, SetupError, coded
 from .rules import PIG, HouseRule, Rules, TurnSoFar, check_table_size, name_of_rule
 
-_T = TypeVar("_T")
-
-_OUT_OF_REACH = (
-    checks.MAX_TARGET // 2
-)  # The least that `needed` is while rounds have no goal yet.
+# Before the last of fixed rounds there is no score to beat, so `needed` never falls
+# below this.
+_OUT_OF_REACH = checks.MAX_TARGET // 2
 
 
 @checks.loadable
@@ -40,8 +39,8 @@ _OUT_OF_REACH = (
 class State:
     """A position: all that decides the future, and nothing else.
 
-    It is immutable and hashable, and a position that recurs is equal to itself, so it serves as
-    a key for search and learning. Each move returns a new state.
+    It is immutable and hashable, and a position that recurs is equal to itself, so it
+    serves as a key for search and learning. Each move returns a new state.
 
     >>> state = State((90, 98), turn_total=6).roll(PIG.dice.find(5)).hold()
     >>> state
@@ -59,37 +58,51 @@ class State:
     first: int
     """A round opens at the first active seat from this one on.
 
-    Under :attr:`Ending.ONE_MORE_TURN`, it moves to the first player who banks the target.
+    Under :attr:`Ending.ONE_MORE_TURN`, it moves to the first player who banks the
+    target.
     """
     forced: bool
     """Whether the last throw forces another."""
     resigned: frozenset[int]
-    """The seats that have left. They are skipped, and their scores count for nothing."""
+    """The seats that have left. They are skipped, and their scores do not count."""
     rules: Rules = attrs.field(hash=False)
     """The rules of the game."""
     last_throw: Throw | None = attrs.field(kw_only=True)
-    """This turn's last throw, as it landed. Under rules with no house rules, it is ``None``."""
+    """This turn's last throw, as it landed. Without house rules, it is ``None``."""
     rounds_left: int | None = attrs.field(kw_only=True)
-    """The rounds still to play, this one included, or ``None`` under rules without rounds.
+    """The rounds still to play, this one included, or ``None`` if the rules have none.
 
     It is 0 once all are played. A tie that is played on keeps it at 1.
     """
 
-    # These three follow from the fields above. They are stored as every decision reads them.
-    needed: int = attrs.field(init=False, eq=False)
-    """The points still to throw before a hold both reaches the target and leads alone.
-
-    It is 0 once a hold would, even where holding is illegal, and at the end. With rounds, it is
-    the points to lead alone in the final round, and otherwise out of reach: as under a target of
-    100,000, and never under 50,000.
-    """
-    is_final_round: bool = attrs.field(init=False, eq=False)
-    """Whether an active player has banked the target, or this is the last of the rounds.
+    # These three follow from the fields above. Every decision reads them, so they are
+    # stored.
+    is_over: bool = attrs.field(
+        default=attrs.Factory(lambda self: _is_over(self), takes_self=True),
+        init=False,
+        eq=False,
+    )
+    """Whether the game has ended."""
+    is_final_round: bool = attrs.field(
+        default=attrs.Factory(lambda self: _is_final_round(self), takes_self=True),
+        init=False,
+        eq=False,
+    )
+    """Whether an active player has banked the target, or this is the last round.
 
     It is false once the game is over, and all through a game with one seat.
     """
-    is_over: bool = attrs.field(init=False, eq=False)
-    """Whether the game has ended."""
+    needed: int = attrs.field(
+        default=attrs.Factory(lambda self: _needed(self), takes_self=True),
+        init=False,
+        eq=False,
+    )
+    """The points still to throw before a hold both reaches the target and leads alone.
+
+    It is 0 once a hold would, even where holding is illegal, and at the end. With
+    rounds, it is the points to lead alone in the final round, and otherwise out of
+    reach: as under a target of 100,000, and never under 50,000.
+    """
 
     def __init__(
         self,
@@ -106,32 +119,31 @@ class State:
     ) -> None:
         scores = checks.several("scores", scores, checks.MAX_PLAYERS)
         check_table_size(len(scores), checks.instance("rules", rules, Rules))
-        last = len(scores) - 1
-        resigned = [*resigned] if isinstance(resigned, (set, frozenset)) else resigned
+        last_seat = len(scores) - 1
+        if isinstance(resigned, (set, frozenset)):
+            resigned = list(resigned)
         resigned = checks.several("resigned seats", resigned, checks.MAX_PLAYERS)
-        last_throw = (
-            None if last_throw is None else _check_last_throw(last_throw, rules)
-        )
+        if last_throw is not None:
+            last_throw = _check_last_throw(last_throw, rules)
         self.__attrs_init__(
             tuple([checks.whole("a score", score) for score in scores]),
-            checks.whole("current", current, 0, last),
+            checks.whole("current", current, 0, last_seat),
             checks.whole("turn_total", turn_total),
-            checks.whole("first", first, 0, last),
+            checks.whole("first", first, 0, last_seat),
             checks.instance("forced", forced, bool),
             frozenset(
-                [checks.whole("a resigned seat", seat, 0, last) for seat in resigned]
+                [checks.whole("a resigned seat", n, 0, last_seat) for n in resigned]
             ),
             rules,
             last_throw=last_throw if rules.house_rules else None,
             rounds_left=_check_rounds_left(rounds_left, rules),
         )
-        if self.rounds_left == 0 and _plays_on(self.scores, self.resigned, rules):
+        if self.rounds_left == 0 and _plays_on(self):
             raise SetupError(
                 f"the tie at {self.scores} is played on: give rounds_left=1, not 0"
             )
-        if (
-            self.current in self.resigned and last
-        ):  # Alone, nobody else could be the current one.
+        # A lone player who has resigned stays the current one, as there is no other.
+        if self.current in self.resigned and len(scores) > 1:
             raise SetupError(
                 f"seat {current} has resigned: make an active seat the current one"
             )
@@ -140,10 +152,6 @@ class State:
             raise SetupError(
                 f"{given} follows a scoring throw: give a turn_total of at least 1"
             )
-        needed, is_final_round, is_over = _standing(self)
-        object.__setattr__(self, "needed", needed)
-        object.__setattr__(self, "is_final_round", is_final_round)
-        object.__setattr__(self, "is_over", is_over)
 
     # What can be read off a position.
 
@@ -156,9 +164,8 @@ class State:
     def opponent_scores(self) -> tuple[int, ...]:
         """The other active players' scores, in the order in which they play next."""
         if self.resigned:
-            return tuple(
-                [self.scores[seat] for seat in active_from(self, self.current)[1:]]
-            )
+            others = active_from(self, self.current)[1:]
+            return tuple([self.scores[seat] for seat in others])
         return self.scores[self.current + 1 :] + self.scores[: self.current]
 
     @property
@@ -175,33 +182,33 @@ class State:
 
     @property
     def seats_to_follow(self) -> tuple[int, ...]:
-        """Who would still get a turn if the mover banked the target now, tie-breaks aside.
+        """Who would still get a turn if the mover banked the target now.
 
-        With rounds, it is who plays after the mover in this round.
+        Tie-breaks are left out. With rounds, it is who plays after the mover in this
+        round.
         """
-        rounds = self.rules.rounds
-        if self.is_over or (self.rules.ending is FIRST_TO_TARGET and not rounds):
+        has_last_round = self.rules.rounds or self.rules.ending is not FIRST_TO_TARGET
+        if self.is_over or not has_last_round:
             return ()
-        order = active_from(
-            self, self.first if rounds else _first_once_target_is_banked(self)
-        )
+        order = active_from(self, _first_once_target_is_banked(self))
         return tuple(order[order.index(self.current) + 1 :])
 
     @property
     def winners(self) -> tuple[int, ...]:
-        """The seats that won: none until the game is over, or if its only player resigned."""
-        return _leaders(self.scores, self.resigned) if self.is_over else ()
+        """The seats that won: none until the end, or if the only player resigned."""
+        return _leaders(self) if self.is_over else ()
 
     @property
     def shares(self) -> tuple[float, ...]:
-        """Each seat's share of the win, 1/k for k winners: empty, until the game is over."""
+        """Each seat's share of the win, 1/k for k winners. Empty until the end."""
         if not self.is_over:
             return ()
-        winners, seats = self.winners, range(len(self.scores))
+        winners = self.winners
+        seats = range(len(self.scores))
         return tuple([1 / len(winners) if seat in winners else 0.0 for seat in seats])
 
     def replace(self, **changes: Any) -> State:
-        """Return this position with some of its arguments changed, checked like a new one.
+        """Return this position with some arguments changed, checked like a new one.
 
         >>> State((30, 41), turn_total=8).replace(turn_total=20).needed
         50
@@ -210,16 +217,19 @@ class State:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the position, without its rules, as JSON data for a frontend."""
-        last_throw = {"last_throw": self.last_throw and write_throw(self.last_throw)}
-        return {
+        data: dict[str, Any] = {
             "scores": list(self.scores),
             "current": self.current,
             "turn_total": self.turn_total,
             "first": self.first,
             "forced": self.forced,
             "resigned": sorted(self.resigned),
-            **(last_throw if self.rules.house_rules else {}),
-            **({"rounds_left": self.rounds_left} if self.rules.rounds else {}),
+        }
+        if self.rules.house_rules:
+            data["last_throw"] = self.last_throw and write_throw(self.last_throw)
+        if self.rules.rounds:
+            data["rounds_left"] = self.rounds_left
+        return data | {
             "score": self.score,
             "opponent_scores": list(self.opponent_scores),
             "can_hold": self.can_hold,
@@ -234,9 +244,10 @@ class State:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], rules: Rules) -> State:
-        """Return the position whose :meth:`to_dict` this is. It holds no rules, so give them.
+        """Return the position whose :meth:`to_dict` this is, under the given rules.
 
-        Only ``scores`` is required. Keys that follow from the others are checked against them.
+        Only ``scores`` is required. Keys that follow from the others are checked
+        against them.
 
         >>> State.from_dict({"scores": [30, 41], "current": 1}, PIG)
         State((30, 41), current=1)
@@ -244,9 +255,9 @@ class State:
         known = {*opening(2, 0, PIG).to_dict(), "last_throw", "rounds_left"}
         given = checks.fields("a state", data, ["scores"], sorted(known))
         stored = {
-            f.name: given.pop(f.name)
-            for f in attrs.fields(State)
-            if f.init and f.name in given
+            name: given.pop(name)
+            for name, field in attrs.fields_dict(State).items()
+            if field.init and name in given
         }
         if stored.get("last_throw") is not None:
             stored["last_throw"] = read_throw(stored["last_throw"])
@@ -275,17 +286,14 @@ class State:
         """Return the position after the mover has banked the turn total."""
         if not self.can_hold:
             refuse_if_over(self)
-            why = (
-                "the last throw forces another"
-                if self.forced
-                else "the turn total is 0"
-            )
-            error = MustRollError(f"cannot hold, as {why}: roll first")
-            raise coded(error, "must-roll-again") if self.forced else error
+            if self.forced:
+                message = "cannot hold, as the last throw forces another: roll first"
+                raise coded(MustRollError(message), "must-roll-again")
+            raise MustRollError("cannot hold, as the turn total is 0: roll first")
         return after_turn(self, self.scores[self.current] + self.turn_total)
 
     def skip_turn(self) -> State:
-        """Return the position after the turn has timed out. It ends like a bust, even at zero."""
+        """Return the position after a time-out, which ends any turn like a bust."""
         refuse_if_over(self)
         return after_bust(self)
 
@@ -301,15 +309,18 @@ class State:
         staying = [other for other in active_from(self, self.current) if other != seat]
         if seat != self.current and len(staying) > 1:
             return attrs.evolve(self, resigned=resigned)
-        new_turn: dict[str, Any] = {
-            "turn_total": 0,
-            "forced": False,
-            "last_throw": None,
-        }
+        # The turn ends here, since the mover has left or the game is over.
+        after = attrs.evolve(
+            self,
+            resigned=resigned,
+            current=staying[0] if staying else seat,
+            turn_total=0,
+            forced=False,
+            last_throw=None,
+        )
         if seat == self.current and staying:
-            rounds_left = _rounds_left_for(staying[0], self, self.scores, resigned)
-            new_turn |= {"current": staying[0], "rounds_left": rounds_left}
-        return attrs.evolve(self, resigned=resigned, **new_turn)
+            return attrs.evolve(after, rounds_left=_rounds_left(self, after))
+        return after
 
 
 def _check_rounds_left(given: object, rules: Rules) -> int | None:
@@ -339,14 +350,31 @@ def refuse_if_over(state: State) -> None:
 def active_from(state: State, start: int) -> list[int]:
     """Return the active seats in the order of play, from `start` on."""
     seats = [*range(start, len(state.scores)), *range(start)]
-    return (
-        [seat for seat in seats if seat not in state.resigned]
-        if state.resigned
-        else seats
-    )
+    if state.resigned:
+        return [seat for seat in seats if seat not in state.resigned]
+    return seats
 
 
 # The moves, without checks.
+
+
+def draft_of(frozen: type) -> Callable[[], Any]:
+    """Return a writable twin of a frozen class with slots. Its instances start empty.
+
+    The constructor of a frozen class would be most of the cost of a move. So set every
+    field of a draft, and assign the frozen class to its `__class__`. It is then an
+    ordinary value.
+    """
+    writable = {
+        "__slots__": (),
+        "__init__": object.__init__,
+        "__setattr__": object.__setattr__,
+        "__delattr__": object.__delattr__,
+    }
+    return type(f"{frozen.__name__}Draft", (frozen,), writable)
+
+
+_StateDraft = draft_of(State)
 
 
 def opening(players: int, first: int, rules: Rules) -> State:
@@ -356,19 +384,19 @@ def opening(players: int, first: int, rules: Rules) -> State:
 
 def outcome_of(state: State, throw: Throw) -> tuple[Throw, State]:
     """Return what a throw that has landed counts as, and the position after it."""
-    counted, last_throw = throw, None
+    counted = throw
+    last_throw = None
     if state.rules.house_rules:
-        turn = _turn_so_far(
-            state.score, state.turn_total, state.last_throw, state.rules
-        )
-        counted, last_throw = counted_as(turn, throw), throw
+        score = state.scores[state.current]
+        turn = TurnSoFar(score, state.turn_total, state.last_throw, state.rules)
+        counted = counted_as(turn, throw)
+        last_throw = throw
     if counted.effect is BUST:
         return counted, after_turn(state, state.scores[state.current] + counted.points)
     if counted.effect is WIPE:
         return counted, after_turn(state, 0)
-    return counted, with_points(
-        state, counted.points, counted.effect is FORCE, last_throw
-    )
+    forced = counted.effect is FORCE
+    return counted, with_points(state, counted.points, forced, last_throw)
 
 
 def after_throw(state: State, throw: Throw) -> State:
@@ -381,20 +409,21 @@ def with_points(
     """Return the position with more points in the turn total."""
     least = _OUT_OF_REACH if state.rounds_left and not state.is_final_round else 0
     needed = state.needed - points
-    return _state(
-        state.scores,
-        state.current,
-        state.turn_total + points,
-        state.first,
-        forced,
-        state.resigned,
-        state.rules,
-        last_throw,
-        state.rounds_left,
-        needed if needed > least else least,
-        state.is_final_round,
-        False,
-    )
+    after = _StateDraft()
+    after.scores = state.scores
+    after.current = state.current
+    after.turn_total = state.turn_total + points
+    after.first = state.first
+    after.forced = forced
+    after.resigned = state.resigned
+    after.rules = state.rules
+    after.last_throw = last_throw
+    after.rounds_left = state.rounds_left
+    after.is_over = False
+    after.is_final_round = state.is_final_round
+    after.needed = needed if needed > least else least
+    after.__class__ = State
+    return after  # type: ignore[no-any-return]
 
 
 def after_bust(state: State) -> State:
@@ -403,129 +432,108 @@ def after_bust(state: State) -> State:
 
 def after_turn(state: State, score: int) -> State:
     """Leave the mover on this score, and pass the dice to the next active seat."""
-    scores, seat, resigned, rules = (
-        state.scores,
-        state.current,
-        state.resigned,
-        state.rules,
-    )
-    if score != scores[seat]:
-        changed = [*scores]
-        changed[seat] = score
-        scores = tuple(changed)
-    seat = active_from(state, seat)[1] if resigned else (seat + 1) % len(scores)
-    first, left = state.first, None
-    if rules.rounds:
-        left = _rounds_left_for(seat, state, scores, resigned)
-    elif score >= rules.target:
-        first = _first_once_target_is_banked(state)
-    needed = rules.target - scores[seat]
-    after = _state(
-        scores, seat, 0, first, False, resigned, rules, None, left, needed, False, False
-    )
-    if left is None and score < rules.target and not state.is_final_round:
-        return after  # That is right until the target is near.
-    return _state(
-        scores, seat, 0, first, False, resigned, rules, None, left, *_standing(after)
-    )
-
-
-def draft_of(frozen: type) -> Callable[[], Any]:
-    """Return a factory of empty, writable instances with the layout of a frozen, slotted class.
-
-    Filling each slot through `object.__setattr__` would be most of the cost of a move. So fill
-    every slot of a draft, and assign the real class to `__class__`: it is then an ordinary value.
-    """
-    writable = {
-        "__slots__": (),
-        "__init__": object.__init__,
-        "__setattr__": object.__setattr__,
-        "__delattr__": object.__delattr__,
-    }
-    return type(f"{frozen.__name__}Draft", (frozen,), writable)
-
-
-def unchecked(frozen: type[_T]) -> Callable[..., _T]:
-    """Return a constructor that fills a draft. It takes every field in order, and checks none.
-
-    Its source is written out, as attrs does with `__init__`, since a loop is several times slower.
-    """
-    names = [*attrs.fields_dict(frozen)]  # type: ignore[arg-type]
-    fill = "".join(f"value.{name} = {name}; " for name in names)
-    body = f"value = draft(); {fill}value.__class__ = frozen; return value"
-    scope: dict[str, Any] = {"draft": draft_of(frozen), "frozen": frozen}
-    exec(f"def make({', '.join(names)}): {body}", scope)
-    return scope["make"]  # type: ignore[no-any-return]
-
-
-_state, _turn_so_far = unchecked(State), unchecked(TurnSoFar)
+    rules = state.rules
+    scores = list(state.scores)
+    scores[state.current] = score
+    after = _StateDraft()
+    after.scores = tuple(scores)
+    if state.resigned:
+        after.current = active_from(state, state.current)[1]
+    else:
+        after.current = (state.current + 1) % len(scores)
+    after.turn_total = 0
+    after.first = state.first
+    after.forced = False
+    after.resigned = state.resigned
+    after.rules = rules
+    after.last_throw = after.rounds_left = None
+    if rules.rounds or score >= rules.target or state.is_final_round:
+        if score >= rules.target:
+            after.first = _first_once_target_is_banked(state)
+        after.rounds_left = _rounds_left(state, after)
+        after.is_over = _is_over(after)
+        after.is_final_round = _is_final_round(after)
+        after.needed = _needed(after)
+    else:  # Nobody has the target, as after nearly every turn.
+        after.is_over = after.is_final_round = False
+        after.needed = rules.target - scores[after.current]
+    after.__class__ = State
+    return after  # type: ignore[no-any-return]
 
 
 # How the game ends.
 
 
-def _standing(state: State) -> tuple[int, bool, bool]:
-    """Work out `needed`, `is_final_round` and `is_over` from the other fields."""
-    rules, score, opponents = state.rules, state.score, state.opponent_scores
-    if (state.resigned and not opponents) or state.rounds_left == 0:
-        return 0, False, True
-    if state.rounds_left == 1 and opponents:
-        return max(0, max(opponents) + 1 - score - state.turn_total), True, False
-    if state.rounds_left:
-        return (
-            max(_OUT_OF_REACH, checks.MAX_TARGET - score - state.turn_total),
-            False,
-            False,
-        )
-    if not opponents:
-        return (
-            max(0, rules.target - score - state.turn_total),
-            False,
-            score >= rules.target,
-        )
-    rival = max(opponents)
-    reached = score >= rules.target or rival >= rules.target
-    if reached and (rules.ending is FIRST_TO_TARGET or _is_settled(state)):
-        return 0, False, True
-    return (
-        max(0, max(rules.target, rival + 1) - score - state.turn_total),
-        reached,
-        False,
-    )
-
-
-def _is_settled(state: State) -> bool:
-    """Whether a round has just been completed, and leaves no tie to be played on."""
-    if state.turn_total or state.current != active_from(state, state.first)[0]:
+def _is_over(state: State) -> bool:
+    opponents = state.opponent_scores
+    if state.resigned and not opponents:
+        return True
+    if state.rules.rounds:
+        return state.rounds_left == 0
+    if not _is_target_banked(state):
         return False
-    return not _plays_on(state.scores, state.resigned, state.rules)
+    if state.rules.ending is FIRST_TO_TARGET or not opponents:
+        return True
+    opener = active_from(state, state.first)[0]
+    is_round_complete = state.current == opener and not state.turn_total
+    return is_round_complete and not _plays_on(state)
 
 
-def _plays_on(scores: tuple[int, ...], resigned: frozenset[int], rules: Rules) -> bool:
+def _is_final_round(state: State) -> bool:
+    if state.is_over or len(state.scores) == 1:
+        return False
+    if state.rules.rounds:
+        return state.rounds_left == 1
+    return _is_target_banked(state)
+
+
+def _needed(state: State) -> int:
+    if state.is_over:
+        return 0
+    reached = state.scores[state.current] + state.turn_total
+    if state.rules.rounds and not state.is_final_round:
+        return max(_OUT_OF_REACH, checks.MAX_TARGET - reached)
+    goal = 0 if state.rules.rounds else state.rules.target
+    if state.is_final_round:
+        goal = max(goal, max(state.opponent_scores) + 1)
+    return max(0, goal - reached)
+
+
+def _is_target_banked(state: State) -> bool:
+    scores = (state.score, *state.opponent_scores) if state.resigned else state.scores
+    return max(scores) >= state.rules.target
+
+
+def _plays_on(state: State) -> bool:
     """Whether the end would be put off for a tie."""
-    return rules.ties is not SHARED and len(_leaders(scores, resigned)) > 1
+    return state.rules.ties is not SHARED and len(_leaders(state)) > 1
 
 
-def _rounds_left_for(
-    seat: int, state: State, scores: tuple[int, ...], resigned: frozenset[int]
-) -> int | None:
-    """Return the rounds that are left once the mover has passed the dice to this seat."""
-    left, first, seats = state.rounds_left, state.first, len(scores)
-    if not left or (seat - first) % seats > (state.current - first) % seats:
+def _rounds_left(before: State, after: State) -> int | None:
+    """Return the rounds that are left, now that the dice have passed to a new mover."""
+    left = before.rounds_left
+    if not left:
         return left
-    return 1 if left == 1 and _plays_on(scores, resigned, state.rules) else left - 1
+    seats = len(before.scores)
+    place_before = (before.current - before.first) % seats
+    place_after = (after.current - before.first) % seats
+    is_same_round = place_after > place_before
+    if is_same_round or (left == 1 and _plays_on(after)):
+        return left
+    return left - 1
 
 
 def _first_once_target_is_banked(state: State) -> int:
-    if state.rules.ending is ONE_MORE_TURN and not state.is_final_round:
+    rules = state.rules
+    if rules.ending is ONE_MORE_TURN and not rules.rounds and not state.is_final_round:
         return state.current
     return state.first
 
 
-def _leaders(scores: tuple[int, ...], resigned: frozenset[int]) -> tuple[int, ...]:
-    active = [seat for seat in range(len(scores)) if seat not in resigned]
-    top = max([scores[seat] for seat in active], default=0)
-    return tuple([seat for seat in active if scores[seat] == top])
+def _leaders(state: State) -> tuple[int, ...]:
+    active = active_from(state, 0)
+    top = max([state.scores[seat] for seat in active], default=0)
+    return tuple([seat for seat in active if state.scores[seat] == top])
 
 
 # Asking house rules what a throw counts as, and checking what they answer.
@@ -534,43 +542,50 @@ def _leaders(scores: tuple[int, ...], resigned: frozenset[int]) -> tuple[int, ..
 def counted_as(turn: TurnSoFar, throw: Throw) -> Throw:
     """Return a throw as it counts, after each house rule in turn.
 
-    Each rule is asked twice, since one with a memory or with chance would make records and exact
-    answers silently wrong.
+    Each rule is asked twice, since one with a memory or with chance would make records
+    and exact answers silently wrong.
     """
     for rule in turn.rules.house_rules:
         try:
-            answer, again = rule(turn, throw), rule(turn, throw)
+            answer = rule(turn, throw)
+            again = rule(turn, throw)
         except Exception as error:
-            fault = f"raised {type(error).__name__}: {error}"
-            raise _fault(rule, turn, throw, fault, "mend it") from error
+            fault = f"raised {type(error).__name__}: {error}: mend it"
+            raise _rule_failed(rule, turn, throw, fault) from error
         if answer is not throw or again is not throw:
-            throw = _checked(rule, turn, throw, answer, again)
+            fault = _fault_in(throw, answer, again)
+            if fault:
+                raise _rule_failed(rule, turn, throw, fault)
+            throw = answer
     return throw
 
 
-def _checked(
-    rule: HouseRule, turn: TurnSoFar, throw: Throw, answer: object, again: object
-) -> Throw:
+def _fault_in(throw: Throw, answer: object, again: object) -> str:
+    """Say what is wrong with a rule's two answers for a throw, if anything is."""
     if not isinstance(answer, Throw):
-        way_out = "return the throw, or throw.replace(...), on every path"
-        raise _fault(rule, turn, throw, f"answered {show(answer)}", way_out)
-    if answer.faces != throw.faces:
-        way_out = "change only the points, the effect or the name"
-        raise _fault(rule, turn, throw, f"changed the faces to {answer.faces}", way_out)
-    if answer != again:
-        way_out = "make it a pure function of its two arguments"
-        raise _fault(
-            rule, turn, throw, f"answered {answer!r}, then {show(again)}", way_out
+        return (
+            f"answered {show(answer)}: "
+            "return the throw, or throw.replace(...), on every path"
         )
-    return answer
+    if answer.faces != throw.faces:
+        return (
+            f"changed the faces to {answer.faces}: "
+            "change only the points, the effect or the name"
+        )
+    if answer != again:
+        return (
+            f"answered {answer!r}, then {show(again)}: "
+            "make it a pure function of its two arguments"
+        )
+    return ""
 
 
-def _fault(
-    rule: HouseRule, turn: TurnSoFar, throw: Throw, what: str, way_out: str
+def _rule_failed(
+    rule: HouseRule, turn: TurnSoFar, throw: Throw, fault: str
 ) -> SetupError:
     name = name_of_rule(rule)
     message = (
-        f"the house rule {name}, given {throw} on a score of {turn.score} with a turn total of "
-        f"{turn.turn_total}, {what}: {way_out}"
+        f"the house rule {name}, given {throw} on a score of {turn.score} with a turn "
+        f"total of {turn.turn_total}, {fault}"
     )
     return coded(SetupError(message), "house-rule-failed", rule=name)
