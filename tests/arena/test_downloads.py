@@ -127,8 +127,8 @@ def test_canvas_gives_each_student_a_name_an_id_and_their_latest_files(find):
         for name, label in found.labels.items()
         if label.notes
     }
-    assert notes.keys() == {"anon", "kimjo 45", "moorbo"}
-    assert ("late" in notes["moorbo"], "IPython" in notes["kimjo 45"]) == (True, True)
+    assert notes.keys() == {"anon", "moorbo"}
+    assert "late" in notes["moorbo"]
 
 
 @pytest.mark.parametrize("joint", ["_/", "/", "_"])

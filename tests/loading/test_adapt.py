@@ -1,5 +1,6 @@
 import copy
 import pickle
+import re
 
 import pytest
 
@@ -41,7 +42,8 @@ def test_the_function_gets_what_is_named_in_that_order():
     ("answer", "if_true_is_roll", "if_true_is_hold"),
     [
         (True, "roll", "hold"),
-        (3, "roll", "hold"),
+        (1, "roll", "hold"),
+        (0, "hold", "roll"),
         (False, "hold", "roll"),
         (None, "hold", "roll"),
         ("hold", "hold", "hold"),
@@ -59,9 +61,9 @@ def test_an_answer_that_is_no_action_counts_by_its_truth(
     assert actions == [if_true_is_roll, if_true_is_hold]
 
 
-@pytest.mark.parametrize("answer", ["again", "stop", "", "False", b"roll"])
-def test_other_text_is_an_error_that_shows_it(answer):
-    with pytest.raises(PolicyError, match=f"answered {answer!r}, which is no action"):
+@pytest.mark.parametrize("answer", ["again", "", "False", b"roll", 20, 0.5, [], -1])
+def test_any_other_answer_is_an_error_that_shows_it(answer):
+    with pytest.raises(PolicyError, match=re.escape(f"answered {answer!r}, which")):
         adapt(lambda state: answer, true_means="hold")(STATE)
 
 
@@ -124,14 +126,13 @@ def test_a_bad_call_is_refused_with_the_way_out(arguments, options, says):
 
 
 def test_a_function_that_does_not_say_what_it_takes_is_trusted():
-    assert adapt(max, "turn_total", "score", true_means="hold")(STATE) is Action.HOLD
+    assert adapt(min, "score", "is_final_round", true_means="hold")(STATE) == "roll"
 
 
 @pytest.mark.parametrize(
     ("answer", "notes"),
     [
         (None, ("It answers None at times, which counts as false: roll.",)),
-        ((False,), ("It answers (False,) at times, which counts as true: hold.",)),
         (1, ()),
         ("Roll", ()),
     ],

@@ -142,7 +142,7 @@ def test_a_helper_loads_as_people_save_it_and_its_error_has_its_line(tmp_path):
     write(tmp_path, {"a.py": bot("import helper", "", "helper.LIMIT")})
     (tmp_path / "helper.py").write_text("\nLIMIT = (", "utf-16")
     with pytest.raises(SetupError, match=r"SyntaxError: .*helper.py, line 2\)"):
-        load_policy(f"{tmp_path}/a.py")
+        load_policy(f"{tmp_path}/a.py")(State((0, 0)))
     (tmp_path / "helper.py").write_text("# Żółć\r\nLIMIT = 4", "utf-16")
     assert threshold(load_policy(f"{tmp_path}/a.py")) == 4
 
@@ -159,7 +159,7 @@ def test_after_a_helper_is_edited_a_bot_loads_with_the_new_one(way, tmp_path):
 def test_a_file_runs_once_while_no_helper_is_edited(tmp_path, capsys):
     source = bot("import helper\nprint('runs')", "", "helper.LIMIT")
     write(tmp_path, {"a.py": source, "helper.py": "LIMIT = 5"})
-    load_policy(f"{tmp_path}/a.py")
+    threshold(load_policy(f"{tmp_path}/a.py"))
     policy = load_policy(f"{tmp_path}/a.py")
     (tmp_path / "helper.py").unlink()
     assert threshold(pickle.loads(pickle.dumps(policy))) == 5
@@ -169,6 +169,7 @@ def test_a_file_runs_once_while_no_helper_is_edited(tmp_path, capsys):
 def test_a_bot_keeps_its_old_helper_and_is_not_sent_to_run_with_the_new_one(tmp_path):
     write(tmp_path, {"a.py": WAYS["from"][0], "helper.py": "LIMIT = 5"})
     old = load_policy(f"{tmp_path}/a.py")
+    assert threshold(old) == 5
     write(tmp_path, {"helper.py": "LIMIT = 7"})
     with pytest.raises(SetupError, match=r"'a\.py' imports was edited: load it again"):
         pickle.dumps(copy.deepcopy(old))
@@ -195,7 +196,7 @@ def test_a_file_may_import_a_sibling_of_its_folder_by_the_path(tmp_path, monkeyp
         "import sys\nsys.path.append(__file__[:-5] + '2')\nimport common", "", "1"
     )
     write(tmp_path, {"amy/a.py": source, "amy2/common.py": ""})
-    load_policy(f"{tmp_path}/amy/a.py")
+    threshold(load_policy(f"{tmp_path}/amy/a.py"))
     assert sys.modules.pop("common").__file__.startswith(sys.path[-1])
 
 
@@ -231,4 +232,4 @@ def test_a_file_in_a_package_can_import_a_name_that_the_package_defines(tmp_path
 def test_a_name_that_no_package_defines_is_an_import_error(tmp_path, package):
     write(tmp_path, {"bot.py": bot("from . import LIMIT", "", "LIMIT"), **package})
     with pytest.raises(SetupError, match="cannot import name 'LIMIT'"):
-        load_policy(str(tmp_path / "bot.py"))
+        load_policy(str(tmp_path / "bot.py"))(State((0, 0)))

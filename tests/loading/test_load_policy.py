@@ -5,7 +5,7 @@ import sys
 import pytest
 from helpers import python
 
-from pigcore import Bot, PigGame, RandomPolicy, SetupError, State, load_policy
+from pigcore import Bot, PigGame, RandomPolicy, SetupError, State, adapt, load_policy
 from pigcore.arena import submissions
 
 BOT_FILE = """\
@@ -107,7 +107,7 @@ def test_a_policy_loads_from_a_module():
 )
 def test_a_bad_spec_is_refused_with_the_way_out(bot_file, spec, says):
     with pytest.raises(SetupError, match=says):
-        load_policy(spec.format(bot_file))
+        load_policy(spec.format(bot_file))(State((0, 0)))
 
 
 @pytest.mark.parametrize("source", ["def broken(:", "1 / 0", "raise SystemExit"])
@@ -115,7 +115,7 @@ def test_a_file_that_fails_to_run_is_refused_every_time(bot_file, source):
     bot_file.write_text(source)
     for _ in range(2):
         with pytest.raises(SetupError, match=r"raised \w+(Error|Exit)"):
-            load_policy(f"{bot_file}:careful")
+            load_policy(f"{bot_file}:careful")(State((0, 0)))
 
 
 NINE = "'hold' if state.turn_total >= 9 else 'roll'"
@@ -159,7 +159,7 @@ def test_a_file_needs_no_name_where_only_one_can_be_meant(bot_file, source):
 def test_a_file_with_no_one_policy_is_refused_with_the_way_out(bot_file, source, says):
     bot_file.write_text(source)
     with pytest.raises(SetupError, match=says):
-        load_policy(str(bot_file))
+        load_policy(str(bot_file))(State((0, 0)))
 
 
 def test_a_function_of_numbers_is_adapted_as_it_loads(bot_file):
@@ -200,7 +200,7 @@ def test_an_annotation_may_name_what_only_a_type_checker_imports(bot_file):
 def test_ctrl_c_while_a_file_runs_is_not_taken_for_its_fault(bot_file):
     bot_file.write_text("raise KeyboardInterrupt")
     with pytest.raises(KeyboardInterrupt):
-        load_policy(str(bot_file))
+        load_policy(str(bot_file))(State((0, 0)))
 
 
 def test_a_submission_is_pickled_without_being_run(tmp_path, capsys):
@@ -225,10 +225,36 @@ def test_an_error_in_a_library_is_put_down_to_the_users_line(
 ):
     bot_file.write_text(failure)
     with pytest.raises(SetupError, match=r"my bot.py, line 2\)$"):
-        load_policy(str(bot_file))
+        load_policy(str(bot_file))(State((0, 0)))
 
 
 def test_an_installed_bots_error_is_put_down_to_its_own_line(installed):
     (installed / "my_package.py").write_text("import library\nlibrary.fail()")
     with pytest.raises(SetupError, match=r"my_package.py, line 2\)$"):
-        load_policy("my_package:bot")
+        load_policy("my_package:bot")(State((0, 0)))
+
+
+def test_a_file_runs_only_when_its_policy_is_first_used(bot_file, capsys):
+    bot_file.write_text("print('runs')\ndef bot(total): return total < 9")
+    policy = adapt(load_policy(str(bot_file)), "turn_total", true_means="roll")
+    policy = pickle.loads(pickle.dumps(copy.deepcopy(policy)))
+    assert repr(Bot("Ann", policy).policy) == "load_policy('my bot.py')"
+    assert capsys.readouterr().out == ""
+    assert [policy(State((0, 0), turn_total=n)) for n in (8, 9)] == ["roll", "hold"]
+    assert capsys.readouterr().out == "runs\n"
+
+
+def test_a_file_that_does_not_compile_is_refused_at_once(bot_file):
+    bot_file.write_text("\ndef broken(:")
+    with pytest.raises(SetupError, match=r"SyntaxError.*my bot.py, line 2"):
+        load_policy(str(bot_file))
+
+
+@pytest.mark.parametrize("spec", ["{}/counter.py", "counter:bot"])
+def test_a_fresh_copy_has_forgotten_its_globals(installed, spec):
+    (installed / "counter.py").write_text(
+        "seen = []\ndef bot(state):\n seen.append(state)\n return len(seen)"
+    )
+    policy, state = load_policy(spec.format(installed)), State((0, 0))
+    assert [policy(state), policy(state), policy.fresh()(state)] == [1, 2, 1]
+    sys.modules.pop("counter", None)

@@ -6,8 +6,7 @@ import pickle
 
 import pytest
 
-from pigcore import PIG, SetupError, State, load_policy
-from pigcore.arena import grade
+from pigcore import SetupError, State, load_policy
 
 BOT = "def bot(state):\n    return 'hold' if state.turn_total >= LIMIT else 'roll'\n"
 
@@ -77,25 +76,19 @@ def test_a_file_exported_from_a_notebook_loads(tmp_path, line, encoding):
     assert threshold(load_policy(f"{tmp_path}/my.py")) == 6
 
 
-def test_a_grade_names_the_notebook_and_says_that_commands_were_left_out(tmp_path):
-    path = notebook(tmp_path / "my.ipynb", "%%bash\nls", "LIMIT = 2", BOT)
-    mine = grade({"mine": load_policy(path)}, PIG.replace(target=3))["mine"]
-    assert (mine.file, ["IPython" in note for note in mine.notes]) == (path, [True])
-
-
 @pytest.mark.parametrize(
     ("cell", "error"), [("%ls\n1 / 0", "ZeroDiv"), ("%ls\nx = (", "Syntax")]
 )
 def test_an_error_in_a_notebook_has_its_cell_and_line(tmp_path, cell, error):
     with pytest.raises(SetupError, match=rf"{error}.*my.ipynb, cell 3, line 2\)"):
-        load_policy(notebook(tmp_path / "my.ipynb", BOT, cell))
+        load_policy(notebook(tmp_path / "my.ipynb", BOT, cell))(State((0, 0)))
 
 
 @pytest.mark.parametrize("text", ["", BOT, "[]", "{}", '{"cells": [{"source": 1}]}'])
 def test_what_is_no_notebook_is_said_to_be_none(tmp_path, text):
     (tmp_path / "my.ipynb").write_text(text)
     with pytest.raises(SetupError, match="no notebook in Jupyter's format"):
-        load_policy(f"{tmp_path}/my.ipynb")
+        load_policy(f"{tmp_path}/my.ipynb")(State((0, 0)))
 
 
 @pytest.mark.parametrize(
@@ -114,5 +107,5 @@ def test_a_game_at_the_top_level_is_told_of_the_main_guard(
     (tmp_path / "menu.py").write_text("input()")
     (tmp_path / "my.py").write_text(BOT + game)
     with pytest.raises(SetupError, match=r"\.py, line") as caught:
-        load_policy(f"{tmp_path}/my.py")
+        load_policy(f"{tmp_path}/my.py")(State((0, 0)))
     assert ('if __name__ == "__main__"' in str(caught.value)) == is_told

@@ -255,7 +255,7 @@ def test_true_means_reaches_the_policy_of_a_bot_in_a_file():
 @pytest.mark.parametrize("code", ["waits", "Bot('Ada', waits)", "Person(waits)"])
 def test_an_answer_that_must_be_awaited_never_counts_as_true(code):
     with pytest.raises(SetupError, match="without async"):
-        loaded(code, true_means="roll")
+        loaded(code, true_means="roll")(State((0, 0)))
 
 
 class Contrary(Bot):

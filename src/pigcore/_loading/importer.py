@@ -37,21 +37,24 @@ IPYTHON_COMMAND = r"[ \t]*(%+[a-z]|![^=]|\w+ *= *[%!]|[\w.]+\?+\r?$)"
 _FOREIGN_CELL = r"(?s)\A(\s*%%(?!time\b|capture|writefile[^\n]*\.py)\w+).*"
 
 
-def run_file(
-    path: str, source: bytes, helpers_first: bool, levels: int
-) -> tuple[ModuleType, int]:
-    """Run a file once for each version of it and its helpers. Return its module and its edition.
-
-    The module has a name that every process agrees on. The edition rises when a helper is edited.
-    With `helpers_first`, a module beside the file hides an installed one, as it does for a script.
-    What is found nowhere else is looked for in so many `levels` of folders above the file's own.
-    """
+def package_name(path: str, source: bytes, helpers_first: bool, levels: int) -> str:
+    """Return the name of a file's private package, on which all processes agree."""
     import hashlib  # Only now, as it is slow to import.
 
     digest = hashlib.sha256(
         b"%b\0%d%d\0%b" % (os.fsencode(path), helpers_first, levels, source)
     )
-    name = PACKAGE_PREFIX + digest.hexdigest()[:16]
+    return PACKAGE_PREFIX + digest.hexdigest()[:16]
+
+
+def run_file(
+    name: str, path: str, source: bytes, helpers_first: bool, levels: int
+) -> tuple[ModuleType, int]:
+    """Run a file once for each version of it and its helpers, in the named package.
+
+    Return its module and its edition, which rises when a helper is edited. What is
+    found nowhere else is looked for in so many `levels` of folders above the file's.
+    """
     with _RUNNING_A_FILE:
         if any(package.is_edited() for package in _packages(name)):
             forget_files(name)

@@ -23,7 +23,9 @@ from .._game.bot import (
 from .._game.listeners import check_listener
 from .._game.policies import HoldAt, KeepPace, RandomPolicy
 from .._game.protocols import Policy
-from .._loading.load import MAIN_GUARD, Label, LoadedPolicy, label_of
+from .._loading.labels import Label
+from .._loading.load import LoadedPolicy, label_of
+from .._loading.origin import MAIN_GUARD
 from .._rules import checks
 from .._rules.enums import HOLD, ROLL
 from .._rules.errors import PolicyError, SetupError

@@ -17,7 +17,7 @@ import attrs
 from .._game.bot import PolicyView
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
-from .._loading.load import notes_of
+from .._loading.adapters import notes_of
 from .._rules import checks
 from .._rules.errors import PolicyError, SetupError
 from .._rules.rules import PIG, Rules

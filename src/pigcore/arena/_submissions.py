@@ -13,21 +13,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Literal
 
 import attrs
 
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
+from .._loading.adapters import AdapterSpec
 from .._loading.importer import SUFFIXES, text_of
-from .._loading.load import (
-    USUAL_NAME,
-    Label,
-    LoadedPolicy,
-    Origin,
-    check_adaptation,
-    is_name,
-)
+from .._loading.labels import Label, Scratch
+from .._loading.load import Adaptation, LoadedPolicy
+from .._loading.origin import USUAL_NAME, Origin, is_name
 from .._rules.enums import Action
 from .._rules.errors import SetupError
 from .._support.text import show, unused
@@ -59,6 +55,7 @@ def submissions(
     arguments: Iterable[str] = (),
     true_means: Action | Literal["roll", "hold"] | None = None,
     file: str | None = None,
+    adapter: AdapterSpec | None = None,
     on_skip: Callable[[str, str], object] | None = None,
 ) -> dict[str, Policy]:
     """Return a policy for each student in a folder or a zip, by name, in alphabetical order.
@@ -75,7 +72,7 @@ def submissions(
     :param file: Which of a student's files has the policy, by the end of its path: ``"src/a.py"``.
     :param on_skip: Gets the path in the class and the reason, for each file that is passed over.
     """
-    adaptation = check_adaptation(arguments, true_means)
+    adaptation = Adaptation.checked(arguments, true_means, adapter)
     if name is not None and not (isinstance(name, str) and is_name(name)):
         raise SetupError(
             f"name must be a name in Python, such as 'choice', not {show(name)}"
@@ -93,7 +90,13 @@ def submissions(
         # Its author may give it from the top of their repository, as src/pigbot/bot.py.
         levels = path.parents.index(Path.cwd()) if Path.cwd() in path.parents else 0
         origins = [
-            (path.stem, attrs.evolve(Origin.of_file(given, name), levels=levels))
+            (
+                path.stem,
+                (
+                    attrs.evolve(Origin.of_file(given, name), levels=levels),
+                    Label(given),
+                ),
+            )
         ]
     else:
         origins = [*finder.students(finder.entries_of_class(path, given))]
@@ -101,25 +104,15 @@ def submissions(
         if on_skip:
             on_skip(*skipped)
     found: dict[str, Policy] = {}
-    for title, origin in sorted(origins, key=lambda pair: pair[0].casefold()):
+    for title, (origin, label) in sorted(origins, key=lambda pair: pair[0].casefold()):
         found[unused(_fit_to_show(title), found.__contains__)] = LoadedPolicy(
-            origin, adaptation
+            origin, adaptation, label
         )
     if not found:
         raise SetupError(
             f"{given!r} has no .py file or notebook, nor a folder: check the path"
         )
     return found
-
-
-@attrs.frozen
-class _Unusable(Origin):
-    """A submission that is known to be broken. It still gets its row, with this error."""
-
-    problem: str = attrs.field(kw_only=True)
-
-    def run(self) -> NoReturn:
-        raise SetupError(self.problem)
 
 
 class _File:
@@ -166,7 +159,9 @@ class _Finder:
                 )
         return entries
 
-    def students(self, entries: list[Path]) -> Iterator[tuple[str, Origin]]:
+    def students(
+        self, entries: list[Path]
+    ) -> Iterator[tuple[str, tuple[Origin, Label]]]:
         """Yield each name with its policy. In a download, one student may have several entries."""
         uploads = [
             re.fullmatch(_MOODLE, e.name) or re.fullmatch(_CANVAS, e.name)
@@ -239,7 +234,7 @@ class _Finder:
 
     def _origin(
         self, found: Iterable[_File], label: Label, entry: Path
-    ) -> Origin | None:
+    ) -> tuple[Origin, Label] | None:
         """Return where a student's policy is, or None for an entry that is no student's."""
         start = len(self.skipped)
         try:
@@ -255,15 +250,27 @@ class _Finder:
             self.skipped += [
                 (file.shown, reason) for file in _not_needed_by(main, files)
             ]
+            root = main.path.parents[main.origin.levels]
+            paths = [main.path] if _is_code(entry) else root.rglob("*")
+            own = {
+                path.relative_to(root.parent).as_posix(): str(path)
+                for path in paths
+                if path.is_file()
+            }
+            inside = main.path.relative_to(root.parent).as_posix()
             label = Label(
-                main.shown, label.id, (*label.notes, *notes, *main.origin.label.notes)
+                main.shown,
+                label.id,
+                (*label.notes, *notes),
+                is_notebook=main.path.suffix == ".ipynb",
+                scratch=Scratch(inside, tuple(own.items())),
             )
             # A loose file's neighbours are classmates' files, and one may be called random.py.
-            return attrs.evolve(
-                main.origin, label=label, helpers_first=not _is_code(entry)
-            )
+            return attrs.evolve(main.origin, helpers_first=not _is_code(entry)), label
         except (OSError, SetupError) as error:
-            return _Unusable(str(entry), None, None, label=label, problem=str(error))
+            return Origin(str(entry), None, None), attrs.evolve(
+                label, problem=str(error)
+            )
 
     def _unpacked(self, path: Path, shown: str, into: str) -> Path:
         try:
