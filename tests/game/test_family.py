@@ -1,7 +1,6 @@
 """A head start, a seat that changes hands, undo against a bot, and the score sheet."""
 
 import asyncio
-import json
 import pickle
 from collections import Counter
 
@@ -39,7 +38,6 @@ def test_with_a_head_start_all_have_equally_many_turns_and_the_game_resumes(
     assert game.current_player == PigGame(BOTS, seed=seed, first=first).current_player
     game.step()
     text = game.record.to_json()
-    assert json.loads(text)["version"] == (2 if points and not first else 1)
     resumed = PigGame.resume(Record.from_json(text), BOTS, seed=seed)
     assert (resumed.play(), resumed.history) == (game.play(), game.history)
     turns = Counter(

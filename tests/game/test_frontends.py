@@ -2,16 +2,12 @@
 
 import asyncio
 import copy
-import io
 import json
 import pickle
-import shutil
-import subprocess
 import threading
-import zipfile
 
 import pytest
-from helpers import ROOT, kinds, python, unlucky_13
+from helpers import kinds, unlucky_13
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -262,11 +258,6 @@ def test_step_async_drops_a_late_answer_and_asks_no_plain_name():
 
 # Metadata
 
-RULES_BY_VERSION = {
-    1: Rules(),
-    2: Rules(house_rules=[MinimumHold(9)]),
-    3: Rules(rounds=5),
-}
 AWKWARD = {
     "Bots": {"Bo": "hard", "bo": None, " BO ": [1.5, True]},
     "version": 10**99,
@@ -281,21 +272,17 @@ JSON = st.recursive(
 )
 
 
-def game_with(metadata, version=1):
-    game = PigGame(["Ann", "Bo"], RULES_BY_VERSION[version], seed=1, metadata=metadata)
+def game_with(metadata):
+    game = PigGame(["Ann", "Bo"], seed=1, metadata=metadata)
     game.roll(4)
     return game
 
 
 @pytest.mark.slow
-@given(
-    st.dictionaries(st.text(), JSON, max_size=3),
-    st.sampled_from(list(RULES_BY_VERSION)),
-)
-def test_metadata_comes_back_equal_from_every_version(metadata, version):
-    game = game_with(AWKWARD | metadata, version)
+@given(st.dictionaries(st.text(), JSON, max_size=3))
+def test_metadata_comes_back_equal(metadata):
+    game = game_with(AWKWARD | metadata)
     text = game.record.to_json()
-    assert json.loads(text)["version"] == version
     assert Record.from_json(text.encode("utf-16")) == game.record
     assert (
         resumed(game).metadata
@@ -335,7 +322,7 @@ NOT_JSON = [
     HoldAt(),
     CIRCLE,
 ]
-NOT_JSON += ["\ud83d\ude00", [10**100], [10**5000], threading.Lock(), "x" * 2**24]
+NOT_JSON += ["\ud83d\ude00", [10**5000], threading.Lock(), "x" * 2**24]
 
 
 @pytest.mark.parametrize("value", NOT_JSON, ids=lambda value: type(value).__name__)
@@ -363,22 +350,8 @@ def test_a_record_to_which_an_app_has_added_a_key_metadata_still_opens(stored, r
     assert Record.from_json(json.dumps(data)).metadata == read
 
 
-@pytest.mark.slow
-def test_a_record_with_metadata_opens_in_the_second_release(tmp_path):
-    command = ["git", "archive", "--format=zip", "5d6530e", "src"]
-    archive = (
-        shutil.which("git")
-        and subprocess.run(command, cwd=ROOT, capture_output=True).stdout
-    )
-    if not archive:
-        pytest.skip("needs git, and a checkout whose history has 0.2.0")
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path)
-    texts = [game_with(AWKWARD, version).record.to_json() for version in (1, 2)]
-    script = """
-import pigcore, sys
-print(pigcore.__version__, hasattr(pigcore.Record, "metadata"))
-for text in sys.stdin:
-    print(pigcore.Record.from_json(text).state.turn_total)
-"""
-    ran = python("-c", script, typed="\n".join(texts), PYTHONPATH=str(tmp_path / "src"))
-    assert ran.stdout.split() == ["0.2.0", "False", "4", "4"], ran.stderr
+def test_a_game_from_a_position_has_its_own_copy_of_the_metadata():
+    old = game_with({"wins": [0]})
+    game = PigGame.from_state(old.state, old.players, metadata=old.metadata)
+    old.metadata["wins"].append(1)
+    assert resumed(game).metadata == {"wins": [0]}

@@ -400,6 +400,36 @@ def test_a_copy_is_an_independent_game_without_the_listeners(duplicate):
     assert game.play() == events
 
 
+def throws_of(game):
+    faces = []
+    for _ in range(40):
+        faces.append(game.roll()[0].throw.faces)
+        game.undo()
+    return faces
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))],
+)
+def test_a_copy_foretells_the_dice_only_if_they_were_given(duplicate):
+    new = PigGame(["Ann", "Bo"])
+    for game in (
+        new,
+        PigGame.resume(new.record),
+        PigGame.from_state(new.state, new.names),
+    ):
+        assert throws_of(duplicate(game)) != throws_of(game)
+    for dice in ({"seed": 1}, {"rng": random.Random()}):
+        game = PigGame(["Ann", "Bo"], **dice)
+        assert throws_of(duplicate(game)) == throws_of(game)
+
+
+def test_a_pickle_holds_nothing_of_unseeded_dice():
+    one, other = (PigGame(["Ann", "Bo"], first="Ann") for _ in range(2))
+    assert pickle.dumps(one) == pickle.dumps(other)
+
+
 def test_a_copy_shares_an_rng_that_has_no_state_and_players_that_follow_no_game():
     asked = []
     person = SimpleNamespace(

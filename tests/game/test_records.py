@@ -38,17 +38,30 @@ def opened(data):
     return Record.from_json(data, house_rules=[unlucky_13])
 
 
-BY_VERSION = {
-    "version 1": Rules(),
-    "version 2": Rules(house_rules=[TwiceInARow(6), MinimumHold(9)]),
-    "version 3": Rules(rounds=9),
-    "version 3, alone": Rules(max_players=1),
+def assert_written_again_whole(game, name):
+    """The newest version adds keys, and keeps all that an older one had."""
+
+    def assert_has(new, old):
+        for key, value in old.items():
+            if isinstance(value, dict):
+                assert_has(new[key], value)
+            else:
+                assert new[key] == value
+
+    assert_has(json.loads(game.record.to_json()), stored(name) | {"version": 4})
+
+
+KINDS_OF_GAME = {
+    "plain": Rules(),
+    "house rules": Rules(house_rules=[TwiceInARow(6), MinimumHold(9)]),
+    "rounds": Rules(rounds=9),
+    "alone": Rules(max_players=1),
 }
 
 
-@pytest.fixture(params=BY_VERSION)
+@pytest.fixture(params=KINDS_OF_GAME)
 def game(request):
-    rules = BY_VERSION[request.param]
+    rules = KINDS_OF_GAME[request.param]
     game = PigGame(["Żółć", "小猪"][: rules.max_players], rules, seed=987654321)
     for _ in range(9):
         game.roll()
@@ -61,7 +74,7 @@ def test_records_of_version_1_open_whole(name):
     game = PigGame.resume(Record.load(STORED / f"{name}.json"), seed=11)
     assert [str(event) for event in game.history] == ENDS[name]["history"]
     assert [list(game.state.scores), game.revision] == ENDS[name]["scores and revision"]
-    assert json.loads(game.record.to_json()) == stored(name)
+    assert_written_again_whole(game, name)
 
 
 @pytest.mark.parametrize("name", ENDS_V2 | ENDS_V3)
@@ -74,7 +87,7 @@ def test_records_of_versions_2_and_3_open_whole(name):
         for t in row.values()
     ]
     assert turns == (ENDS_V2 | ENDS_V3)[name]
-    assert json.loads(game.record.to_json()) == stored(name)
+    assert_written_again_whole(game, name)
     assert stored(name)["version"] == (2 if name in ENDS_V2 else 3)
 
 
@@ -235,7 +248,7 @@ def with_move(**move):
         ('{"format": "chess"}', "not a pigcore game"),
         (b"\x89PNG\r\n", "not Unicode"),
         (None, "text or bytes"),
-        (changed(version=4), "version 4.*upgrade pigcore"),
+        (changed(version=5), "version 5.*upgrade pigcore"),
         (changed(version="1"), "version"),
         ("[" * 200_000, "nested|not JSON"),
         ('{"draws": ' + "9" * 1_000_000 + "}", "huge number"),
@@ -281,6 +294,10 @@ def with_move(**move):
             "has no roll-off",
         ),
         (changed_v2("alone", names=["Ann", "Bo"]), "solitaire takes 1 player"),
+        (
+            changed_v2("alone", version=4).replace('"seat"', '"bot": 1, "seat"'),
+            '"bot" must be a bool',
+        ),
         (with_move(move="cheat"), "move 1 is malformed.*'cheat'"),
     ],
     ids=lambda value: str(value)[:20],

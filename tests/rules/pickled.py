@@ -40,7 +40,18 @@ def of_0_2_0():
     ]
 
 
-VALUES = {"0.1.0": of_0_1_0, "0.2.0": of_0_2_0}
+def of_0_3_0():
+    rounds, alone = Rules(rounds=5), Rules(max_players=1)
+    return [
+        *of_0_2_0(),
+        rounds,
+        alone,
+        State((12, 7), current=1, rules=rounds, rounds_left=2),
+        State((40,), turn_total=6, rules=alone),
+    ]
+
+
+VALUES = {"0.1.0": of_0_1_0, "0.2.0": of_0_2_0, "0.3.0": of_0_3_0}
 
 if __name__ == "__main__":
     table = {value: place for place, value in enumerate(VALUES[sys.argv[1]]())}

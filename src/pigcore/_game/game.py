@@ -26,7 +26,7 @@ from .._rules.rolloff import RollOff, drawn, throws_in
 from .._rules.rules import PIG, Rules, check_table_size
 from .._rules.state import State, active_from
 from .._support.text import shown
-from .bot import to_action
+from .bot import Bot, to_action
 from .events import Event, TurnEnded, TurnStarted
 from .listeners import EventDispatcher, check_listener
 from .log import MAX_TURNS, Log, TurnBudget
@@ -50,9 +50,16 @@ else:
 _E = TypeVar("_E", bound=Event)
 
 
+class _SecretDice(Random):
+    """An unseeded stream whose copies and pickles start afresh, and foretell nothing."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+
 def _dice_stream(seed: int | None, rng: Rng | None) -> Rng:
     if rng is None:
-        return Random(seed)
+        return _SecretDice() if seed is None else Random(seed)
     if isinstance(rng, type) or not callable(getattr(rng, "random", None)):
         raise SetupError(
             f"rng must be an object with a random() method, not {show(rng)}"
@@ -78,7 +85,8 @@ class PigGame:
 
     A move is whole or absent: whatever is refused or raises, the game stays playable. Every call
     that moves returns the events of its own moves. One game belongs to one thread at a time. A
-    copy or a pickle is an independent game, without the listeners.
+    copy or a pickle is an independent game, without the listeners. It throws the same
+    dice only if the game was given a ``seed`` or an ``rng``.
 
     :param players: In seat order. A plain name is a seat that your frontend drives.
     :param rules: The variant to play.
@@ -135,14 +143,14 @@ class PigGame:
         *,
         seed: SupportsIndex | None = None,
         rng: Rng | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Self:
         """Start a game at any position, with a player for each of its seats."""
         players = checks.several("players", players, checks.MAX_PLAYERS)
         log = Log(names_of(players), checks.instance("state", state, State))
         seed = check_seed(seed)
-        return cls._sit_down(
-            cls.__new__(cls), log, players, seed, _dice_stream(seed, rng)
-        )
+        dice = _dice_stream(seed, rng)
+        return cls._sit_down(cls.__new__(cls), log, players, seed, dice, metadata)
 
     @classmethod
     def resume(
@@ -180,7 +188,7 @@ class PigGame:
         players: Sequence[Participant],
         seed: int | None,
         rng: Rng,
-        metadata: object = None,
+        metadata: object,
     ) -> Self:
         self.metadata = (
             {} if metadata is None else copy_of_metadata(metadata, SetupError)
@@ -193,15 +201,17 @@ class PigGame:
         # Players observe through a dispatcher of their own, so that they are up to date even
         # when a listener, with events still waiting behind it, asks them to move.
         self._observers, self._listeners = EventDispatcher(log), EventDispatcher(log)
-        for seat in self._seats:
-            self._welcome(seat)
+        for number, seat in enumerate(self._seats):
+            self._welcome(number, seat)
         return self
 
-    def _welcome(self, seat: Seat) -> None:
+    def _welcome(self, number: int, seat: Seat) -> None:
         """Run a player's hooks, as the player sits down."""
         seat.reset()
         if seat.observe:
             seat.unsubscribe = self._observers.subscribe(seat.observe)
+        is_bot = isinstance(seat.player, Bot)
+        self._log.hand_over(number, self.revision + 1, to_bot=is_bot)
 
     def replace_player(self, player: Participant) -> None:
         """Give the seat of the same name to another player. A plain name takes it back.
@@ -212,7 +222,7 @@ class PigGame:
         number = seat_of(name_of(player), self.names)
         old, new = self._seats[number], Seat(player, number, self._seed, self.revision)
         check_owners_apart([*self._seats, new])
-        self._welcome(new)
+        self._welcome(number, new)
         self._seats[number] = new
         if old.unsubscribe:
             old.unsubscribe()
@@ -304,12 +314,8 @@ class PigGame:
         return bool(self._moves_back_by(name))
 
     def _moves_back_by(self, name: str) -> list[tuple[int, int]]:
-        people = [
-            number for number, seat in enumerate(self._seats) if seat.is_plain_name
-        ]
-        return self._log.moves_back_to(
-            seat_of(name, self.names, IllegalMoveError), people
-        )
+        seat = seat_of(name, self.names, IllegalMoveError)
+        return self._log.moves_back_to(seat, only_past_bots=True)
 
     def events_since(self, revision: int) -> tuple[Event, ...]:
         """Return what a client needs that has seen this revision, or -1 if it has seen nothing.
@@ -432,8 +438,9 @@ class PigGame:
         :param at: As for :meth:`roll`.
         :param to: A name. Go back to before that player's last move, with one :class:`Undone` for
             each move, newest first.
-        :param by: Like ``to``, but never through a move of another plain name. This is the undo
-            that a person wants: it takes the bots' moves back too, and leaves a friend's alone.
+        :param by: Like ``to``, but only through moves that were made while a :class:`Bot`
+            had the seat. This is the undo that a person wants: it takes the bots'
+            replies back too, and never another person's move.
         """
         self._check_revision("undo", at)
         if by is None:

@@ -8,7 +8,8 @@ The list only ever grows, so that a listener can keep its place in it. An undo a
 which links back past the events that it takes back.
 """
 
-from collections.abc import Container, Iterator
+from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import cast
 
@@ -121,6 +122,17 @@ class Log:
         # These count work done, which no undo takes back: for resuming the dice, and for limits.
         self.draws = self.turns_ended = 0
         self.last_bank = 0  # The revision at which somebody last banked.
+        # For each seat: the revisions at which it went to a bot, and back to a person.
+        self._handovers: list[list[int]] = [[] for _ in names]
+
+    def hand_over(self, seat: int, revision: int, *, to_bot: bool) -> None:
+        """Note whether a bot has this seat, from the move of this revision on."""
+        if self.is_by_bot(seat, revision) != to_bot:
+            self._handovers[seat].append(revision)
+
+    def is_by_bot(self, seat: int, revision: int) -> bool:
+        """Whether a bot had the seat when the move of this revision was made."""
+        return bisect_right(self._handovers[seat], revision) % 2 == 1
 
     @property
     def state(self) -> State:
@@ -235,12 +247,12 @@ class Log:
         return self._commit(events)
 
     def moves_back_to(
-        self, to: int | None, barred: Container[int] = ()
+        self, to: int | None, *, only_past_bots: bool = False
     ) -> list[tuple[int, int]]:
         """Return the last move, or all down to the last of the seat `to`, newest first.
 
         Each is its seat and the place of the event before it. There are none if `to` has not
-        moved, or if a barred seat has moved since.
+        moved, or with `only_past_bots` if a person has moved since.
         """
         journal, moves = self.journal, []
         for later, at in pairwise(self._standing()):
@@ -251,7 +263,7 @@ class Log:
             moves.append((seat, at))
             if to in (None, seat):
                 return moves
-            if seat in barred:
+            if only_past_bots and not self.is_by_bot(seat, journal[later].revision):
                 break
         return []
 
