@@ -22,6 +22,7 @@ with needs_extra("plots", __name__):
 __all__ = ["plot_policy", "plot_review", "plot_standings", "plot_turn"]
 
 _MOST_CELLS = 100
+_MARK_SIZES = {"slip": 12, "mistake": 40, "blunder": 110}
 
 
 def plot_policy(
@@ -84,36 +85,28 @@ def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
-    """Show the win chance of the player in the lower seat through a game, with all mistakes."""
-    name, moves = checks.instance("review", review, Review).names[0], review.moves
-    chances = [
-        move.chance if move.player == name else 1 - move.chance for move in moves
-    ]
+    """Show each player's chance to win through a game, with their mistakes marked."""
+    names, moves = checks.instance("review", review, Review).names, review.moves
     ax = _axes(ax)
-    ax.axhline(0.5, color="0.8", linewidth=1)
-    ax.plot([*chances, review.result[name]], color="0.25")
-    for player, colour, marker in zip(review.names, ("C3", "C0"), "v^", strict=True):
-        if at := [
-            n for n, move in enumerate(moves) if move.cost and move.player == player
-        ]:
-            label = f"mistake by {_literal(player)}"
-            ax.scatter(
-                at,
-                [chances[n] for n in at],
-                c=colour,
-                marker=marker,
-                zorder=3,
-                label=label,
-            )
-    if review.mistakes:
-        ax.legend()
+    lines = []
+    for seat, name in enumerate(names):
+        chances = [review.opening[name], *[move.chances[seat] for move in moves]]
+        if chances[-1] != review.result[name]:  # A resignation or a skip came last.
+            chances.append(review.result[name])
+        (line,) = ax.plot(chances)
+        lines.append(line)
+        marked = [
+            number
+            for number, move in enumerate(moves)
+            if move.seat == seat and move.verdict != "best"
+        ]
+        heights = [chances[number] for number in marked]
+        sizes = [_MARK_SIZES[moves[number].verdict] for number in marked]
+        ax.scatter(marked, heights, sizes, color=line.get_color(), marker="v", zorder=3)
+    ax.legend(lines, [_literal(name) for name in names])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(
-        xlabel="moves made",
-        ylabel=f"win chance of {_literal(name)}",
-        ylim=(-0.02, 1.02),
-    )
+    ax.set(xlabel="rolls and holds", ylabel="chance to win", ylim=(-0.02, 1.02))
     return ax
 
 

@@ -70,9 +70,9 @@ def test_skipping_and_resigning_are_no_luck():
     assert result.skill["Bo"] == pytest.approx(-0.456420429651)
 
 
-def test_a_review_takes_two_players():
-    with pytest.raises(SetupError, match="not 3"):
-        review(PigGame(["Ann", "Bo", "Cy"]).record)
+def test_a_review_takes_no_game_for_one():
+    with pytest.raises(SetupError, match="two or more players, not 1"):
+        review(PigGame(["Ann"], Rules(max_players=1)).record)
 
 
 def test_a_review_has_a_row_of_plain_data_for_each_move():
@@ -95,6 +95,7 @@ def test_a_review_has_a_row_of_plain_data_for_each_move():
         },
         **{"action": "hold", "best": "roll", "chance": hold.chance, "cost": hold.cost},
         "chance_after": hold.chance_after,
+        "verdict": "blunder",
     }
     assert hold.cost > 0
 
@@ -125,7 +126,7 @@ def test_a_game_that_nobody_can_finish_any_more_is_reviewed_until_then(
     assert "stopped early" in repr(result)
     game.record.save(tmp_path / "game.json")
     assert main(["review", str(tmp_path / "game.json")]) == 0
-    assert note in capsys.readouterr().out
+    assert "The review stops early" in capsys.readouterr().out
 
 
 @pytest.mark.slow
@@ -136,7 +137,7 @@ def test_a_notebook_shows_a_review_whole_with_names_as_text():
     )
     game.roll(1)
     text, page = displayed(review(game.record))
-    assert "move 1: <b>Ann</b>, on 0 + 10 against 0, chose roll over hold" in text
-    assert text.endswith("Bo & Co")
+    assert "Blunder: <b>Ann</b> rolled at 10, on 0 against 0." in text
+    assert text.splitlines()[-1].startswith("Bo & Co: start")
     assert "<b>" not in page
     assert html.unescape(page) == f"<pre>{text}</pre>"

@@ -47,7 +47,7 @@ def test_rounds_come_from_the_flag_or_the_file_and_the_flag_wins():
         ("play --alone --bot optimal", "only against one opponent"),
         ("solve --alone --json out.json", "--json cannot hold a game with one seat"),
         ("solve --rounds 2 --json out.json", "--json cannot hold fixed rounds"),
-        ("review game.json", "two players, not 1"),
+        ("review game.json", "players, not 1"),
         ("arena pace easy --rules alone.json", "cannot play a game with one seat"),
         ("play --resume game.json --alone", "leave out --alone"),
         ("play --resume game.json --rounds 3", "leave out --rounds"),

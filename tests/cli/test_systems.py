@@ -32,7 +32,7 @@ def in_a_shell(words, redirection):
     [
         ("play --target 9 --save game.json --overwrite", "Saved."),
         pytest.param("replay game.json", "Unfinished", marks=pytest.mark.slow),
-        pytest.param("review game.json", "Mistakes", marks=pytest.mark.slow),
+        pytest.param("review game.json", "chances to win", marks=pytest.mark.slow),
         pytest.param("solve --target 9", "perfect play", marks=pytest.mark.slow),
         pytest.param("grade pace --target 9", "pace", marks=pytest.mark.slow),
         pytest.param("arena pace hold:9 --games 20", "95%", marks=pytest.mark.slow),

@@ -10,6 +10,7 @@ from terminal import PEOPLE, assert_refused, in_process, read_until, running
 
 from pigcore import PigGame, Record
 from pigcore.analysis import review
+from pigcore.languages import describe
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -112,16 +113,13 @@ def test_a_file_that_is_no_record_is_refused_and_left_alone(command):
     assert Path("notes.txt").read_text() == "milk"
 
 
-def test_review_lists_the_mistakes_with_luck_and_skill():
-    _, game = at_the_table(*PEOPLE, "--target", 20, typed="6;1;2;h;6;6;6;6;h;")
-    result, output = review(game.record), in_process("review", "game.json").stdout
-    assert (
-        "Mistakes: 1 in 7 moves.\n  move 2: Ann, on 0 + 2 against 0, chose hold over"
-        in output
-    )
-    assert (
-        f"{result.luck['Bo']:+7.1%}  {result.skill['Bo']:+7.1%}   100.0%  Bo" in output
-    )
-    assert_refused(
-        in_process("review", DATA / "records" / "v1" / "pig.json"), "two players"
-    )
+@pytest.mark.parametrize("language", ["en", "pl"])
+@pytest.mark.parametrize(
+    "others", [[], ["--human", "Cy", "--house-rule", "consolation"]]
+)
+def test_review_says_what_the_library_does_at_any_table(others, language):
+    _, game = at_the_table(*PEOPLE, *others, "--target", 20, typed="6;1;2;3;h;6;6;h;")
+    result = review(game.record)
+    output = in_process("review", "game.json", "--language", language).stdout
+    assert result.mistakes
+    assert " ".join(describe(result, language).split()) in " ".join(output.split())

@@ -40,7 +40,7 @@ from pigcore import (
     load_house_rule,
 )
 from pigcore._rules.errors import CODES, coded
-from pigcore.analysis import LEVELS
+from pigcore.analysis import LEVELS, Expert, review
 from pigcore.languages import (
     LANGUAGES,
     Language,
@@ -138,7 +138,39 @@ TITLED = [
     lambda turn, throw: throw,
 ]
 TITLED += [*VARIANTS.values(), FORCING, Dice.single(8), Dice.single(bust=6)]
-TITLED += [*Ending, *Ties, *Action, *LEVELS]
+TITLED += [*Ending, *Ties, *Action, *LEVELS, "best", "slip", "mistake", "blunder"]
+
+POSITIONS = [  # One for each reason that advice can have.
+    State((0, 0)),
+    State((0, 0), turn_total=5),
+    State((0, 0), turn_total=30),
+    State((0, 60), turn_total=21),
+    State((0, 90), turn_total=21),
+    State((60, 0), turn_total=19),
+    State((90, 0), turn_total=10),
+    State((90, 99), turn_total=10),
+    State((90, 0), turn_total=10, current=0, first=1),
+    State((100, 0), turn_total=10, current=1),
+    State((0, 0), turn_total=5, rules=Rules(target=100_000, dice=Dice.single(40))),
+]
+
+
+def reviews():
+    game = PigGame(NAMES, Rules(rounds=2), first=NAMES[0])
+    for face in (2, None, 6, 6, 6, 6, 6, 6, 6, 6, 1):
+        game.roll(face) if face else game.hold()
+    yield review(game.record)
+    game.resign(NAMES[2])
+    yield review(game.record)
+    hopeless = State((0, 900), turn_total=2, rules=Rules(target=1000))
+    game = PigGame.from_state(hopeless, NAMES[:2])
+    game.hold()
+    yield review(game.record)
+    dice = Dice([Throw([1], effect="bust"), Throw([2], 2), Throw([5], 5)])
+    game = PigGame(NAMES[:2], EXACT.replace(dice=dice, target=10), first=NAMES[0])
+    for face in (2, 5, None, 2, 5, None):  # No throws add up to the 3 that both lack.
+        game.roll(face) if face else game.hold()
+    yield review(game.record)
 
 
 def misfit(reason):
@@ -155,7 +187,9 @@ def things():
         *(event for rules in games for event in events_under(rules)),
     ]
     throws = [throw for rules in VARIANTS.values() for throw in rules.dice.throws]
-    return [*games, *events, *throws, *map(error_with, CODES), *map(misfit, MISFITS)]
+    errors = [*map(error_with, CODES), *map(misfit, MISFITS)]
+    advice = map(Expert(instant=True).advise, POSITIONS)
+    return [*games, *events, *throws, *errors, *advice, *reviews()]
 
 
 def words_in(text):
@@ -257,7 +291,7 @@ def test_polish_has_three_plural_forms(form, counts):
 def test_polish_has_no_past_tense_that_would_give_a_player_a_gender():
     words = words_in(" ".join(LANGUAGES["pl"].messages.values()))
     assert {word for word in words if re.search("(ł|ła|ły|li|łeś|łaś)$", word)} == {
-        *("orzeł", "pozostali", "działa"),  # Heads, the others, and it works.
+        *("orzeł", "pozostali", "działa", "jeśli"),  # Heads, the others, it works, if.
     }
 
 

@@ -152,7 +152,7 @@ def test_a_tool_works_or_refuses_in_true_words(tool, column, answer):
             "rounds": bool(rules.rounds),
             "wipe": rules.dice == EVERY_EFFECT,
             "one seat": rules.max_players == 1,
-            "two players, not 1": rules.max_players == 1,
+            "players, not 1": rules.max_players == 1,
         }
         assert {is_so for words, is_so in facts.items() if words in reason} == {True}, (
             reason

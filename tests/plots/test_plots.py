@@ -94,19 +94,26 @@ def test_a_turn_is_drawn_on_a_new_figure_if_none_is_given(ax):
     assert (new is ax, bars) == (False, turn_distribution(HoldAt(20), State((0, 0))))
 
 
-def test_a_review_runs_from_the_opening_chance_to_the_result(ax):
-    game = PigGame([Bot(ODD_NAME, RandomPolicy()), Bot("Bo", HoldAt(5))], SHORT, seed=1)
+@pytest.mark.parametrize("names", [[ODD_NAME, "Bo"], [ODD_NAME, "_Bo", "Cy", "Di"]])
+def test_each_players_line_runs_from_the_opening_chance_to_the_result(ax, names):
+    game = PigGame([Bot(name, RandomPolicy()) for name in names], SHORT, seed=1)
     game.play()
     result = review(game.record)
-    chances = plots.plot_review(result, ax=ax).lines[-1].get_ydata()
-    assert (chances[0], chances[-1]) == pytest.approx(
-        (result.opening[ODD_NAME], game.state.shares[0])
-    )
-    assert (
-        sum(len(marks.get_offsets()) for marks in ax.collections)
-        == len(result.mistakes)
-        > 0
-    )
+    plots.plot_review(result, ax=ax)
+    assert len(ax.get_legend().get_texts()) == len(names)
+    for name, line, marks in zip(names, ax.lines, ax.collections, strict=True):
+        chances = line.get_ydata()
+        assert (chances[0], chances[-1]) == (result.opening[name], result.result[name])
+        before = [move.chance for move in result.mistakes if move.player == name]
+        assert marks.get_offsets()[:, 1].tolist() == before != []
+
+
+def test_a_line_ends_at_nothing_for_a_player_who_resigns_after_the_last_move(ax):
+    game = PigGame(["Ada", "Bo"], SHORT, first="Ada")
+    game.roll(4)
+    game.resign("Ada")
+    lines = plots.plot_review(review(game.record), ax=ax).lines
+    assert [line.get_ydata()[-1] for line in lines] == [0, 1]
 
 
 def test_standings_are_drawn_with_their_intervals(ax):

@@ -9,7 +9,7 @@ def plural(count: int) -> int:
 # The fields that are counts, after which a word can take its plural form.
 COUNTS = {
     *("banked", "lost", "points", "score", "target", "turn_total"),
-    *("count", "least", "most", "round", "sides"),
+    *("count", "good", "least", "most", "round", "sides"),
 }
 
 # The faces and names of the presets' throws, and the names that built-in house rules give a throw.
@@ -174,6 +174,50 @@ MESSAGES = {
     "title.easy": "Easy",
     "title.medium": "Medium",
     "title.hard": "Hard",
+    "title.best": "Good move",
+    "title.slip": "Slip",
+    "title.mistake": "Mistake",
+    "title.blunder": "Blunder",
+    # Advice, by its reason
+    "advice.must-roll": "Roll: you cannot hold yet.",
+    "advice.holding-loses": "Roll: if you hold now, you lose.",
+    "advice.lead-too-small": "Roll: your lead is still too easy to catch.",
+    "advice.opponent-near": "Roll: somebody else is close to winning, so be brave.",
+    "advice.behind": "Roll: you are behind, and need a big turn to catch up.",
+    "advice.worth-the-risk": "Roll: another throw is worth the risk.",
+    "advice.roll-until": (
+        "Roll: it is worth the risk until you have {points} {points:point|points} "
+        "in this turn."
+    ),
+    "advice.holding-wins": "Hold: that wins the game.",
+    "advice.takes-the-lead": "Hold: you lead, and the game is about to end.",
+    "advice.ahead": "Hold: you are ahead, so play safe.",
+    "advice.not-worth-the-risk": (
+        "Hold: another throw is not worth risking {points} {points:point|points}."
+    ),
+    # A review, and one move of it
+    "percent": "{whole}.{tenths}%",
+    "percent.tiny": "less than 0.1%",
+    "review.lost": "{player} gave away {share} of a win.",
+    "review.lost-nothing": "{player} gave nothing away.",
+    "review.forfeited": "Of that, {share} went by skipped turns or resigning.",
+    "review.choices": "Good choices: {good} of {count}.",
+    "review.chances": "The chances to win, and what changed them:",
+    "review.luck": (
+        "{player}: start {opening}, luck {luck}, everybody's choices {skill}, "
+        "end {result}."
+    ),
+    "review.stops-early": "The review stops early, as the game may never end.",
+    "review.estimated": "These chances are estimates.",
+    "move.roll": (
+        "{verdict}: {player} rolled at {turn_total}, on {score} against {others}."
+    ),
+    "move.hold": (
+        "{verdict}: {player} held at {turn_total}, on {score} against {others}."
+    ),
+    "move.rounds": "Rounds left: {count}.",
+    "move.rather-roll": "Rolling was better, by {share} of a win.",
+    "move.rather-hold": "Holding was better, by {share} of a win.",
     # Why a house rule does not fit
     "misfit.no-such-throw": "These dice do not have the throw that must not come twice in a row.",
     "misfit.throw-ends-turn": "That throw ends the turn, so it can never come twice in a row.",

@@ -1,5 +1,6 @@
 """A language: its templates, their checking and filling, and its words for a throw."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from string import Formatter
@@ -85,12 +86,33 @@ def say(language: Language, key: str, /, **fields: object) -> str:
     if key not in language.messages:
         language = ENGLISH
     template = language.messages[key]
+    if "|" in template:
+        return language.fill(template, **fields)
     # Most messages have no plural, and formatting them directly is twice as quick.
-    return (
-        language.fill(template, **fields)
-        if "|" in template
-        else template.format_map(fields)
-    )
+    return template.format_map(fields)
+
+
+class Worded(ABC):
+    """The base of a result that `describe` can say. Its `str` is the English."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _in_words(self, language: Language) -> str: ...
+
+    def __str__(self) -> str:
+        return self._in_words(ENGLISH)
+
+
+def in_words(result: Worded, language: Language) -> str:
+    return result._in_words(language)  # noqa: SLF001
+
+
+def percent(share: float, language: Language, sign: str = "") -> str:
+    """Return a share as in "12.5%". With the sign "+", a gain is marked as one."""
+    rounded = round(100 * share, 1) or 0.0  # A tiny loss would otherwise be -0.0.
+    whole, tenths = format(rounded, f"{sign}.1f").split(".")
+    return say(language, "percent", whole=whole, tenths=tenths)
 
 
 def join(language: Language, items: Sequence[str]) -> str:

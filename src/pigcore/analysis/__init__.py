@@ -27,6 +27,7 @@
 #
 # Tables are indexed [seat][theirs][mine], so that the innermost list is a row.
 
+from ._advice import Advice
 from ._chain import evaluate, strength, turn_distribution
 from ._critique import Critique, Habit, Mistake, critique
 from ._expert import Expert
@@ -37,6 +38,7 @@ from ._solution import Optimal, Solution, best_response, exploitability, solve
 
 __all__ = [
     "LEVELS",
+    "Advice",
     "Critique",
     "Decision",
     "Expert",

@@ -11,7 +11,8 @@ from .._rules import checks
 from .._rules.enums import ROLL, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
-from .._rules.state import State, opening
+from .._rules.state import State, opening, refuse_if_over
+from ._advice import Advice, advice_from
 from ._judge import Judge
 from ._planning import planned_action, planned_turn
 from ._races import EstimatedRace, is_quick_to_solve, race_for
@@ -78,6 +79,17 @@ class Expert:
         if checks.instance("state", state, State).is_over or len(state.scores) == 1:
             return state.shares or (1.0,)
         return _judge_for(state.rules, self.instant).chances(state)
+
+    def advise(self, state: State) -> Advice:
+        """Return the best action in a game in progress, with its chances and a reason.
+
+        >>> advice = Expert(instant=True).advise(State((40, 85, 10), turn_total=21))
+        >>> advice.action, advice.reason
+        (Action.ROLL, 'opponent-near')
+        """
+        refuse_if_over(checks.instance("state", state, State))
+        values, chances = self.action_values(state), self.win_chances(state)
+        return advice_from(self, state, values, chances)
 
     def __repr__(self) -> str:
         arguments = "instant=True" if self.instant else ""

@@ -7,19 +7,25 @@ must then beat. So a forecast first plays the likeliest of the coming turns out.
 """
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import sub
 from typing import Literal
 
 from .._rules.enums import HOLD, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
-from .._rules.state import State, after_turn
+from .._rules.state import State, active_from, after_turn
 from ._planning import Endings, planned_action, planned_turn
 from ._races import Race, all_shares, goal_of, is_quick_to_solve, race_for
 from ._solution import Solution, active_players, solve
 
 Solving = Literal["never", "if quick", "if possible"]
 """When a judge solves the rules for two players."""
+
+Verdict = Literal["best", "slip", "mistake", "blunder"]
+
+_LEAST_MISTAKE = 0.01
+_LEAST_BLUNDER = 0.05
 
 # A cost up to these is no mistake: it may be rounding, or the error of an estimate.
 _EXACT_ERROR = 1e-10
@@ -36,14 +42,15 @@ class Judge:
     """Judges positions of two or more players, which must have these rules."""
 
     def __init__(self, rules: Rules, solving: Solving = "if possible") -> None:
-        self._race = race_for(rules, solving != "never")
+        self._rules = rules
+        self._solving = solving
         self._may_solve = solving == "if possible" or (
             solving == "if quick" and is_quick_to_solve(rules)
         )
 
     def solution(self, state: State) -> Solution | None:
         """Return the solution that judges this position, or None if it is estimated."""
-        rules = self._race.rules
+        rules = self._rules
         if self._may_solve and active_players(state) == 2 and _is_solvable(rules):
             return solve(rules)
         return None
@@ -77,12 +84,30 @@ class Judge:
 
     def cost(self, state: State, action: Action) -> float:
         """Return the share that the mover gives away by this action."""
-        best = self.best(state)
-        if action is best:
+        if action is self.best(state):
             return 0.0
         values = self.values(state)
-        cost = values[best] - values[action]
+        cost = max(values.values()) - values[action]
         return cost if cost > _EXACT_ERROR else 0.0
+
+    def gains(self, state: State, action: Action) -> list[float]:
+        """Return what each seat gains by this action, in place of the best one."""
+        cost = self.cost(state, action)
+        gains = [0.0] * len(state.scores)
+        if cost and self.solution(state):
+            mover, other = active_from(state, state.current)
+            gains[mover], gains[other] = -cost, cost
+        elif cost:
+            gains = [*map(sub, self._chances_after(state, action), self.chances(state))]
+        return gains
+
+    def verdict(self, state: State, cost: float) -> Verdict:
+        """Return the word for a choice that costs this much."""
+        if cost <= self.error(state):
+            return "best"
+        if cost < _LEAST_MISTAKE:
+            return "slip"
+        return "mistake" if cost < _LEAST_BLUNDER else "blunder"
 
     def error(self, state: State) -> float:
         """Return the highest cost that is no mistake here, as the judge may be off."""
@@ -99,6 +124,10 @@ class Judge:
         if self.solution(state):
             return self.values(state)
         return planned_turn(self._race, state).values
+
+    @cached_property
+    def _race(self) -> Race:
+        return race_for(self._rules, self._solving != "never")
 
     def _chances_after(self, state: State, action: Action) -> tuple[float, ...]:
         after = state.hold() if action is HOLD else state

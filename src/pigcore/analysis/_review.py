@@ -1,5 +1,6 @@
-"""A played game, measured against perfect play."""
+"""A played game, measured against the best play, and put into words."""
 
+from operator import add, attrgetter, sub
 from typing import Any
 
 import attrs
@@ -8,16 +9,19 @@ from .._game.record import Record, log_of, moves_in
 from .._rules import checks
 from .._rules.enums import Action
 from .._rules.errors import SetupError
-from .._rules.state import State, active_from
+from .._rules.state import State
 from .._support.text import Displayed
-from ._solution import active_players, solve
+from .._text.language import Language, Worded, in_words, join, percent, say
+from ._judge import Judge, Solving, Verdict
+from ._solution import active_players
 
-_ROUNDING = 1e-10
+_WORST_MOVES = 3  # The text has this many for each player.
+_LEAST_SHOWN = 0.0005  # A smaller share would be shown as 0.0%.
 
 
 @attrs.frozen
-class Decision:
-    """A roll or a hold. All chances are the mover's, and assume perfect play from there on."""
+class Decision(Worded):
+    """A roll or a hold. Its chances assume that all play their best from there on."""
 
     seat: int
     """The mover's seat."""
@@ -28,68 +32,109 @@ class Decision:
     action: Action
     """What the mover did."""
     best: Action
-    """What perfect play does."""
+    """What the best play does."""
     chance: float
-    """The chance before the move."""
+    """The mover's chance before the move."""
     chance_after: float
-    """The chance after the move, once the dice have landed."""
+    """The mover's chance after the move, once the dice have landed."""
     cost: float
     """The chance that the choice gave away, whatever the dice then did."""
+    chances: tuple[float, ...] = attrs.field(default=(), kw_only=True)
+    """Every seat's chance after the move."""
+    verdict: Verdict = attrs.field(default="best", kw_only=True)
+    """``"best"``, ``"slip"``, ``"mistake"`` or ``"blunder"``, by the cost.
+
+    An estimated cost that is within the judge's own error still counts as ``"best"``.
+    """
+
+    def _in_words(self, language: Language) -> str:
+        state = self.state
+        move = say(
+            language,
+            f"move.{self.action}",
+            verdict=say(language, f"title.{self.verdict}"),
+            player=self.player,
+            turn_total=state.turn_total,
+            score=state.score,
+            others=join(language, [*map(str, state.opponent_scores)]),
+        )
+        sentences = [move]
+        if state.rounds_left:
+            sentences.append(say(language, "move.rounds", count=state.rounds_left))
+        if self.verdict != "best":
+            share = _loss(self.cost, language)
+            sentences.append(say(language, f"move.rather-{self.best}", share=share))
+        return " ".join(sentences)
 
 
 @attrs.frozen(repr=False)
-class Review(Displayed):
+class Review(Worded, Displayed):
     """What decided a game. Get one from :func:`review`, and print it.
 
     For each player, ``luck + skill == result - opening``.
     """
 
-    names: tuple[str, str]
-    """The two players, in seat order."""
+    names: tuple[str, ...]
+    """The players, by seat."""
     moves: tuple[Decision, ...]
-    """Every roll and hold, also those where rolling was the only choice."""
-    _opening: float
-    _result: float
-    _skill: float
+    """Every roll and hold, also those where rolling was the only legal action."""
+    _opening: tuple[float, ...]
+    _result: tuple[float, ...]
+    _skill: tuple[float, ...]
+    _forfeited: tuple[float, ...]  # What each seat lost by skipped turns and resigning.
+    is_exact: bool = attrs.field(default=True, kw_only=True)
+    """Whether the judge was perfect play for two. If not, the chances are estimates."""
     notes: tuple[str, ...] = attrs.field(default=(), kw_only=True)
-    """A sentence if the review stops early, as where neither player can finish any more."""
+    """A sentence if the review stops early, as where nobody can finish any more."""
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
-        """The moves that cost something, in the order of play."""
-        return tuple(move for move in self.moves if move.cost)
+        """The slips, mistakes and blunders, in the order of play."""
+        return tuple(move for move in self.moves if move.verdict != "best")
+
+    @property
+    def choices(self) -> dict[str, int]:
+        """In how many moves each player could both roll and hold."""
+        choosers = [move.player for move in self.moves if move.state.can_hold]
+        return {name: choosers.count(name) for name in self.names}
+
+    @property
+    def lost(self) -> dict[str, float]:
+        """What each player's own choices gave away, skips and resigning included."""
+        lost = self._by_name(self._forfeited)
+        for move in self.moves:
+            lost[move.player] += move.cost
+        return lost
 
     @property
     def opening(self) -> dict[str, float]:
         """Each player's chance once the roll-off was decided."""
-        return self._by_name(self._opening, 1 - self._opening)
+        return self._by_name(self._opening)
 
     @property
     def result(self) -> dict[str, float]:
         """Each player's share of the win, or chance where the review stops."""
-        return self._by_name(self._result, 1 - self._result)
+        return self._by_name(self._result)
 
     @property
     def skill(self) -> dict[str, float]:
-        """What the other's choices gave away, less what the player's own did.
-
-        A skipped turn and a resignation count as choices.
-        """
-        return self._by_name(
-            self._skill, 0 - self._skill
-        )  # A plain minus would give -0.0.
+        """What the others' choices gave each player, less what the player ``lost``."""
+        return self._by_name(self._skill)
 
     @property
     def luck(self) -> dict[str, float]:
-        """What the dice gave the player, in both players' throws."""
-        luck = self._result - self._opening - self._skill
-        return self._by_name(luck, 0 - luck)
+        """What the dice gave each player, in everybody's throws."""
+        return {
+            name: self._result[seat] - self._opening[seat] - self._skill[seat]
+            for seat, name in enumerate(self.names)
+        }
 
     def to_rows(self) -> list[dict[str, Any]]:
-        """Return a flat dict for each move, for ``csv.DictWriter`` or ``pandas.DataFrame``.
+        """Return a flat dict for each move, for ``csv.DictWriter`` or pandas.
 
-        It has the move's number, from 1, and the fields of its :class:`Decision`, with the state as
-        ``score``, ``opponent_score`` and ``turn_total``.
+        It has the move's number, from 1, and the fields of its :class:`Decision` but
+        ``chances``. The state is given as ``score``, ``turn_total`` and the highest
+        ``opponent_score``.
         """
         return [
             {
@@ -97,86 +142,137 @@ class Review(Displayed):
                 "seat": move.seat,
                 "player": move.player,
                 "score": move.state.score,
-                "opponent_score": move.state.opponent_scores[0],
+                "opponent_score": max(move.state.opponent_scores),
                 "turn_total": move.state.turn_total,
                 "action": move.action.value,
                 "best": move.best.value,
                 "chance": move.chance,
                 "chance_after": move.chance_after,
                 "cost": move.cost,
+                "verdict": move.verdict,
             }
             for number, move in enumerate(self.moves, 1)
         ]
 
-    def _by_name(self, *values: float) -> dict[str, float]:
+    def __repr__(self) -> str:
+        counts = f"{sum(self.choices.values())} choices, {len(self.mistakes)} mistakes"
+        suffix = ", stopped early" if self.notes else ""
+        return f"<Review of {self.names}: {counts}{suffix}>"
+
+    def _by_name(self, values: tuple[float, ...]) -> dict[str, float]:
         return dict(zip(self.names, values, strict=True))
 
-    def __str__(self) -> str:
-        lines = [
-            f"Mistakes: {len(self.mistakes)} in {len(self.moves)} moves.",
-            *self.notes,
-        ]
-        for number, move in enumerate(self.moves, 1):
-            if move.cost:
-                state = move.state
-                when = (
-                    f" (rounds left: {state.rounds_left})" if state.rounds_left else ""
-                )
-                lines.append(
-                    f"  move {number}{when}: {move.player}, on {state.score} + {state.turn_total} "
-                    f"against {state.opponent_scores[0]}, chose {move.action} over {move.best}: "
-                    f"{move.chance:.1%} to win, less {move.cost:.2%}"
-                )
-        players = [
-            f"{self.opening[name]:7.1%}  {self.luck[name]:+7.1%}  "
-            f"{self.skill[name]:+7.1%}  {self.result[name]:7.1%}  {name}"
-            for name in self.names
-        ]
-        return "\n".join([*lines, "\nopening     luck    skill   result", *players])
+    def _in_words(self, language: Language) -> str:
+        losses = []
+        worst_moves = []
+        luck = [say(language, "review.chances")]
+        for name in self.names:
+            mistakes = [move for move in self.mistakes if move.player == name]
+            mistakes.sort(key=attrgetter("cost"), reverse=True)
+            losses.append(self._loss_in_words(name, len(mistakes), language))
+            for move in mistakes[:_WORST_MOVES]:
+                if move.cost >= _LEAST_SHOWN:
+                    worst_moves.append(in_words(move, language))
+            luck.append(self._luck_in_words(name, language))
+        if self.notes:
+            luck.append(say(language, "review.stops-early"))
+        if not self.is_exact:
+            luck.append(say(language, "review.estimated"))
+        paragraphs = [lines for lines in (losses, worst_moves, luck) if lines]
+        return "\n\n".join(map("\n".join, paragraphs))
 
-    def __repr__(self) -> str:
-        counts = f"{len(self.moves)} moves, {len(self.mistakes)} mistakes"
-        return (
-            f"<Review of {self.names}: {counts}{', stopped early' * bool(self.notes)}>"
+    def _loss_in_words(self, name: str, mistakes: int, language: Language) -> str:
+        lost, choices = self.lost[name], self.choices[name]
+        key = "review.lost" if lost else "review.lost-nothing"
+        sentences = [say(language, key, player=name, share=_loss(lost, language))]
+        forfeited = self._by_name(self._forfeited)[name]
+        if forfeited:
+            share = _loss(forfeited, language)
+            sentences.append(say(language, "review.forfeited", share=share))
+        if choices:
+            good = choices - mistakes
+            sentences.append(say(language, "review.choices", good=good, count=choices))
+        return " ".join(sentences)
+
+    def _luck_in_words(self, name: str, language: Language) -> str:
+        return say(
+            language,
+            "review.luck",
+            player=name,
+            opening=percent(self.opening[name], language),
+            luck=percent(self.luck[name], language, sign="+"),
+            skill=percent(self.skill[name], language, sign="+"),
+            result=percent(self.result[name], language),
         )
 
 
-def review(record: Record) -> Review:
-    """Compare every move of a two-player game, finished or not, with perfect play."""
+def _loss(share: float, language: Language) -> str:
+    if share < _LEAST_SHOWN:
+        return say(language, "percent.tiny")
+    return percent(share, language)
+
+
+def review(record: Record, *, instant: bool = False) -> Review:
+    """Price every choice in a game of two or more players, finished or not.
+
+    For two players the judge is perfect play, wherever :func:`solve` takes the rules.
+    Otherwise it is :class:`Expert`, whose chances are estimates. With ``instant=True``
+    it is always ``Expert(instant=True)``, and nothing is solved.
+    """
     log = log_of(checks.instance("record", record, Record))
-    state = log.opening
-    if active_players(state) != 2:
+    state, names, history = log.opening, log.names, log.history
+    if len(names) == 1:
         raise SetupError(
-            f"a review takes a game of two players, not {active_players(state)}: "
-            "for single positions, use Expert().action_values(state)"
+            "a review takes two or more players, not 1: "
+            "compare a game for one with solitaire(rules)"
         )
-    solution, (one, other) = solve(record.rules), active_from(state, 0)
-    history = log.history
-    after_move = {event.revision: event.state for event in history}
-    opening = chances = solution.win_chances(state)
+    solving: Solving = "if possible" if active_players(state) == 2 else "if quick"
+    if checks.instance("instant", instant, bool):
+        solving = "never"
+    judge = Judge(record.rules, solving)
+    is_exact = judge.solution(state) is not None
+    opening = chances = judge.chances(state)
+
+    state_after = {event.revision: event.state for event in history}
     decisions: list[Decision] = []
-    notes, skill = [], 0.0
+    skill, forfeited = [0.0] * len(names), [0.0] * len(names)
+    notes = []
     for move in moves_in(history):
-        kind, seat, revision = move.kind, move.seat, move.revision
+        mover = move.seat
         try:
-            after = solution.win_chances(after_move[revision])
-            values = solution.action_values(state)
+            chances_after = judge.chances(state_after[move.revision])
         except SetupError as error:
             notes.append(f"The review stops before move {len(decisions) + 1}: {error}.")
             break
-        if kind in ("roll", "hold"):
-            action, best = Action(kind), solution(state)
-            cost = chances[seat] - values[action]
-            cost = cost if action is not best and cost > _ROUNDING else 0.0
-            name, before = log.names[seat], chances[seat]
-            decisions.append(
-                Decision(seat, name, state, action, best, before, after[seat], cost)
+        if move.kind in ("roll", "hold"):
+            action = Action(move.kind)
+            gains = judge.gains(state, action)
+            cost = abs(gains[mover])
+            decision = Decision(
+                mover,
+                names[mover],
+                state,
+                action,
+                judge.best(state),
+                chances[mover],
+                chances_after[mover],
+                cost,
+                chances=chances_after,
+                verdict=judge.verdict(state, cost),
             )
+            decisions.append(decision)
         else:
-            cost = chances[seat] - after[seat]
-        skill += -cost if seat == one else cost
-        state, chances = after_move[revision], after
-    names = log.names[one], log.names[other]
+            gains = [*map(sub, chances_after, chances)]
+            forfeited[mover] += max(0.0, -gains[mover])
+        skill = [*map(add, skill, gains)]
+        state, chances = state_after[move.revision], chances_after
     return Review(
-        names, tuple(decisions), opening[one], chances[one], skill, notes=tuple(notes)
+        names,
+        tuple(decisions),
+        opening,
+        chances,
+        tuple(skill),
+        tuple(forfeited),
+        is_exact=is_exact,
+        notes=tuple(notes),
     )

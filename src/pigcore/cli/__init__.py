@@ -18,11 +18,11 @@ from ._terminal import complain, flush_or_discard, is_closed_pipe, prepare_strea
 
 _COMMANDS = (
     ("play", "play a game in the terminal", _play.add_options, _play.run),
-    ("replay", "print a saved game", _reports.add_replay_options, _reports.replay),
+    ("replay", "print a saved game", _reports.add_record_options, _reports.replay),
     (
         "review",
         "find luck and mistakes in a saved game",
-        _reports.add_file,
+        _reports.add_record_options,
         _reports.review,
     ),
     ("solve", "show perfect play", _reports.add_solve_options, _reports.run_solve),

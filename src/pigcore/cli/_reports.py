@@ -4,18 +4,20 @@ import argparse
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
 from pigcore import Action, Ending, PigGame, Policy, Rules, SetupError, State, analysis
 from pigcore.analysis import solve, turn_distribution
+from pigcore.languages import describe
 
 from . import _outputs, _rules, _story, _wording
 from ._terminal import progress_bar
 
 
-def add_file(parser: argparse.ArgumentParser) -> None:
-    """Add the options that open a saved game."""
+def add_record_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that open a saved game, and tell of it in a language."""
     parser.add_argument(
         "file", metavar="FILE", help="a game saved by pigcore play --save"
     )
@@ -23,10 +25,6 @@ def add_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--house-rule", action="append", default=[], metavar="RULE", help=text
     )
-
-
-def add_replay_options(parser: argparse.ArgumentParser) -> None:
-    add_file(parser)
     _wording.add_options(parser)
 
 
@@ -42,11 +40,13 @@ def replay(options: argparse.Namespace) -> None:
 
 
 def review(options: argparse.Namespace) -> None:
-    record = _rules.load_record(options.file, options)
+    record, wording = _rules.load_record(options.file, options), options.wording
     if len(record.names) == 2:
-        with progress_bar("Solving") as progress:
+        # Where the solver refuses the rules, the review estimates.
+        with suppress(SetupError), progress_bar(wording.say("solving")) as progress:
             solve(record.rules, progress=progress)
-    print(_rules.describe(record.rules), analysis.review(record), sep="\n")
+    text = describe(analysis.review(record), wording.language)
+    print(*map(_story.wrapped, text.splitlines()), sep="\n")
 
 
 def add_solve_options(parser: argparse.ArgumentParser) -> None:

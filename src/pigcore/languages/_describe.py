@@ -30,10 +30,11 @@ from .._text.language import (
     Language,
     describe_faces,
     describe_throw,
+    in_words,
     join,
     say,
 )
-from ..analysis import LEVELS
+from ..analysis import LEVELS, Advice, Decision, Review
 from ._polish import POLISH
 
 LANGUAGES: Mapping[str, Language] = MappingProxyType({"en": ENGLISH, "pl": POLISH})
@@ -41,6 +42,9 @@ LANGUAGES: Mapping[str, Language] = MappingProxyType({"en": ENGLISH, "pl": POLIS
 # Windows names a locale in English, as in Polish_Poland.1250.
 _WINDOWS_NAMES = {"english": "en", "polish": "pl"}
 
+_Happening = Event | PigError | Throw | Review | Decision | Advice
+
+_VERDICTS = ("best", "slip", "mistake", "blunder")
 _MOST_LISTED = 12
 _VARIANT_OF = {rules.dice: name for name, rules in VARIANTS.items()}
 _KNOWN_DICE = {
@@ -65,7 +69,7 @@ def find_language(tag: str) -> Language | None:
 
 
 def describe(
-    thing: Event | PigError | Throw | Rules | Dice | Ending | Ties | HouseRule,
+    thing: _Happening | Rules | Dice | Ending | Ties | HouseRule,
     language: str | Language = "en",
 ) -> str:
     """Say to a player what happened, what went wrong, what was thrown, or what a rule means.
@@ -84,6 +88,8 @@ def describe(
         return _describe_error(thing, language)
     if isinstance(thing, Throw):
         return describe_throw(thing, language)
+    if isinstance(thing, (Review, Decision, Advice)):
+        return in_words(thing, language)
     if isinstance(thing, Rules):
         return _describe_rules(thing, language)
     if isinstance(thing, Dice):
@@ -95,8 +101,8 @@ def describe(
     if _is_house_rule(thing):
         return _describe_house_rule(thing, language)
     raise SetupError(
-        "describe takes an event, a PigError, a Throw, Rules, Dice, an Ending, Ties or a house "
-        f"rule, not {show(thing)}"
+        "describe takes an event, a PigError, a Throw, a Review, a Decision, Advice, "
+        f"Rules, Dice, an Ending, Ties or a house rule, not {show(thing)}"
     )
 
 
@@ -120,7 +126,7 @@ def title(
             f"title.{_VARIANT_OF.get(dice, 'odd-die' if die else 'own')}",
             **die,
         )
-    for word in (*Ending, *Ties, *Action, *LEVELS):
+    for word in (*Ending, *Ties, *Action, *LEVELS, *_VERDICTS):
         if thing in (word, LEVELS.get(word, word)):
             return say(language, f"title.{word}")
     if _is_house_rule(thing):

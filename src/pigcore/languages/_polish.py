@@ -179,6 +179,55 @@ _MESSAGES = {
     "title.easy": "Łatwy",
     "title.medium": "Średni",
     "title.hard": "Trudny",
+    "title.best": "Dobry ruch",
+    "title.slip": "Drobny błąd",
+    "title.mistake": "Błąd",
+    "title.blunder": "Poważny błąd",
+    # Advice, by its reason
+    "advice.must-roll": "Rzuć: jeszcze nie możesz zapisać punktów.",
+    "advice.holding-loses": "Rzucaj dalej: jeśli teraz zapiszesz punkty, przegrasz.",
+    "advice.lead-too-small": "Rzucaj dalej: masz jeszcze za małą przewagę.",
+    "advice.opponent-near": (
+        "Rzucaj dalej: ktoś inny jest blisko wygranej, więc warto zaryzykować."
+    ),
+    "advice.behind": "Rzucaj dalej: jesteś z tyłu i masz dużo do nadrobienia.",
+    "advice.worth-the-risk": "Rzucaj dalej: warto zaryzykować jeszcze jeden rzut.",
+    "advice.roll-until": (
+        "Rzucaj dalej: warto ryzykować, aż uzbierasz w tej turze {points} "
+        "{points:punkt|punkty|punktów}."
+    ),
+    "advice.holding-wins": "Zapisz punkty: w ten sposób wygrywasz.",
+    "advice.takes-the-lead": "Zapisz punkty: prowadzisz, a gra zaraz się kończy.",
+    "advice.ahead": "Zapisz punkty: prowadzisz, więc graj ostrożnie.",
+    "advice.not-worth-the-risk": (
+        "Zapisz punkty: nie warto ryzykować utraty {points} "
+        "{points:punktu|punktów|punktów}."
+    ),
+    # A review, and one move of it
+    "percent": "{whole},{tenths}%",
+    "percent.tiny": "mniej niż 0,1%",
+    "review.lost": "{player} traci przez swoje decyzje {share} szans na wygraną.",
+    "review.lost-nothing": "{player} nic nie traci przez swoje decyzje.",
+    "review.forfeited": "Z tego {share} przez pominięte tury lub rezygnację.",
+    "review.choices": "Dobre decyzje: {good} z {count}.",
+    "review.chances": "Szanse na wygraną i to, co je zmienia:",
+    "review.luck": (
+        "{player}: początek {opening}, szczęście {luck}, decyzje wszystkich {skill}, "
+        "koniec {result}."
+    ),
+    "review.stops-early": "Analiza urywa się, bo ta gra może się nigdy nie skończyć.",
+    "review.estimated": "Te szanse są szacunkowe.",
+    "move.roll": (
+        "{verdict}: {player} rzuca, ryzykując {turn_total} "
+        "{turn_total:punkt|punkty|punktów} przy stanie {score} do {others}."
+    ),
+    "move.hold": (
+        "{verdict}: {player} zapisuje {turn_total} {turn_total:punkt|punkty|punktów} "
+        "przy stanie {score} do {others}."
+    ),
+    "move.rounds": "Do końca gry {count:zostaje|zostają|zostaje} {count} {count:runda|rundy|rund}.",
+    "move.rather-roll": "Lepiej rzucać dalej: różnica to {share} szans.",
+    "move.rather-hold": "Lepiej zapisać: różnica to {share} szans.",
     # Why a house rule does not fit
     "misfit.no-such-throw": "Na tych kostkach nie ma rzutu, który nie może paść dwa razy z rzędu.",
     "misfit.throw-ends-turn": "Ten rzut kończy turę, więc nie może paść dwa razy z rzędu.",
