@@ -1,10 +1,10 @@
 import copy
+import json
 import pickle
-import warnings
 from functools import partial
 
 import pytest
-from helpers import DATA, FORCING, exact_share, needs, never_holds, pigcore, throw
+from helpers import FORCING, exact_share, needs, never_holds, pigcore, throw
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -38,117 +38,72 @@ wrappers = needs("gymnasium.wrappers", "rl")
 pettingzoo = needs("pettingzoo", "rl")
 state_test = needs("pettingzoo.test.state_test", "rl")
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*pigcore/Pig-v0 is out of date")
-
 TWO_SIXES = PIG.replace(house_rules=[TwiceInARow(6)])
-PLAIN = {**VARIANTS, "force": FORCING}
-GAMES = {
-    **{f"v0-{name}": ("v0", rules) for name, rules in PLAIN.items()},
-    **{
-        f"v1-{name}": ("v1", rules)
-        for name, rules in {**PLAIN, "two-sixes": TWO_SIXES}.items()
-    },
-}
-EVERY_GAME = pytest.mark.parametrize(("version", "rules"), GAMES.values(), ids=GAMES)
-BOTH_VERSIONS = pytest.mark.parametrize("version", ["v0", "v1"])
+GAMES = {**VARIANTS, "force": FORCING, "two-sixes": TWO_SIXES}
+EVERY_GAME = pytest.mark.parametrize("rules", GAMES.values(), ids=GAMES)
+
+learner = partial(gymnasium.make, "pigcore/Pig-v1")
+table = envs.pig_v1.env
 
 
-def learner(version, **options):
-    return gymnasium.make(f"pigcore/Pig-{version}", **options)
-
-
-def table(version, *arguments, **options):
-    return getattr(envs, f"pig_{version}").env(*arguments, **options)
-
-
-def seen_in_v1(state, seat=None):
+def observed(state, seat=None):
     env = envs.pig_v1.env(state.rules, len(state.scores))
     env.reset(options={"state": state})
     return env.observe(f"player_{state.current if seat is None else seat}")
 
 
 def decode(observation, rules):
-    """The position from the observer's seat, built from the observation alone."""
-    *scores, total, _, forced, current, first = observation.tolist()
-    return State(
-        scores,
-        turn_total=total,
-        forced=bool(forced),
-        current=current,
-        first=first,
-        rules=rules,
-    )
+    """The position for two, from the observer's seat, built from the observation."""
+    *scores, total, _ = [
+        round(part * rules.target) for part in observation[:4].tolist()
+    ]
+    _, current, first = map(int, observation[4:])
+    return State(scores, turn_total=total, current=current, first=first, rules=rules)
 
 
 def act(policy, observation, rules):
     return np.int64(policy(decode(observation, rules)) == "hold")
 
 
-@given(strategies.states().filter(lambda state: not state.resigned))
-def test_an_observation_holds_all_that_decides_the_future_from_the_observers_seat(
-    state,
-):
-    for seat in range(len(state.scores)):
-        seen = decode(envs.encode(state, seat), state.rules)
-        assert envs.encode(state, seat)[-4] == state.needed
-        assert seen.scores[0] == state.scores[seat]
-        assert seen.shares == state.shares[seat:] + state.shares[:seat]
-        for name in (
-            "score",
-            "opponent_scores",
-            "needed",
-            "legal_actions",
-            "is_final_round",
-        ):
-            assert getattr(seen, name) == getattr(state, name)
-        assert len(seen.seats_to_follow) == len(state.seats_to_follow)
-
-
 @pytest.mark.parametrize("players", [2, 5])
 @EVERY_GAME
-def test_pettingzoos_own_tests_pass(version, rules, players):
-    if version == "v0":
-        # PettingZoo advises against dict observations, but its own games with a mask have them.
-        warnings.filterwarnings("ignore", "Observation (is not a NumPy|space for each)")
-    pettingzoo_test.api_test(table(version, rules, players), num_cycles=100)
-    pettingzoo_test.seed_test(lambda: table(version, rules, players), num_cycles=50)
-    pettingzoo_test.render_test(partial(table, version, rules, players))
-    state_test.test_state_space(table(version, rules, players))
-    state_test.test_state(table(version, rules, players), num_cycles=50)
+def test_pettingzoos_own_tests_pass(rules, players):
+    pettingzoo_test.api_test(table(rules, players), num_cycles=100)
+    pettingzoo_test.seed_test(lambda: table(rules, players), num_cycles=50)
+    pettingzoo_test.render_test(partial(table, rules, players))
+    state_test.test_state_space(table(rules, players))
+    state_test.test_state(table(rules, players), num_cycles=50)
 
 
 @EVERY_GAME
-def test_gymnasiums_own_check_passes(version, rules):
-    check_env(
-        learner(version, opponents=[HoldAt(), RandomPolicy()], rules=rules).unwrapped
-    )
+def test_gymnasiums_own_check_passes(rules):
+    check_env(learner(opponents=[HoldAt(), RandomPolicy()], rules=rules).unwrapped)
 
 
-@BOTH_VERSIONS
 @pytest.mark.skipif(
     not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry"
 )
-def test_pettingzoo_makes_them_by_name(version):
-    env = pettingzoo.make("aec", f"pigcore/Pig-{version}", players=3)
-    assert (env.metadata["name"], len(env.possible_agents)) == (f"pig_{version}", 3)
+def test_pettingzoo_makes_them_by_name():
+    env = pettingzoo.make("aec", "pigcore/Pig-v1", players=3)
+    assert (env.metadata["name"], len(env.possible_agents)) == ("pig_v1", 3)
 
 
-def test_a_v1_observation_is_laid_out_as_the_manual_says():
+def test_an_observation_is_laid_out_as_the_manual_says():
     state = State((30, 41, 250), current=1, turn_total=9, first=0, forced=True)
-    assert seen_in_v1(state).dtype == np.float32
-    assert seen_in_v1(state).tolist() == pytest.approx([0.41, 2, 0.3, 0.09, 2, 1, 0, 1])
-    assert seen_in_v1(state, 0).tolist() == pytest.approx(
+    assert observed(state).dtype == np.float32
+    assert observed(state).tolist() == pytest.approx([0.41, 2, 0.3, 0.09, 2, 1, 0, 1])
+    assert observed(state, 0).tolist() == pytest.approx(
         [0.3, 0.41, 2, 0.09, 2, 1, 0.5, 0]
     )
     state = throw(State((0, 0), rules=TWO_SIXES), 2, 5)
-    assert seen_in_v1(state).tolist() == pytest.approx(
+    assert observed(state).tolist() == pytest.approx(
         [0, 0, 0.07, 0.93, 0, 0, 0, 0, 0, 0, 0, 1, 0]
     )
-    assert seen_in_v1(state.hold())[7:].tolist() == [0] * 6
+    assert observed(state.hold())[7:].tolist() == [0] * 6
 
 
 @given(strategies.states(strategies.rules() | st.just(TWO_SIXES)), st.integers(0, 5))
-def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_future(
+def test_an_observation_holds_all_that_decides_the_future_up_to_twice_the_target(
     state, seat
 ):
     rules, players = state.rules, len(state.scores)
@@ -156,7 +111,7 @@ def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_futu
     assume(max(*state.scores, state.turn_total) <= 2 * rules.target)
     seat %= players
     points, (forced, *seats), last = np.split(
-        seen_in_v1(state, seat), [players + 2, players + 5]
+        observed(state, seat), [players + 2, players + 5]
     )
     *scores, total, _ = (points * rules.target).round().astype(int).tolist()
     current, first = [
@@ -173,27 +128,11 @@ def test_below_twice_the_target_a_v1_observation_holds_all_that_decides_the_futu
     )
 
 
-def test_v1_plays_the_games_of_v0():
-    old, new = (
-        learner(version, opponents=[RandomPolicy(0.2)] * 2) for version in ("v0", "v1")
-    )
-    for seed in range(3):
-        before, after = old.reset(seed=seed), new.reset(seed=seed)
-        while True:
-            assert after[0] * [100, 100, 100, 100, 100, 1, 2, 2] == pytest.approx(
-                before[0]
-            )
-            assert before[1:-1] == after[1:-1]
-            if any(before[2:4]):
-                break
-            before, after = (env.step(int(before[0][3] >= 15)) for env in (old, new))
-
-
 @EVERY_GAME
-def test_an_episode_is_the_same_whether_or_not_it_is_rendered(version, rules):
+def test_an_episode_is_the_same_whether_or_not_it_is_rendered(rules):
     def episodes(mode):
         opponents = [RandomPolicy(0.3), RandomPolicy(0.3), KeepPace()]
-        env = learner(version, opponents=opponents, rules=rules, render_mode=mode)
+        env = learner(opponents=opponents, rules=rules, render_mode=mode)
         seen = [
             env.reset(
                 seed=1, options={"state": State((5, 0, 0, 0), current=2, rules=rules)}
@@ -209,7 +148,7 @@ def test_an_episode_is_the_same_whether_or_not_it_is_rendered(version, rules):
 
 def test_a_picture_is_the_same_whether_or_not_an_opponent_listens():
     def pictures(opponent):
-        env = learner("v1", opponents=[opponent], render_mode="rgb_array")
+        env = learner(opponents=[opponent], render_mode="rgb_array")
         env.reset(seed=1)
         return [env.render() for step in range(12) if env.step(step % 3 == 2)]
 
@@ -227,22 +166,20 @@ def episode(env, seed=1):
     return seen
 
 
-@BOTH_VERSIONS
-def test_an_environment_that_was_made_from_data_is_made_again_from_its_json(version):
-    env = learner(version, rules={"target": 20}, opponents=["hold:25", "random:0.3"])
+def test_an_environment_that_was_made_from_data_is_made_again_from_its_json():
+    env = learner(rules={"target": 20}, opponents=["hold:25", "random:0.3"])
     twin = gymnasium.make(
         gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json())
     )
     same = learner(
-        version, rules=PIG.replace(target=20), opponents=[HoldAt(25), RandomPolicy(0.3)]
+        rules=PIG.replace(target=20), opponents=[HoldAt(25), RandomPolicy(0.3)]
     )
     np.testing.assert_equal(episode(env), episode(same))
     np.testing.assert_equal(episode(twin), episode(same))
 
 
-@BOTH_VERSIONS
-def test_pettingzoo_takes_rules_as_data_too(version):
-    env = table(version, {"variant": "piglet", "target": 3})
+def test_pettingzoo_takes_rules_as_data_too():
+    env = table({"variant": "piglet", "target": 3})
     env.reset(
         options={
             "state": State(
@@ -269,7 +206,7 @@ WORDS = {
 @pytest.mark.parametrize(("word", "policy"), WORDS.items(), ids=WORDS)
 def test_an_opponent_may_be_a_word_for_a_built_in_bot(word, policy):
     env, same = (
-        learner("v1", opponents=[one], rules={"target": 35}) for one in (word, policy)
+        learner(opponents=[one], rules={"target": 35}) for one in (word, policy)
     )
     for seed in range(8):
         np.testing.assert_equal(episode(env, seed), episode(same, seed))
@@ -285,7 +222,7 @@ def test_every_word_that_the_command_offers_for_a_built_in_bot_is_an_opponent():
     )
     assert len(words) >= 8
     for word in words:
-        assert learner("v1", opponents=[word]).spec.kwargs == {"opponents": [word]}
+        assert learner(opponents=[word]).spec.kwargs == {"opponents": [word]}
 
 
 @pytest.mark.parametrize(
@@ -311,9 +248,9 @@ def test_a_wrapped_opponent_plays_as_it_does_bare(mode, tmp_path):
     (tmp_path / "bot.py").write_text(
         "from pigcore import *\nbot = Bot('Ada', RandomPolicy(0.3))"
     )
-    bare = episode(learner("v1", opponents=[RandomPolicy(0.3)]))
+    bare = episode(learner(opponents=[RandomPolicy(0.3)]))
     for wrapped in (adapt(RandomPolicy(0.3)), load_policy(str(tmp_path / "bot.py"))):
-        env = learner("v1", opponents=[wrapped], render_mode=mode)
+        env = learner(opponents=[wrapped], render_mode=mode)
         np.testing.assert_equal(episode(env), bare)
         np.testing.assert_equal(episode(pickle.loads(pickle.dumps(env))), bare)
 
@@ -322,23 +259,20 @@ def test_an_opponent_with_a_memory_has_one_for_each_seat(tmp_path):
     (tmp_path / "bot.py").write_text(
         "class Careful:\n"
         "    def reset(self, rng, seat): self.seat = seat\n"
-        "    def __call__(self, state): return 'hold' if state.current == self.seat else None\n"
+        "    def __call__(self, state):\n"
+        "        return 'hold' if state.current == self.seat else None\n"
         "bot = Careful()"
     )
     env = learner(
-        "v1",
         opponents=[load_policy(str(tmp_path / "bot.py"))] * 2,
         rules={"target": 20},
     )
-    same = learner("v1", opponents=["hold:1"] * 2, rules={"target": 20})
+    same = learner(opponents=["hold:1"] * 2, rules={"target": 20})
     np.testing.assert_equal(episode(env)[:4], episode(same)[:4])
 
 
-@BOTH_VERSIONS
-def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move(
-    version,
-):
-    env = pettingzoo.utils.TerminateIllegalWrapper(table(version), illegal_reward=-1)
+def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move():
+    env = pettingzoo.utils.TerminateIllegalWrapper(table(), illegal_reward=-1)
     env.reset(options={"state": State((0, 0), turn_total=5)})
     env.step(1)
     assert not any(env.terminations.values())
@@ -355,7 +289,7 @@ def test_pettingzoos_wrapper_ends_a_game_at_an_illegal_hold_and_at_no_legal_move
     "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
 )
 def test_a_copy_of_an_environment_plays_on_alike_and_apart(clone):
-    env = learner("v1", opponents=[RandomPolicy(0.2)])
+    env = learner(opponents=[RandomPolicy(0.2)])
     env.reset(seed=1)
     twin = clone(env)
     np.testing.assert_equal(
@@ -367,29 +301,42 @@ def test_an_opponent_that_observes_gets_the_events():
     def opponent(state):
         return "hold"
 
-    opponent.observe = (events := []).append
-    env = learner("v1", opponents=[opponent])
+    events = []
+    opponent.observe = events.append
+    env = learner(opponents=[opponent])
     env.reset(options={"state": State((0, 0), turn_total=7)})
     env.step(1)
     assert "learner banks 7 and has 7." in map(str, events)
 
 
-def test_v0_refuses_house_rules_and_names_v1():
-    for make in (
-        lambda: learner("v0", rules=TWO_SIXES),
-        lambda: table("v0", TWO_SIXES),
-        lambda: envs.encode(State((0, 0), rules=TWO_SIXES)),
-    ):
-        with pytest.raises(SetupError, match=r"house rules.*Pig-v1"):
-            make()
+def stored_spec(name, entry_point):
+    """What `spec.to_json()` gave in 0.3.0."""
+    spec = {
+        "id": name,
+        "entry_point": f"pigcore.envs._learner:{entry_point}",
+        "kwargs": {"rules": {"target": 20}},
+        "additional_wrappers": [],
+    }
+    return gymnasium.envs.registration.EnvSpec.from_json(json.dumps(spec))
 
 
-def test_the_standard_wrappers_tell_v1s_scores_apart():
+def test_a_stored_spec_of_v1_still_works():
+    env = gymnasium.make(stored_spec("pigcore/Pig-v1", "PigEnvV1"))
+    np.testing.assert_equal(episode(env), episode(learner(rules={"target": 20})))
+
+
+@pytest.mark.filterwarnings("ignore:.*out of date")
+def test_v0_fails_and_never_runs_as_v1():
+    with pytest.raises(AttributeError, match="PigEnv"):
+        gymnasium.make(stored_spec("pigcore/Pig-v0", "PigEnv"))
+    with pytest.raises(gymnasium.error.DeprecatedEnv, match="Pig-v1"):
+        gymnasium.make("pigcore/Pig-v0")
+
+
+def test_the_standard_wrappers_tell_the_scores_apart():
     def seen(wrap):
         starts = [State((score, 0)) for score in (5, 25, 45, 65, 85)]
-        return [
-            wrap(learner("v1")).reset(options={"state": start})[0] for start in starts
-        ]
+        return [wrap(learner()).reset(options={"state": start})[0] for start in starts]
 
     rescaled = seen(
         lambda env: wrappers.RescaleObservation(env, np.float32(-1), np.float32(1))
@@ -401,13 +348,11 @@ def test_the_standard_wrappers_tell_v1s_scores_apart():
         assert len(set(seen(lambda env: wrappers.DiscretizeObservation(env, 10)))) == 5
 
 
-@BOTH_VERSIONS
-def test_an_episode_starts_at_the_state_in_the_options(version):
-    show = envs.encode if version == "v0" else seen_in_v1
-    start, env = State((90, 95), turn_total=10, first=1), learner(version)
+def test_an_episode_starts_at_the_state_in_the_options():
+    start, env = State((90, 95), turn_total=10, first=1), learner()
     observation, info = env.reset(seed=1, options={"state": start})
     assert (observation.tolist(), info["action_mask"].tolist()) == (
-        show(start).tolist(),
+        observed(start).tolist(),
         [1, 1],
     )
     assert env.step(1)[1:3] == (1, True)
@@ -416,17 +361,16 @@ def test_an_episode_starts_at_the_state_in_the_options(version):
     env.reset(options={"state": State((90, 95), current=1, turn_total=10)})
     assert env.step(0)[1:3] == (0, True)
 
-    env = table(version)
+    env = table()
     env.reset(options={"state": start})
     assert (env.agent_selection, env.state().tolist()) == (
         "player_0",
-        show(start).tolist(),
+        observed(start).tolist(),
     )
     env.step(1)
     assert env.rewards == {"player_0": 1, "player_1": 0}
 
 
-@BOTH_VERSIONS
 @pytest.mark.parametrize(
     ("start", "says"),
     [
@@ -437,28 +381,26 @@ def test_an_episode_starts_at_the_state_in_the_options(version):
         (State((0, 0, 0), resigned={1}), "resigned"),
     ],
 )
-def test_a_start_that_does_not_fit_is_refused(version, start, says):
-    for env in (learner(version, opponents=[HoldAt()] * 2), table(version, players=3)):
+def test_a_start_that_does_not_fit_is_refused(start, says):
+    for env in (learner(opponents=[HoldAt()] * 2), table(players=3)):
         with pytest.raises(SetupError, match=says):
             env.reset(options={"state": start})
 
 
-@BOTH_VERSIONS
 @pytest.mark.parametrize(
     "kind", [int, bool, np.int8, np.bool_, np.array, lambda n: np.array([n > 0])]
 )
 @pytest.mark.parametrize("action", [0, 1])
-def test_an_action_may_be_any_kind_of_whole_number_or_bool(version, kind, action):
+def test_an_action_may_be_any_kind_of_whole_number_or_bool(kind, action):
     start = {"state": State((0, 0), turn_total=10)}
-    one, every = learner(version), table(version)
+    one, every = learner(), table()
     one.reset(options=start), every.reset(options=start)
     every.step(kind(action))
     assert (one.step(kind(action))[0][0] > 0, every.state()[0] > 0) == (action, action)
 
 
-@BOTH_VERSIONS
-def test_action_masks_says_what_the_info_says(version):
-    env = learner(version, rules=FORCING)
+def test_action_masks_says_what_the_info_says():
+    env = learner(rules=FORCING)
     masks = [(env.reset(seed=1)[1]["action_mask"], env.unwrapped.action_masks())]
     masks += [
         (env.step(0)[4]["action_mask"], env.unwrapped.action_masks()) for _ in range(15)
@@ -467,7 +409,7 @@ def test_action_masks_says_what_the_info_says(version):
 
 
 def test_in_pig_v1_the_masks_are_in_the_infos():
-    env = table("v1")
+    env = table()
     env.reset(options={"state": State((0, 0), current=1, turn_total=5)})
     assert [info["action_mask"].tolist() for info in env.infos.values()] == [
         [0, 0],
@@ -480,11 +422,10 @@ def test_in_pig_v1_the_masks_are_in_the_infos():
     ]
 
 
-@BOTH_VERSIONS
 @pytest.mark.parametrize("make", [learner, table])
-def test_only_the_human_mode_prints_and_it_shows_every_step(version, make, capsys):
+def test_only_the_human_mode_prints_and_it_shows_every_step(make, capsys):
     def play(mode):
-        env = make(version, render_mode=mode)
+        env = make(render_mode=mode)
         env.reset(seed=1)
         frames = [env.render()] if mode == "ansi" else []
         env.step(0)
@@ -498,7 +439,7 @@ def test_only_the_human_mode_prints_and_it_shows_every_step(version, make, capsy
 
 
 def test_a_picture_has_a_bar_for_each_seat_in_proportion_to_the_target():
-    env = table("v1", players=3, render_mode="rgb_array")
+    env = table(players=3, render_mode="rgb_array")
     env.reset(options={"state": State((10, 50, 10**15), current=1, turn_total=20)})
     blue, orange = (0, 114, 178), (230, 159, 0)
     lengths = [
@@ -519,17 +460,21 @@ def test_as_policy_shows_an_agent_the_very_observations_of_the_environment(rules
         shown.append(observation)
         return observation[3] >= 0.15
 
-    # In one game the agent is an opponent. In its twin, with the same dice, it has every seat.
+    # In one game the agent is an opponent. In its twin, with the same dice, it has
+    # every seat.
     shown, names = [], ["player_0", "player_1", "player_2"]
     policy = envs.as_policy(agent)
     PigGame(
         [Bot(name, policy) for name in names], rules, rng=np.random.default_rng(1)
     ).play()
     as_a_policy, shown = shown, []
-    env = table("v1", rules, 3)
+    env = table(rules, 3)
     env.reset(seed=1)
-    while not (last := env.last())[2]:
-        env.step(last[4]["action_mask"][1] and agent(last[0]))
+    for _ in env.agent_iter():
+        observation, _, terminated, _, info = env.last()
+        if terminated:
+            break
+        env.step(info["action_mask"][1] and agent(observation))
     assert len(shown) > 30
     np.testing.assert_array_equal(np.array(as_a_policy), np.array(shown), strict=True)
 
@@ -559,7 +504,7 @@ def test_an_agent_sees_a_seat_that_has_left_at_0_and_the_round_opening_after_it(
     policy = envs.as_policy(lambda observation: shown.append(observation.tolist()) or 0)
     policy(State((90, 20, 30), current=2, turn_total=5, resigned={0}))
     assert shown == [
-        seen_in_v1(State((0, 20, 30), current=2, turn_total=5, first=1)).tolist()
+        observed(State((0, 20, 30), current=2, turn_total=5, first=1)).tolist()
     ]
 
 
@@ -578,17 +523,13 @@ def test_the_mean_reward_in_pettingzoo_matches_evaluate(target, games):
         PIG.replace(target=target),
         {"player_0": HoldAt(5), "player_1": KeepPace()},
     )
-    env, total = envs.pig_v0.env(rules), dict.fromkeys(policies, 0.0)
+    env, total = envs.pig_v1.env(rules), dict.fromkeys(policies, 0.0)
     for game in range(games):
         env.reset(seed=None if game else 1)
         for agent in env.agent_iter():
             observation, reward, terminated, _, _ = env.last()
             total[agent] += reward
-            env.step(
-                None
-                if terminated
-                else act(policies[agent], observation["observation"], rules)
-            )
+            env.step(None if terminated else act(policies[agent], observation, rules))
     assert sum(total.values()) == games
     exact = exact_share(*policies.values(), rules)
     assert total["player_0"] / games == pytest.approx(exact, abs=3 * 0.5 / games**0.5)
@@ -605,7 +546,7 @@ def test_the_mean_reward_in_pettingzoo_matches_evaluate(target, games):
 )
 def test_the_mean_reward_in_gymnasium_matches_evaluate(rules, games):
     env, total, over_at_once = (
-        gymnasium.make("pigcore/Pig-v0", opponents=[KeepPace()], rules=rules),
+        learner(opponents=[KeepPace()], rules=rules),
         0,
         0,
     )
@@ -627,9 +568,9 @@ def test_the_mean_reward_in_gymnasium_matches_evaluate(rules, games):
 def test_masks_are_int8_and_a_hold_that_is_not_allowed_rolls():
     seen = []
     for action in (0, 1):
-        env = envs.pig_v0.env(render_mode="ansi")
+        env = envs.pig_v1.env(render_mode="ansi")
         env.reset(seed=3)
-        masks = {agent: env.observe(agent)["action_mask"] for agent in env.agents}
+        masks = {agent: env.infos[agent]["action_mask"] for agent in env.agents}
         assert masks.pop(env.agent_selection).tolist() == [1, 0]
         assert [(mask.dtype, mask.tolist()) for mask in masks.values()] == [
             (np.int8, [0, 0])
@@ -642,7 +583,7 @@ def test_masks_are_int8_and_a_hold_that_is_not_allowed_rolls():
 
 @pytest.mark.parametrize("action", [2, -1, 0.0, "roll", None])
 def test_other_actions_are_refused(action):
-    for env in (envs.pig_v0.env(), gymnasium.make("pigcore/Pig-v0")):
+    for env in (table(), learner()):
         env.reset(seed=1)
         with pytest.raises(PolicyError, match="0 to roll"):
             env.step(action)
@@ -650,18 +591,17 @@ def test_other_actions_are_refused(action):
 
 @pytest.mark.slow
 def test_a_game_that_never_ends_is_truncated():
-    env = gymnasium.make(
-        "pigcore/Pig-v0", opponents=[never_holds], rules=PIGLET, render_mode="ansi"
-    )
+    env = learner(opponents=[never_holds], rules=PIGLET, render_mode="ansi")
     env.reset(seed=1)
-    while not any((result := env.step(0))[2:4]):
-        pass
+    result = env.step(0)
+    while not any(result[2:4]):
+        result = env.step(0)
     assert (result[1:4], env.render()[:25]) == (
         (0, False, True),
         "learner 0, opponent_1 0. ",
     )
 
-    env = envs.pig_v0.raw_env(PIGLET)
+    env = envs.pig_v1.raw_env(PIGLET)
     env.reset(seed=1)
     for _ in env.agent_iter():
         _, reward, terminated, truncated, _ = env.last(observe=False)
@@ -671,13 +611,8 @@ def test_a_game_that_never_ends_is_truncated():
 
 def test_bad_setups_are_refused():
     with pytest.raises(SetupError, match="ansi"):
-        envs.pig_v0.env(render_mode="movie")
+        envs.pig_v1.env(render_mode="movie")
     with pytest.raises(SetupError, match="function of an observation"):
         envs.as_policy("model.zip")
     with pytest.raises(SetupError, match="players"):
-        gymnasium.make("pigcore/Pig-v0", opponents=[])
-
-
-def test_v0_gives_the_episodes_that_it_gave_in_the_first_release():
-    stored = (DATA / "episodes-v0.txt").read_text("utf-8").splitlines()
-    assert list(needs("episodes", "rl").all_lines()) == stored
+        learner(opponents=[])

@@ -34,10 +34,9 @@ AutoresetMode, SyncVectorEnv = (
 )
 EnvSpec = gymnasium.envs.registration.EnvSpec
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*pigcore/Pig-v0 is out of date")
-
 EVERY_MODE = pytest.mark.parametrize("mode", AutoresetMode)
-# With these dice nothing is left to chance, so two environments can be compared step by step.
+# With these dice nothing is left to chance, so two environments can be compared step by
+# step.
 ALWAYS_THREE = Dice([Throw([3], 3, weight=2**52), Throw([1], effect="bust")])
 
 
@@ -52,7 +51,7 @@ def holds_at_a_fifth(observations):
 
 
 def decode(observation, rules):
-    """The position that an observation shows, leaving out the points that it says are needed."""
+    """The position that an observation shows, without the points that are needed."""
     *scores, total, _ = (observation[:-3] * rules.target).round().astype(int)
     current, first = (observation[-2:] * (len(scores) - 1)).round().astype(int)
     forced = bool(observation[-3])
@@ -67,7 +66,7 @@ def decode(observation, rules):
 
 
 def mean_reward(env, agent, episodes):
-    """Count the same number of episodes in each row, as stopping at a step favours short ones."""
+    """Count as many episodes in each row, as stopping at a step favours short ones."""
     (observations, _), ended, total = env.reset(seed=1), np.zeros(env.num_envs), 0
     while ended.min() < episodes:
         observations, rewards, terminated, truncated, _ = env.step(agent(observations))
@@ -298,8 +297,7 @@ def make_in_mode(mode, **kind):
 def test_each_vector_environment_reports_its_own_autoreset_mode(kind):
     made = {mode: make_in_mode(mode, **kind) for mode in AutoresetMode}
     assert [env.metadata["autoreset_mode"] for env in made.values()] == [*made]
-    for version in ("v0", "v1"):
-        assert "autoreset_mode" not in gymnasium.make(f"pigcore/Pig-{version}").metadata
+    assert "autoreset_mode" not in gymnasium.make("pigcore/Pig-v1").metadata
 
 
 @EVERY_KIND

@@ -18,9 +18,7 @@ from pigcore.envs import as_policy, pig_v1
 
 torch.set_num_threads(1)
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*pigcore/Pig-v0 is out of date")
-
-BOTH_IDS = pytest.mark.parametrize("name", ["pigcore/Pig-v0", "pigcore/Pig-v1"])
+NAME = "pigcore/Pig-v1"
 BRIEFLY = {"n_steps": 512, "n_epochs": 2, "batch_size": 128, "seed": 1}
 
 
@@ -34,21 +32,18 @@ def assert_trains(model, steps=2048):
     assert len(model.ep_info_buffer) >= 5
 
 
-@BOTH_IDS
-def test_ppo_trains_from_the_id_alone(name):
-    assert_trains(PPO("MlpPolicy", name, **BRIEFLY))
+def test_ppo_trains_from_the_id_alone():
+    assert_trains(PPO("MlpPolicy", NAME, **BRIEFLY))
 
 
-@BOTH_IDS
-def test_ppo_trains_on_make_vec_env_which_can_draw_its_games(name):
-    env = make_vec_env(name, n_envs=4, seed=1)
+def test_ppo_trains_on_make_vec_env_which_can_draw_its_games():
+    env = make_vec_env(NAME, n_envs=4, seed=1)
     assert_trains(PPO("MlpPolicy", env, **BRIEFLY))
     assert env.render().shape == (160, 896, 3)
 
 
-@BOTH_IDS
-def test_maskable_ppo_trains_from_the_id_alone_and_never_holds_where_it_may_not(name):
-    model = MaskablePPO("MlpPolicy", name, **BRIEFLY)
+def test_maskable_ppo_trains_from_the_id_alone_and_never_holds_where_it_may_not():
+    model = MaskablePPO("MlpPolicy", NAME, **BRIEFLY)
     assert_trains(model)
     may_hold, held = (
         model.rollout_buffer.action_masks[:, 1],
@@ -65,9 +60,8 @@ def test_dqn_trains_under_house_rules():
     assert_trains(DQN("MlpPolicy", env, buffer_size=4096, train_freq=16, seed=1))
 
 
-@BOTH_IDS
-def test_stable_baselines_own_check_passes(name):
-    check_env(gymnasium.make(name, render_mode="rgb_array"), skip_render_check=False)
+def test_stable_baselines_own_check_passes():
+    check_env(gymnasium.make(NAME, render_mode="rgb_array"), skip_render_check=False)
 
 
 def test_the_manuals_first_program_learns_to_play(capsys):

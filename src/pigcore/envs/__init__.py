@@ -1,7 +1,7 @@
 """Environments for reinforcement learning. Needs the extra ``rl``.
 
-Importing this registers ``pigcore/Pig-v1`` and ``pigcore/Pig-v0`` with Gymnasium, and with
-PettingZoo where that has a registry. PettingZoo's are also in :mod:`.pig_v1` and :mod:`.pig_v0`.
+Importing this registers ``pigcore/Pig-v1`` with Gymnasium, and with PettingZoo where
+that has a registry. PettingZoo's environment is also in :mod:`.pig_v1`.
 """
 
 from .._support import needs_extra
@@ -10,17 +10,16 @@ with needs_extra("rl", __name__):
     import gymnasium
     import pettingzoo
 
-    from . import pig_v0, pig_v1
-    from ._episodes import as_policy, encode
+    from . import pig_v1
+    from ._episodes import as_policy
 
-__all__ = ["as_policy", "encode", "pig_v0", "pig_v1"]
+__all__ = ["as_policy", "pig_v1"]
 
-gymnasium.register("pigcore/Pig-v0", entry_point="pigcore.envs._learner:PigEnv")
+# A stored spec names these entry points, so they never move.
 gymnasium.register(
     "pigcore/Pig-v1",
     entry_point="pigcore.envs._learner:PigEnvV1",
     vector_entry_point="pigcore.envs._vector:make_vector_env",
 )
 if hasattr(pettingzoo, "register"):
-    pettingzoo.register("aec", "pigcore/Pig-v0", pig_v0.env)
     pettingzoo.register("aec", "pigcore/Pig-v1", pig_v1.env)

@@ -1,7 +1,7 @@
-"""What all the environments share: rules, actions, starts, observations and rendering."""
+"""What the environments share: rules, actions, starts, observations and rendering."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, SupportsIndex
+from typing import Any
 
 import attrs
 import numpy as np
@@ -15,15 +15,14 @@ from .._rules import checks
 from .._rules.checks import show
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
-from .._rules.rules import Rules, is_plain, refuse_rounds_or_solitaire
+from .._rules.rules import Rules, refuse_rounds_or_solitaire
 from .._rules.state import State, active_from
 from ..batch._games import Games
 
 RulesOrData = Rules | Mapping[str, Any]
 Agent = Callable[[NDArray[np.float32]], object]
 
-_MOST_POINTS_IN_V0 = 2**31 - 1
-_MOST_TARGETS_IN_V1 = 2
+_MOST_TARGETS = 2  # An observation shows no more points than twice the target.
 _ROLL_ONLY, _ROLL_OR_HOLD = np.array([[1, 0], [1, 1]], np.int8)
 
 TEXT_MODES = ("ansi", "human")
@@ -37,7 +36,7 @@ _BANKED, _AT_RISK, _WON = (0, 114, 178), (230, 159, 0), (0, 158, 115)
 
 
 def check_rules(rules: RulesOrData) -> Rules:
-    """Take rules as JSON data too, since that is all that Gymnasium's `spec` can be saved with."""
+    """Take rules as JSON data too, since a Gymnasium `spec` can save nothing else."""
     rules = Rules.from_dict(rules) if isinstance(rules, Mapping) else rules
     refuse_rounds_or_solitaire(
         checks.instance("rules", rules, Rules), "no environment plays"
@@ -46,15 +45,9 @@ def check_rules(rules: RulesOrData) -> Rules:
 
 
 def means_hold(action: Any) -> bool:
-    """Read 0 or 1, as a whole number or a bool of Python's, NumPy's or a tensor library's."""
-    number: int | None
-    if isinstance(action, (int, np.integer)):
-        number = int(action)
-    else:
-        value = (
-            action.item() if getattr(action, "shape", None) in ((), (1,)) else action
-        )
-        number = int(value) if isinstance(value, bool) else checks.as_integer(value)
+    """Read 0 or 1, as a whole number or a bool of Python, NumPy or a tensor library."""
+    value = action.item() if getattr(action, "shape", None) in ((), (1,)) else action
+    number = value if isinstance(value, int) else checks.as_integer(value)
     if number not in (0, 1):
         raise PolicyError(f"an action is 0 to roll or 1 to hold, not {show(action)}")
     return number == 1
@@ -76,15 +69,16 @@ def start_in(
 ) -> State | None:
     """Return the position that the options of a `reset` ask for, if any.
 
-    Other keys are ignored, since wrappers and PettingZoo's own tests pass keys of their own.
+    Other keys are ignored, since wrappers and PettingZoo's own tests pass keys of their
+    own.
     """
     if not options or options.get("state") is None:
         return None
     state = checks.instance('options["state"]', options["state"], State)
     if state.rules != rules or len(state.scores) != players:
         raise SetupError(
-            f"this environment seats {players} under {rules}, so it cannot start at {state}: "
-            f"give a state with {players} scores and those rules"
+            f"this environment seats {players} under {rules}, so it cannot start at "
+            f"{state}: give a state with {players} scores and those rules"
         )
     if state.is_over or state.resigned:
         problem = "the game is over" if state.is_over else "a seat has resigned"
@@ -95,76 +89,29 @@ def start_in(
     return state
 
 
-# What an agent sees, which is all that the versions differ in, and an agent as a policy.
+# What an agent sees, and an agent as a policy.
 
 
-def encode(state: State, seat: SupportsIndex | None = None) -> NDArray[np.int64]:
-    """Return a position as the ``v0`` environments show it to a seat: by default, to the mover.
-
-    The array holds every score, from the observer's on in the order of play; the mover's turn
-    total and :attr:`~pigcore.State.needed`; 1 if a throw is forced; and how many seats after the
-    observer the mover and the round's opener sit. Use it to turn a trained agent into a policy.
-
-    >>> encode(State((30, 41), current=1, turn_total=9))
-    array([41, 30,  9, 50,  0,  0,  1])
-    """
-    players = len(state.scores)
-    seat = state.current if seat is None else checks.whole("seat", seat, 0, players - 1)
-    if state.resigned:
-        raise SetupError(
-            f"nobody resigns in the environments, so they cannot show {state}"
-        )
-    return WholePoints(state.rules, players).observe(state, seat)
-
-
-class WholePoints:
-    """The observation of v0."""
-
-    def __init__(self, rules: Rules, players: int) -> None:
-        refuse_rounds_or_solitaire(rules, "an observation cannot show")
-        if not is_plain(rules):
-            raise SetupError(
-                f"a v0 observation cannot show a game with house rules, as {rules} has: "
-                'use "pigcore/Pig-v1" or pig_v1, and as_policy in place of encode'
-            )
-        self._players = players
-
-    def space(self) -> spaces.Box:
-        last_seat = self._players - 1
-        highest = [_MOST_POINTS_IN_V0] * (self._players + 2) + [1, last_seat, last_seat]
-        return spaces.Box(0, np.array(highest), dtype=np.int64)
-
-    def observe(self, state: State, seat: int) -> NDArray[Any]:
-        points = [min(number, _MOST_POINTS_IN_V0) for number in _points(state, seat)]
-        seats = [
-            (state.current - seat) % self._players,
-            (state.first - seat) % self._players,
-        ]
-        return np.array([*points, state.forced, *seats], np.int64)
-
-
-class ScaledPoints:
-    """The observation of v1: points in targets, seats from 0 to 1, and the last throw if any."""
+class Encoding:
+    """An observation: points in targets, seats from 0 to 1, and any last throw."""
 
     def __init__(self, rules: Rules, players: int) -> None:
         refuse_rounds_or_solitaire(rules, "an observation cannot show")
         self._players, self._target = players, rules.target
-        self._most_points = _MOST_TARGETS_IN_V1 * rules.target
-        self._faces = (
-            [throw.faces for throw in rules.dice.throws] if rules.house_rules else []
-        )
+        self._most_points = _MOST_TARGETS * rules.target
+        throws = rules.dice.throws if rules.house_rules else ()
+        self._faces = [throw.faces for throw in throws]
 
     def space(self) -> spaces.Box:
-        highest = [_MOST_TARGETS_IN_V1] * (self._players + 2) + [1] * (
-            3 + len(self._faces)
-        )
+        highest = [_MOST_TARGETS] * (self._players + 2) + [1] * (3 + len(self._faces))
         return spaces.Box(0.0, np.array(highest, np.float32), dtype=np.float32)
 
-    def observe(self, state: State, seat: int) -> NDArray[Any]:
+    def observe(self, state: State, seat: int) -> NDArray[np.float32]:
         players, target = self._players, self._target
+        scores = state.scores[seat:] + state.scores[:seat]
         values = [
-            points / target if points < self._most_points else _MOST_TARGETS_IN_V1
-            for points in _points(state, seat)
+            points / target if points < self._most_points else _MOST_TARGETS
+            for points in (*scores, state.turn_total, state.needed)
         ]
         mover, opener = (state.current - seat) % players, (state.first - seat) % players
         values += (state.forced, mover / (players - 1), opener / (players - 1))
@@ -175,26 +122,19 @@ class ScaledPoints:
 
     def observe_all(self, games: Games) -> NDArray[np.float32]:
         """Return what `observe` shows to seat 0, with a row for each game."""
-        points = (
-            np.vstack([games.scores(), games.turn_total, games.needed()]) / self._target
-        )
+        points = np.vstack([games.scores(), games.turn_total, games.needed()])
+        targets = np.minimum(points / self._target, _MOST_TARGETS)
         seats = np.array([games.current, games.first], np.float64) / (self._players - 1)
-        values = np.vstack(
-            [np.minimum(points, _MOST_TARGETS_IN_V1), games.forced, seats]
-        )
+        values = np.vstack([targets, games.forced, seats])
         return np.ascontiguousarray(values.T, np.float32)
 
 
-def _points(state: State, seat: int) -> tuple[int, ...]:
-    scores = state.scores[seat:] + state.scores[:seat]
-    return (*scores, state.turn_total, state.needed)
-
-
 def as_policy(agent: Agent) -> Policy:
-    """Return a policy that asks ``agent``, a function from a ``v1`` observation to an action.
+    """Return a policy that asks ``agent``, a function from observation to action.
 
-    The agent sees the position as the ``v1`` environments show it to the mover. Nobody resigns in
-    those, so a seat that has left is shown with a score of 0. The policy pickles if the agent does.
+    The agent sees the position as the environments show it to the mover. Nobody resigns
+    in those, so a seat that has left is shown with a score of 0. The policy pickles if
+    the agent does.
 
     >>> policy = as_policy(lambda observation: observation[2] >= 0.2)
     >>> policy(State((0, 0), turn_total=25))
@@ -202,8 +142,8 @@ def as_policy(agent: Agent) -> Policy:
     """
     if hasattr(agent, "predict") and not callable(agent):
         raise SetupError(
-            f"{show(agent)} is a model, and as_policy takes a function: "
-            "give lambda observation: model.predict(observation, deterministic=True)[0]"
+            f"{show(agent)} is a model, and as_policy takes a function: give "
+            "lambda observation: model.predict(observation, deterministic=True)[0]"
         )
     if isinstance(agent, type) or not callable(agent):
         raise SetupError(
@@ -220,7 +160,7 @@ class AgentPolicy:
         if not state.can_hold:
             return ROLL
         shown = _as_if_all_played(state) if state.resigned else state
-        observation = ScaledPoints(state.rules, len(state.scores)).observe(
+        observation = Encoding(state.rules, len(state.scores)).observe(
             shown, state.current
         )
         return HOLD if means_hold(self.agent(observation)) else ROLL
@@ -231,9 +171,8 @@ def _as_if_all_played(state: State) -> State:
         0 if seat in state.resigned else score
         for seat, score in enumerate(state.scores)
     ]
-    return attrs.evolve(
-        state, scores=scores, first=active_from(state, state.first)[0], resigned=()
-    )
+    first = active_from(state, state.first)[0]
+    return state.replace(scores=scores, first=first, resigned=())
 
 
 # Rendering.
@@ -246,10 +185,12 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def render_text(game: PigGame, mode: str | None) -> str | None:
-    """Return a line about the game, or print it, if the mode is one of the `TEXT_MODES`."""
+def render(game: Any, mode: str | None) -> str | NDArray[np.uint8] | None:
+    """Show a game. For any of the `TEXT_MODES`, it must be a `PigGame`."""
+    if mode == "rgb_array":
+        return _picture(game.state)
     if mode == "human":
-        print(_text(game))  # noqa: T201  To be shown the game is what this mode asks for.
+        print(_text(game))  # noqa: T201  This mode asks to be shown the game.
     return _text(game) if mode == "ansi" else None
 
 
@@ -263,8 +204,8 @@ def _text(game: PigGame) -> str:
     )
 
 
-def picture(state: State) -> NDArray[np.uint8]:
-    """Draw a bar for each seat, with the turn total on top of the mover's, and the target."""
+def _picture(state: State) -> NDArray[np.uint8]:
+    """Draw the target, and a bar for each seat. The mover's has the turn total too."""
 
     def length(points: int) -> int:
         return points * _TARGET_LENGTH // state.rules.target

@@ -26,17 +26,16 @@ from .._rules.rules import PIG, Rules, check_table_size
 from .._rules.state import State, after_throw, opening
 from ..analysis import LEVELS, Expert, Optimal
 from . import _episodes
-from ._episodes import RulesOrData, ScaledPoints, WholePoints, action_mask, move_limit
+from ._episodes import Encoding, RulesOrData, action_mask, move_limit
 
 DEFAULT_OPPONENTS = (HoldAt(20),)
 _BOTS = {**LEVELS, "expert": Expert(), "optimal": Optimal(), "pace": KeepPace()}
 
 
-class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
-    """``pigcore/Pig-v0``. The learner has seat 0, and a roll-off picks who starts."""
+class PigEnvV1(gymnasium.Env[NDArray[Any], np.int64]):
+    """``pigcore/Pig-v1``. The learner has seat 0, and a roll-off picks who starts."""
 
     metadata = _episodes.METADATA
-    _encoding_type: type[WholePoints | ScaledPoints] = WholePoints
 
     def __init__(
         self,
@@ -47,12 +46,14 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
     ) -> None:
         if autoreset_mode is not None:
             raise SetupError(
-                "a single environment has no autoreset_mode: beside vectorization_mode, "
-                f'give make_vec vector_kwargs={{"autoreset_mode": {autoreset_mode!r}}}'
+                "a single environment has no autoreset_mode: beside "
+                "vectorization_mode, give make_vec "
+                f'vector_kwargs={{"autoreset_mode": {autoreset_mode!r}}}'
             )
         rules = _episodes.check_rules(rules)
         policies = check_opponents(opponents, rules)
-        # A policy with `reset` serves one seat of one game, and vector environments run many.
+        # A policy with `reset` serves one seat of one game, and vector environments run
+        # many.
         self._opponents = [
             Bot(
                 f"opponent_{seat}",
@@ -62,12 +63,11 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         ]
         self._has_hooks = any(view_of(policy).has_hooks for policy in policies)
         self._rules, self._move_limit = rules, move_limit(rules, 1 + len(policies))
-        self._encoding = self._encoding_type(rules, 1 + len(policies))
+        self._encoding = Encoding(rules, 1 + len(policies))
         self._game: PigGame | _QuietGame | None = None
         self._has_ended = self._opponents_are_stuck = False
-        self.metadata = dict(
-            self.metadata
-        )  # The vector environments of Gymnasium 1.1 change it.
+        # The vector environments of Gymnasium 1.1 change this.
+        self.metadata = dict(self.metadata)
         self.render_mode = _episodes.check_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(2)
         self.observation_space = self._encoding.space()
@@ -77,11 +77,11 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         start = _episodes.start_in(options, self._rules, 1 + len(self._opponents))
         super().reset(seed=seed)
-        self._game = game = self._new_game(
-            start, seed=int(self.np_random.integers(2**63))
-        )
+        game_seed = int(self.np_random.integers(2**63))
+        self._game = game = self._new_game(start, game_seed)
         self._has_ended = self._opponents_are_stuck = False
-        # If the opponents finish the game now, the first step reports it: `reset` cannot.
+        # If the opponents finish the game now, the first step reports it: `reset`
+        # cannot.
         self._let_opponents_play(game)
         if self.render_mode == "human":
             self.render()
@@ -91,15 +91,13 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
     def step(
         self, action: np.int64
     ) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
-        if (game := self._game) is None:
-            raise _no_game()
+        game = self._current_game()
         if self._has_ended:
             raise GameOverError("the episode has ended: call reset()")
         hold = _episodes.means_hold(action)
         if game.state.current == 0 and not game.state.is_over:
-            if (
-                hold and game.state.can_hold
-            ):  # Many agents ignore masks, so an illegal hold rolls.
+            # Many agents ignore masks, so a hold that is not allowed rolls.
+            if hold and game.state.can_hold:
                 game.hold()
             else:
                 game.roll()
@@ -110,30 +108,23 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
         self._has_ended = state.is_over or is_endless
         if self.render_mode == "human":
             self.render()
-        observation, info = (
-            self._encoding.observe(state, 0),
-            {"action_mask": action_mask(state)},
-        )
+        observation = self._encoding.observe(state, 0)
         reward = state.shares[0] if state.is_over else 0.0
-        return (
-            observation,
-            reward,
-            state.is_over,
-            is_endless and not state.is_over,
-            info,
-        )
+        truncated = is_endless and not state.is_over
+        info = {"action_mask": action_mask(state)}
+        return observation, reward, state.is_over, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Return whether rolling and holding are allowed, by the name that sb3-contrib asks for."""
-        if self._game is None:
-            raise _no_game()
-        return action_mask(self._game.state).astype(bool)
+        """Return whether rolling and holding are allowed, as sb3-contrib asks."""
+        return action_mask(self._current_game().state).astype(bool)
 
     def render(self) -> Any:
-        game, mode = self._game, self.render_mode
-        if game is not None and mode == "rgb_array":
-            return _episodes.picture(game.state)
-        return _episodes.render_text(game, mode) if isinstance(game, PigGame) else None
+        return self._game and _episodes.render(self._game, self.render_mode)
+
+    def _current_game(self) -> PigGame | _QuietGame:
+        if self._game is None:
+            raise IllegalMoveError("there is no game yet: call reset()")
+        return self._game
 
     def _new_game(self, start: State | None, seed: int) -> PigGame | _QuietGame:
         if not self._has_hooks and self.render_mode not in _episodes.TEXT_MODES:
@@ -150,12 +141,6 @@ class PigEnv(gymnasium.Env[NDArray[Any], np.int64]):
             self._opponents_are_stuck = True
 
 
-class PigEnvV1(PigEnv):
-    """``pigcore/Pig-v1``: the same episodes, with observations that a network can take as is."""
-
-    _encoding_type = ScaledPoints
-
-
 def check_opponents(opponents: Sequence[Policy | str], rules: Rules) -> list[Policy]:
     opponents = checks.several("opponents", opponents, checks.MAX_PLAYERS)
     check_table_size(1 + len(opponents), rules)
@@ -166,7 +151,7 @@ def check_opponents(opponents: Sequence[Policy | str], rules: Rules) -> list[Pol
 
 
 def _built_in(word: str) -> Policy:
-    """Read the command's word for a bot. It may come from data, so it never gets a file run."""
+    """Read the command's word for a bot. It may come from data, so it runs no file."""
     kind, colon, number = "".join(word.lower().split()).partition(":")
     with suppress(ValueError):
         if kind == "hold":
@@ -175,20 +160,18 @@ def _built_in(word: str) -> Policy:
             return RandomPolicy(float(number)) if colon else RandomPolicy()
     if colon or kind not in _BOTS:
         raise SetupError(
-            f"there is no built-in bot {show(word)}: choose from {', '.join(_BOTS)}, hold:N "
-            "(1 or more) or random:CHANCE (0 to 1), or give a policy, as load_policy returns"
+            f"there is no built-in bot {show(word)}: choose from {', '.join(_BOTS)}, "
+            "hold:N (1 or more) or random:CHANCE (0 to 1), or give a policy, as "
+            "load_policy returns"
         )
     return _BOTS[kind]
 
 
-def _no_game() -> IllegalMoveError:
-    return IllegalMoveError("there is no game yet: call reset()")
-
-
 class _QuietGame:
-    """The part of `PigGame` that a learner in seat 0 needs. It is quicker, as it has no events.
+    """The part of `PigGame` that a learner in seat 0 needs, without the slow events.
 
-    It plays just what a `PigGame` with the same seed would, but calls no `reset` and no `observe`.
+    It plays just what a `PigGame` with the same seed would, but calls no `reset` and no
+    `observe`.
     """
 
     def __init__(

@@ -29,7 +29,7 @@ from ..batch._games import (
     as_arrays,
     shares,
 )
-from ._episodes import RulesOrData, ScaledPoints, check_rules, move_limit, start_in
+from ._episodes import Encoding, RulesOrData, check_rules, move_limit, start_in
 from ._learner import DEFAULT_OPPONENTS, check_opponents
 
 Observations = NDArray[np.float32]
@@ -44,22 +44,18 @@ def make_vector_env(
     max_episode_steps: int | None = None,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
 ) -> VectorEnv[Any, Any, Any]:
-    """What `gymnasium.make_vec` calls: arrays where they can play, or else single environments."""
+    """Return arrays where they can play, or else single environments."""
     rules = check_rules(rules)
     policies = check_opponents(opponents, rules)
     num_envs = checks.whole("num_envs", num_envs, 1, MAX_SEATS // (1 + len(policies)))
     if max_episode_steps is not None:
         max_episode_steps = checks.whole("max_episode_steps", max_episode_steps, 1)
-    word = (
-        autoreset_mode.value
-        if isinstance(autoreset_mode, AutoresetMode)
-        else autoreset_mode
-    )
-    mode = AutoresetMode(
-        checks.choice("autoreset_mode", word, [m.value for m in AutoresetMode])
-    )
-    if render_mode is None and (twins := _opponents_as_arrays(policies, rules)):
-        return PigVectorEnv(num_envs, twins, rules, mode, max_episode_steps)
+    word = getattr(autoreset_mode, "value", autoreset_mode)
+    words = [mode.value for mode in AutoresetMode]
+    mode = AutoresetMode(checks.choice("autoreset_mode", word, words))
+    row_policies = None if render_mode else _opponents_as_arrays(policies, rules)
+    if row_policies:
+        return PigVectorEnv(num_envs, row_policies, rules, mode, max_episode_steps)
     options: Info = {"opponents": policies, "rules": rules, "render_mode": render_mode}
     make_one = partial(gymnasium.make, "pigcore/Pig-v1", max_episode_steps, **options)
     return SyncVectorEnv([make_one] * num_envs, autoreset_mode=mode)
@@ -70,20 +66,20 @@ def _opponents_as_arrays(
 ) -> list[RowPolicy] | None:
     if not is_plain(rules):
         return None
-    unwrapped = [view_of(policy).policy for policy in opponents]
-    solved = [
-        solve(rules) if type(policy) is Optimal else policy for policy in unwrapped
-    ]
-    twins = [
-        twin
-        for policy in solved
-        if (twin := as_arrays(policy, 1 + len(opponents), rules))
-    ]
-    return twins if len(twins) == len(opponents) else None
+    row_policies = []
+    for opponent in opponents:
+        policy = view_of(opponent).policy
+        if type(policy) is Optimal:
+            policy = solve(rules)
+        row_policy = as_arrays(policy, 1 + len(opponents), rules)
+        if row_policy is None:
+            return None
+        row_policies.append(row_policy)
+    return row_policies
 
 
 class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
-    """The learner has seat 0 in every game. Between steps, it is up in all that are in progress."""
+    """The learner has seat 0, and between steps is up in every game in progress."""
 
     def __init__(
         self,
@@ -94,19 +90,15 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         max_episode_steps: int | None,
     ) -> None:
         players = 1 + len(opponents)
-        self._opponents, self._encoding = opponents, ScaledPoints(rules, players)
+        self._opponents, self._encoding = opponents, Encoding(rules, players)
         self._autoreset_mode, self._max_steps = autoreset_mode, max_episode_steps
         self._games = Games(num_envs, players, rules)
         self._openings = Games.from_states(
             [opening(players, n, rules) for n in range(players)]
         )
         self._steps = np.zeros(num_envs, np.int64)  # The learner's, in this episode.
-        self._moves = np.zeros(
-            num_envs, np.int64
-        )  # Those of all seats, in this episode.
-        self._has_ended = np.zeros(
-            num_envs, bool
-        )  # Whether a step has reported the end.
+        self._moves = np.zeros(num_envs, np.int64)  # All seats', in this episode.
+        self._has_ended = np.zeros(num_envs, bool)  # Whether a step has told the end.
         self._has_started = False
 
         self.num_envs = num_envs
@@ -119,10 +111,12 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Info]:
-        if seed is not None and (seed := checks.as_integer(given := seed)) is None:
+        number = checks.as_integer(seed)
+        if seed is not None and number is None:
             raise SetupError(
-                f"these games share their dice, so seed must be one number, not {show(given)}: "
-                'for a seed each, give make_vec vectorization_mode="sync"'
+                "these games share their dice, so seed must be one number, not "
+                f"{show(seed)}: for a seed each, give make_vec "
+                'vectorization_mode="sync"'
             )
         start = start_in(options, self._games.rules, self._games.players)
         mask = (options or {}).get("reset_mask")
@@ -131,7 +125,7 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         )
         if not where.all():
             self._check_has_started()
-        super().reset(seed=seed)
+        super().reset(seed=number)
         self._start_episodes(where.nonzero()[0], start)
         self._has_started = True
         self._let_opponents_play(where)
@@ -142,7 +136,8 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
     ) -> tuple[Observations, Floats, Bools, Bools, Info]:
         games, holds = self._games, self._check_step(actions)
         is_running = ~self._has_ended
-        # The opponents may have finished a game, or got stuck, before the learner's first move.
+        # The opponents may have finished a game, or got stuck, before the learner's
+        # first move.
         is_up = is_running & ~games.is_over & (games.current == 0)
         rows = is_up.nonzero()[0]
         games.move(rows, holds[rows], self.np_random.random(len(rows)))
@@ -151,18 +146,14 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._start_episodes((~is_running).nonzero()[0])
         self._let_opponents_play(is_up | ~is_running)
 
-        terminated, truncated = (
-            is_running & games.is_over,
-            is_running & self._is_cut_short(),
-        )
+        terminated = is_running & games.is_over
+        truncated = is_running & self._is_cut_short()
         rewards, finished = np.zeros(self.num_envs), terminated.nonzero()[0]
         rewards[finished] = shares(games.scores(finished), terminated[finished])[0]
         self._has_ended = terminated | truncated
-        final = (
-            self._restart_at_once()
-            if self._autoreset_mode is AutoresetMode.SAME_STEP
-            else {}
-        )
+        final = {}
+        if self._autoreset_mode is AutoresetMode.SAME_STEP:
+            final = self._restart_at_once()
         observations, info = self._encoding.observe_all(games), self._info() | final
         return observations, rewards, terminated, truncated, info
 
@@ -179,10 +170,11 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
     get_attr = call
 
     def render(self) -> None:
-        """Return nothing: with a `render_mode`, `make_vec` gives single environments instead."""
+        """Return nothing: a `render_mode` gets single environments instead."""
 
     def _start_episodes(self, rows: Ints, start: State | None = None) -> None:
-        # A roll-off gives every seat the same chance to open, so one draw stands in for it.
+        # A roll-off gives every seat the same chance to open, so one draw stands in for
+        # it.
         starts = self._openings if start is None else Games.from_states([start])
         self._games.copy_from(
             starts, self.np_random.integers(len(starts), size=len(rows)), rows
@@ -190,12 +182,11 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._steps[rows], self._moves[rows], self._has_ended[rows] = 0, 0, False
 
     def _let_opponents_play(self, where: Bools) -> None:
-        """Give each opponent a turn in these games. A turn that has no end stays unfinished."""
+        """Give each opponent a turn in these games. One without end stays open."""
         games = self._games
         for seat, policy in enumerate(self._opponents, 1):
-            going = rows = (where & (games.current == seat) & ~games.is_over).nonzero()[
-                0
-            ]
+            is_up = where & (games.current == seat) & ~games.is_over
+            going = rows = is_up.nonzero()[0]
             for _ in range(MAX_THROWS_IN_A_TURN):
                 if not len(going):
                     break
@@ -208,16 +199,15 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
 
     def _is_cut_short(self) -> Bools:
         games = self._games
-        cut: Bools = (self._moves >= move_limit(games.rules, games.players)) | (
-            games.current != 0
-        )
-        cut &= ~games.is_over
-        return (
-            cut if self._max_steps is None else cut | (self._steps >= self._max_steps)
-        )
+        is_stuck = games.current != 0
+        is_too_long = self._moves >= move_limit(games.rules, games.players)
+        cut: Bools = (is_stuck | is_too_long) & ~games.is_over
+        if self._max_steps is not None:
+            cut |= self._steps >= self._max_steps
+        return cut
 
     def _restart_at_once(self) -> Info:
-        """Start the next episode where one has ended, and return the info about the old ones."""
+        """Start an episode where one has ended, and return the old ones' info."""
         ended = self._has_ended.copy()
         if not ended.any():
             return {}
@@ -256,12 +246,14 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         self._check_has_started()
         if self._autoreset_mode is AutoresetMode.DISABLED and self._has_ended.any():
             raise GameOverError(
-                'episodes have ended: call reset(options={"reset_mask": terminated | truncated})'
+                "episodes have ended: "
+                'call reset(options={"reset_mask": terminated | truncated})'
             )
         array = np.asarray(actions)
         is_whole = array.shape == (self.num_envs,) and array.dtype.kind in "biu"
         if not is_whole or array.min() < 0 or array.max() > 1:
             raise PolicyError(
-                f"give {self.num_envs} actions, each 0 to roll or 1 to hold, not {show(actions)}"
+                f"give {self.num_envs} actions, each 0 to roll or 1 to hold, "
+                f"not {show(actions)}"
             )
         return array.astype(bool)

@@ -12,7 +12,7 @@ from .._game.game import PigGame
 from .._rules import checks
 from .._rules.rules import PIG
 from . import _episodes
-from ._episodes import METADATA, RulesOrData, ScaledPoints, WholePoints, action_mask
+from ._episodes import METADATA, Encoding, RulesOrData, action_mask
 
 __all__ = ["env", "raw_env"]
 
@@ -25,16 +25,14 @@ def env(
 
 
 class raw_env(AECEnv[str, Any, Any]):
-    """The agents ``player_0``, ``player_1`` and so on, of whom a roll-off picks the first to move.
+    """The agents ``player_0``, ``player_1`` and so on. A roll-off picks who starts.
 
-    Action 0 rolls and 1 holds; a hold that is not allowed rolls. An observation is a flat
-    ``float32`` :ref:`vector <observation>`, and each agent's info has an ``int8``
+    Action 0 rolls and 1 holds; a hold that is not allowed rolls. An observation is a
+    flat ``float32`` :ref:`vector <observation>`, and each agent's info has an ``int8``
     ``"action_mask"``. The only reward is the share of the win, at the end.
     """
 
     metadata = METADATA | {"name": "pig_v1", "is_parallelizable": False}
-    _encoding_type: type[WholePoints | ScaledPoints] = ScaledPoints
-    _has_masks_in_infos = True
 
     def __init__(
         self,
@@ -45,7 +43,7 @@ class raw_env(AECEnv[str, Any, Any]):
         super().__init__()  # type: ignore[no-untyped-call]
         self._rules = rules = _episodes.check_rules(rules)
         players = checks.whole("players", players, 2, rules.max_players)
-        self._encoding = self._encoding_type(rules, players)
+        self._encoding = Encoding(rules, players)
         self._rng = np.random.default_rng()
         self.render_mode = _episodes.check_render_mode(render_mode)
         self.possible_agents = agents = [f"player_{seat}" for seat in range(players)]
@@ -74,14 +72,11 @@ class raw_env(AECEnv[str, Any, Any]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
         self._show_new_position()
 
     def step(self, action: int | None) -> None:
-        if (
-            self.terminations[self.agent_selection]
-            or self.truncations[self.agent_selection]
-        ):
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         game = self._game
@@ -103,26 +98,21 @@ class raw_env(AECEnv[str, Any, Any]):
         )
 
     def state(self) -> NDArray[Any]:
-        """Return the whole position: the array that ``player_0`` observes, as nothing is hidden."""
+        """Return the whole position, which is what ``player_0`` observes."""
         return self._encoding.observe(self._game.state, 0)
 
     def render(self) -> Any:
-        if self.render_mode == "rgb_array":
-            return _episodes.picture(self._game.state)
-        return self.render_mode and _episodes.render_text(self._game, self.render_mode)
+        return _episodes.render(self._game, self.render_mode)
 
     def close(self) -> None:
         pass
 
     def _show_new_position(self) -> None:
         self.agent_selection = self.agents[self._game.state.current]
-        if self._has_masks_in_infos:
-            self.infos = {
-                agent: {"action_mask": self._mask_of(agent)} for agent in self.agents
-            }
+        self.infos = {a: {"action_mask": np.zeros(2, np.int8)} for a in self.agents}
+        if not self._game.is_over:
+            self.infos[self.agent_selection]["action_mask"] = action_mask(
+                self._game.state
+            )
         if self.render_mode == "human":
             self.render()
-
-    def _mask_of(self, agent: str) -> NDArray[np.int8]:
-        is_up = agent == self._game.current_player
-        return action_mask(self._game.state) if is_up else np.zeros(2, np.int8)
