@@ -96,7 +96,6 @@ def test_a_users_typed_program_runs_and_passes_strict_mypy(installed, tmp_path):
     [
         ("batch", "numpy"),
         ("envs", "rl"),
-        ("envs.pig_v0", "rl"),
         ("envs.pig_v1", "rl"),
         ("plots", "plots"),
         ("testing.strategies", "hypothesis"),

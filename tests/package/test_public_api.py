@@ -15,7 +15,6 @@ import pigcore as library
 EXTRAS = {
     "pigcore.batch": "numpy",
     "pigcore.envs": "rl",
-    "pigcore.envs.pig_v0": "rl",
     "pigcore.envs.pig_v1": "rl",
     "pigcore.plots": "plots",
     "pigcore.testing.strategies": "hypothesis",

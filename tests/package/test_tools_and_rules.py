@@ -108,9 +108,6 @@ TOOLS = {
     ),
     "pig_v1": lambda rules: envs().pig_v1.env(rules).reset(seed=1) is None,
     "as_policy": lambda rules: envs().as_policy(lambda seen: 1)(mid_turn(rules)),
-    "Pig-v0": lambda rules: gymnasium().spec("pigcore/Pig-v0").make(rules=rules),
-    "pig_v0": lambda rules: envs().pig_v0.env(rules),
-    "encode": lambda rules: envs().encode(mid_turn(rules)),
     "Batch": lambda rules: needs("pigcore.batch", "numpy").Batch(
         2, rules.max_players, rules
     ),
@@ -136,7 +133,6 @@ def test_the_table_has_every_tool_once():
     )
 
 
-@pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize(("tool", "column", "answer"), [*cells()])
 def test_a_tool_works_or_refuses_in_true_words(tool, column, answer):
     for rules in COLUMNS[column]:
