@@ -46,6 +46,7 @@ def review(options: argparse.Namespace) -> None:
         with suppress(SetupError), progress_bar(wording.say("solving")) as progress:
             solve(record.rules, progress=progress)
     text = describe(analysis.review(record), wording.language)
+    _story.tell_rules(record.rules, wording)
     print(*map(_story.wrapped, text.splitlines()), sep="\n")
 
 
