@@ -31,7 +31,9 @@ DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 # The one private module of a public package that another may use, and who does.
 DOORS = {
     "pigcore.analysis._critique": {"arena"},
-    "pigcore.analysis._tracer": {"plots"},
+    "pigcore.analysis._sample": {"arena"},
+    "pigcore.analysis._solution": {"arena"},
+    "pigcore.analysis._tracer": {"arena", "plots"},
     "pigcore.batch._games": {"envs"},
 }
 OPTIONAL = {

@@ -72,6 +72,8 @@ class PolicyView:
     drawing_from: Callable[[Random], Policy] | None
     """For a policy that draws from its seat's stream: how to make a copy of it for one stream."""
     alias: str | None = None
+    ask_turns: Callable[..., Any] | None = None
+    """For a policy in another process: `questions.AskTurns`, in one round trip."""
 
     def __call__(self, state: State, /) -> Any:
         return self.ask(state)

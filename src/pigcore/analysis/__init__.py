@@ -29,8 +29,9 @@
 
 from ._advice import Advice
 from ._chain import evaluate, strength, turn_distribution
-from ._critique import Critique, Habit, Mistake, critique
+from ._critique import critique
 from ._expert import Expert
+from ._habits import Critique, Habit, Mistake
 from ._levels import LEVELS
 from ._review import Decision, Review, review
 from ._solitaire import Solitaire, solitaire

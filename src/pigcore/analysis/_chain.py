@@ -1,16 +1,20 @@
 """The exact outcome of two fixed policies, as a Markov chain.
 
-The nodes are the positions in which a turn can start. A bank leads to a higher sum of scores and a
-bust to the same, so games are followed from the lowest sum up, two nodes at a time: one for each
-seat to be up. Only wipes lead downwards, and the chances that they carry are solved for together.
+The nodes are the positions in which a turn can start. A bank leads to a higher sum of
+scores and a bust to the same, so games are followed from the lowest sum up, two nodes
+at a time: one for each seat to be up. Only wipes lead downwards, and the chances that
+they carry are solved for together.
 
-Fixed rounds end by themselves, so those games are just followed forwards, turn by turn.
+Fixed rounds end by themselves, so those games are just followed forwards.
 """
 
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from math import inf
+from itertools import count
 from typing import NamedTuple
 
 from .._game.bot import check_policy_type, view_of
@@ -23,31 +27,36 @@ from .._rules.state import State, after_turn, opening, refuse_if_over
 from ._solution import (
     Optimal,
     Solution,
-    Table,
     check_position,
     head_to_head,
     solved_table,
 )
-from ._solver import Vector, fixed_point
+from ._solver import fixed_point
 from ._tracer import PolicyTracer
 from ._turn import NEGLIGIBLE, Plan, check_rules, gains_of, horizon_of, with_wins_merged
 
 _MAX_POSITIONS = 2_000_000
-_MAX_ROUNDS = (
-    10  # A policy may read both scores, so the work grows with about their cube.
-)
+_MAX_ROUNDS = 10  # A policy may read both scores, so the work grows with their cube.
 _MAX_TURNS = 15_000
 _TOLERANCE = 1e-15
-_ROUNDING = (
-    1e-7  # If a larger part of the games is unaccounted for, they do not all end.
-)
+_ROUNDING = 1e-7  # If more of the games are unaccounted for, they do not all end.
+
+# Ties are played on for as long as each stretch of turns ends this part of them.
+_STRETCH = 40
+_LEAST_PART_ENDED = 0.04
+
+Visits = list[tuple[State, float]]
+"""Positions, with how often a game comes to each on average."""
+
+Changes = Callable[[list[State]], dict[State, Plan]]
+"""Gives other plans for some of these turns, about which the tracers have been asked."""
 
 
 def turn_distribution(policy: Policy, state: State) -> dict[int, float]:
-    """Return the chance of each change in the mover's banked score this turn, by rising change.
+    """Return the chance of each change in the mover's score this turn, lowest first.
 
-    A bust changes it by 0, unless a house rule gives it points, and a wipe by minus the score. The
-    table may be of any size.
+    A bust changes it by 0, unless a house rule gives it points, and a wipe by minus
+    the score. The table may be of any size.
 
     >>> round(turn_distribution(HoldAt(20), State((0, 0)))[0], 6)
     0.624541
@@ -65,56 +74,56 @@ def turn_distribution(policy: Policy, state: State) -> dict[int, float]:
 def evaluate(
     first: Policy, second: Policy, rules: Rules = PIG, *, start: State | None = None
 ) -> tuple[float, float]:
-    """Return the exact shares of two policies, with ``first`` in seat 0 and moving first.
+    """Return the exact shares of two policies. ``first`` has seat 0, and moves first.
 
-    With ``start``, a position of two seats, the game goes on from there under that position's
-    rules, and whoever is up there moves first.
+    With ``start``, a position of two seats, the game goes on from there under that
+    position's rules, and whoever is up there moves first.
 
-    Each policy must be a pure function of the state, or have a pure ``chance_to_hold(state)``, as
-    :class:`~pigcore.MixedPolicy` has. If not, :class:`~pigcore.PolicyError` is raised. If their
-    games may never end: :class:`~pigcore.TurnLimitError`. At most 10 fixed rounds may be left.
+    Each policy must be a pure function of the state, or have a pure
+    ``chance_to_hold(state)``, as :class:`~pigcore.MixedPolicy` has. If not,
+    :class:`~pigcore.PolicyError` is raised. If their games may never end, it is
+    :class:`~pigcore.TurnLimitError`. At most 10 fixed rounds may be left.
 
     >>> [round(share, 4) for share in evaluate(HoldAt(20), HoldAt(20))]
     [0.4321, 0.5679]
     """
-    start = (
-        opening(2, 0, check_rules(rules))
-        if start is None
-        else _checked_start(start, rules)
-    )
+    if start is None:
+        start = opening(2, 0, check_rules(rules))
+    else:
+        _check_start(start, rules)
     tracers = tracer_for(first, start.rules), tracer_for(second, start.rules)
-    return Chain(start, tracers).shares
+    return chain_of(start, tracers).shares
 
 
 def strength(
     policy: Policy, rules: Rules = PIG, *, against: Policy = Optimal()
 ) -> float:
-    """Return a policy's exact share against perfect play, or ``against`` another policy.
+    """Return a policy's exact share against perfect play, or ``against`` another.
 
-    It is the mean of moving first and moving second, so perfect play has a strength of 0.5. The
-    policies are as for :func:`evaluate`.
+    It is the mean of moving first and moving second, so perfect play has a strength of
+    0.5. The policies are as for :func:`evaluate`.
 
     >>> round(strength(HoldAt(1), PIGLET), 4)
     0.4235
     """
     start = opening(2, 0, check_rules(rules))
     mine, theirs = tracer_for(policy, rules), tracer_for(against, rules)
-    return (
-        Chain(start, (mine, theirs)).shares[0] + Chain(start, (theirs, mine)).shares[1]
-    ) / 2
+    moving_first = chain_of(start, (mine, theirs)).shares[0]
+    moving_second = chain_of(start, (theirs, mine)).shares[1]
+    return (moving_first + moving_second) / 2
 
 
-def _checked_start(start: State, rules: Rules) -> State:
+def _check_start(start: State, rules: Rules) -> None:
     if len(checks.instance("start", start, State).scores) != 2:
         raise SetupError(
             f"start must have two seats, not {len(start.scores)}: for more, use Expert"
         )
     if checks.instance("rules", rules, Rules) not in (PIG, start.rules):
         raise SetupError(
-            f"start has {start.rules}, but {rules} was given too: leave the rules argument out"
+            f"start has {start.rules}, but {rules} was given too: "
+            "leave the rules argument out"
         )
     check_rules(start.rules)
-    return start
 
 
 class _Node(NamedTuple):
@@ -124,84 +133,133 @@ class _Node(NamedTuple):
     after_bust: int
     after_wipe: int
     wipe: float
-    """The chance of a wipe that lowers the score. At a score of 0, a wipe is just a bust."""
+    """The chance of a wipe that lowers the score. At 0, a wipe is just a bust."""
     moves: float
     """The chance that the score changes."""
 
 
-class Chain:
-    """All that can happen from one position on, with a tracer for each of its two seats."""
+def chain_of(start: State, tracers: Sequence[PolicyTracer]) -> Chain:
+    """Work out all that can happen from here, with a tracer for each of two seats."""
+    kind = _ChainOfRounds if start.rules.rounds else _ChainToTarget
+    return kind(start, tracers)
 
-    _too_high = inf
+
+class Chain(ABC):
+    """All that can happen from one position on."""
 
     def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
-        self._tracers = tracers
-        self._visits = (
-            self._follow_rounds(start) if start.rules.rounds else self._solve(start)
-        )
+        self._start, self._tracers = start, tracers
+        self.turns, ends = self._follow(lambda states: {})
+        """The start of each turn, with its visits in a game."""
         for tracer in tracers:
             tracer.confirm()
-        self.shares = self._shares()
+        self.shares = self._shares(ends)
 
-    def turns(self) -> list[tuple[State, float]]:
-        """Return the start of each turn, with its visits in a game."""
-        return [
-            (state, visits) for state, visits in self._visits if not self._is_end(state)
+    def shares_with(self, changes: Changes) -> tuple[float, float]:
+        """Return the shares if some turns were to end by other plans."""
+        return self._shares(self._follow(changes)[1])
+
+    @abstractmethod
+    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
+        """Return the visits to the start of each turn, and to each end of the game."""
+
+    def _plans(self, states: Sequence[State]) -> list[Plan]:
+        """Ask each seat about all of its turns at once."""
+        plans = [
+            iter(tracer.plans([state for state in states if state.current == seat]))
+            for seat, tracer in enumerate(self._tracers)
         ]
+        return [next(plans[state.current]) for state in states]
 
-    def _plan(self, state: State) -> Plan:
-        return self._tracers[state.current].plan(state)
-
-    def _is_end(self, state: State) -> bool:
-        return state.is_over or state.scores[0] == state.scores[1] > self._too_high
-
-    def _follow_rounds(self, start: State) -> list[tuple[State, float]]:
-        if (start.rounds_left or 0) > _MAX_ROUNDS:
-            raise SetupError(
-                f"policies are followed exactly through at most {_MAX_ROUNDS} rounds, not "
-                f"{start.rounds_left:,}: use critique(..., games=N) or pigcore.arena.tournament"
-            )
-        visits: defaultdict[State, float] = defaultdict(float)
-        for _, state, chance in turn_by_turn(start, self._plan):
-            visits[state] += chance
-            _check_count(len(visits))
-        return [*visits.items()]
-
-    def _solve(self, start: State) -> list[tuple[State, float]]:
-        self._states = [start]
-        self._numbers = {start: 0}
-        self._rows: dict[object, dict[int, int]] = {}
-        self._nodes: dict[int, _Node] = {}
-        # Only one tie-break after another takes both scores this high, which is negligibly rare.
-        horizon = horizon_of(gains_of(start.rules.dice, SCORE, FORCE))
-        self._too_high = (
-            max(start.rules.target, *start.scores) + start.turn_total + horizon
-        )
-        for number, state in enumerate(self._states):  # The list grows as it is read.
-            if not self._is_end(state):
-                self._nodes[number] = self._node(state, self._plan(state))
-        return [*zip(self._states, self._count_visits(), strict=True)]
-
-    def _shares(self) -> tuple[float, float]:
-        tracers = self._tracers
-        ends = [
-            (max(0.0, p), s.shares or (0.5, 0.5))
-            for s, p in self._visits
-            if self._is_end(s)
-        ]
-        one, other = (
-            sum([chance * shares[seat] for chance, shares in ends]) for seat in (0, 1)
-        )
+    def _shares(self, ends: Visits) -> tuple[float, float]:
+        one = other = 0.0
+        for state, chance in ends:
+            shares = state.shares or (0.5, 0.5)  # An endless tie-break was cut off.
+            one += max(0.0, chance) * shares[0]
+            other += max(0.0, chance) * shares[1]
         if abs(one + other - 1) > _ROUNDING:
+            first, second = self._tracers
             raise TurnLimitError(
-                f"some games between {tracers[0].name} and {tracers[1].name} never end, or take "
+                f"some games between {first.name} and {second.name} never end, or take "
                 "too long to work out: see that one of them holds in every position"
             )
         return one / (one + other), other / (one + other)
 
+
+class _ChainOfRounds(Chain):
+    """Follows games of fixed rounds forwards, turn by turn."""
+
+    def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
+        if (start.rounds_left or 0) > _MAX_ROUNDS:
+            raise SetupError(
+                f"policies are followed exactly through at most {_MAX_ROUNDS} rounds, "
+                f"not {start.rounds_left:,}: use critique(..., games=N) or "
+                "pigcore.arena.tournament"
+            )
+        self._known: dict[State, Plan] = {}
+        super().__init__(start, tracers)
+
+    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
+        turns: defaultdict[State, float] = defaultdict(float)
+        ends: Visits = []
+        known = self._known
+        positions, in_play = [(self._start, 1.0)], 1.0
+        for played in count(1):
+            ends += [pair for pair in positions if pair[0].is_over]
+            positions = [pair for pair in positions if not pair[0].is_over]
+            if not positions:
+                break
+            if played % _STRETCH == 0:  # Only ties that are played on get this far.
+                before, in_play = in_play, sum(reach for _, reach in positions)
+                if in_play > (1 - _LEAST_PART_ENDED) * before:
+                    break
+            new = [state for state, _ in positions if state not in known]
+            _check_count(len(known) + len(new))
+            known.update(zip(new, self._plans(new), strict=True))
+            for state, reach in positions:
+                turns[state] += reach
+            plans = {state: known[state] for state, _ in positions}
+            plans |= changes([*plans])
+            positions = _after_a_turn(positions, plans.__getitem__)
+        return [*turns.items()], ends
+
+
+class _ChainToTarget(Chain):
+    """Numbers the positions, and follows games from the lowest sum of scores up."""
+
+    def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
+        self._states: list[State] = []
+        self._numbers: dict[State, int] = {}
+        self._rows: dict[object, dict[int, int]] = {}
+        self._nodes: dict[int, _Node] = {}
+        self._ends: list[int] = []
+        self._new: list[int] = []
+        self._ranks: list[int] = []
+        """The order in which to follow the positions."""
+        # It takes one tie-break after another to get this high, which is negligible.
+        horizon = horizon_of(gains_of(start.rules.dice, SCORE, FORCE))
+        highest = max(start.rules.target, *start.scores) + start.turn_total
+        self._too_high = highest + horizon
+        self._number(start)
+        super().__init__(start, tracers)
+
+    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
+        states, changed = self._states, {}
+        wave = [states[number] for number in self._nodes]
+        while wave or self._new:
+            for state, plan in changes(wave).items():
+                changed[self._numbers[state]] = self._node(state, plan)
+            numbers, self._new = self._new, []
+            wave = [states[number] for number in numbers]
+            nodes = map(self._node, wave, self._plans(wave))
+            self._nodes.update(zip(numbers, nodes, strict=True))
+        visits = self._count_visits(self._nodes | changed)
+        turns = [(states[number], visits[number]) for number in self._nodes]
+        return turns, [(states[number], visits[number]) for number in self._ends]
+
     def _node(self, state: State, plan: Plan) -> _Node:
-        # Turns that differ only in the mover's score end in the same positions. Numbering those
-        # once for all of them saves building and hashing seven states in eight.
+        # Turns that differ only in the mover's score end in the same positions.
+        # Numbering those once for all of them saves building seven states in eight.
         mover, score = state.current, state.score
         alike = mover, state.scores[1 - mover], state.first, state.is_final_round
         row = self._rows.setdefault(alike, {})
@@ -211,66 +269,65 @@ class Chain:
             return row[end]
 
         gains = with_wins_merged(plan, state.rules, score).banks
-        banks = [
-            (row.get(score + n) or number(score + n), chance) for n, chance in gains
-        ]
+        banks = [(row.get(score + n) or number(score + n), p) for n, p in gains]
         after_bust = row.get(score) or number(score)
         wipe = plan.wipe if score else 0.0
         after_wipe = (row.get(0) or number(0)) if wipe else after_bust
-        return _Node(
-            banks, after_bust, after_wipe, wipe, wipe + sum([p for _, p in gains])
-        )
+        moves = wipe + sum([chance for _, chance in gains])
+        return _Node(banks, after_bust, after_wipe, wipe, moves)
 
     def _number(self, state: State) -> int:
         number = self._numbers.setdefault(state, len(self._states))
         if number == len(self._states):
             _check_count(number + 1)
             self._states.append(state)
+            one, other = state.scores
+            # A start in the middle of a turn never recurs, so it goes before all else.
+            self._ranks.append(-1 if state.turn_total else one + other)
+            if state.is_over or one == other > self._too_high:
+                self._ends.append(number)
+            else:
+                self._new.append(number)
         return number
 
-    def _count_visits(self) -> Vector:
-        nodes, states = self._nodes, self._states
-        # A start in the middle of a turn never recurs, so it goes before all else.
-        order = sorted(
-            nodes, key=lambda n: -1 if states[n].turn_total else sum(states[n].scores)
-        )
+    def _count_visits(self, nodes: dict[int, _Node]) -> list[float]:
+        order = sorted(nodes, key=self._ranks.__getitem__)
         wiped = sorted({node.after_wipe for node in nodes.values() if node.wipe})
 
-        def carried_down(guesses: Vector) -> Vector:
-            wipes = self._follow_games(order, dict(zip(wiped, guesses, strict=True)))[1]
-            return [wipes[number] for number in wiped]
+        def follow(arrivals: list[float]) -> tuple[list[float], list[float]]:
+            visits = [0.0] * len(self._states)
+            for number, chance in zip(wiped, arrivals, strict=True):
+                visits[number] = chance
+            visits[0] += 1.0
+            wipes = _follow_games(nodes, order, visits)
+            return visits, [wipes[number] for number in wiped]
 
-        guesses = (
-            fixed_point(carried_down, [0.0] * len(wiped), _TOLERANCE) if wiped else []
-        )
-        return self._follow_games(order, dict(zip(wiped, guesses, strict=True)))[0]
+        arrivals = [0.0] * len(wiped)
+        if wiped:
+            arrivals = fixed_point(lambda guess: follow(guess)[1], arrivals, _TOLERANCE)
+        return follow(arrivals)[0]
 
-    def _follow_games(
-        self, order: list[int], arrivals: dict[int, float]
-    ) -> tuple[Vector, Vector]:
-        """Return the visits and the arrivals by a wipe, if these are the arrivals by a wipe."""
-        nodes, size = self._nodes, len(self._states)
-        visits, wipes, is_done = [0.0] * size, [0.0] * size, bytearray(size)
-        for number, chance in arrivals.items():
-            visits[number] = chance
-        visits[0] += 1.0
-        for number in order:
-            banks, other, after_wipe, wipe, moves = nodes[number]
-            if not is_done[number]:
-                reply = nodes.get(other)
-                if (
-                    reply and reply.after_bust == number
-                ):  # Busts pass the dice back and forth.
-                    leave = moves + reply.moves - moves * reply.moves
-                    arrive = visits[number] + (1 - reply.moves) * visits[other]
-                    visits[number] = arrive / leave if leave else 0.0
-                    is_done[other] = True
-                visits[other] += (1 - moves) * visits[number]
-            here = visits[number]
-            wipes[after_wipe] += wipe * here
-            for after, chance in banks:
-                visits[after] += chance * here
-        return visits, wipes
+
+def _follow_games(
+    nodes: dict[int, _Node], order: list[int], visits: list[float]
+) -> list[float]:
+    """Carry these visits on through all banks and busts. Return arrivals by a wipe."""
+    wipes, is_done = [0.0] * len(visits), bytearray(len(visits))
+    for number in order:
+        banks, other, after_wipe, wipe, moves = nodes[number]
+        if not is_done[number]:
+            reply = nodes.get(other)
+            if reply and reply.after_bust == number:  # Busts pass the dice to and fro.
+                leave = moves + reply.moves - moves * reply.moves
+                arrive = visits[number] + (1 - reply.moves) * visits[other]
+                visits[number] = arrive / leave if leave else 0.0
+                is_done[other] = True
+            visits[other] += (1 - moves) * visits[number]
+        here = visits[number]
+        wipes[after_wipe] += wipe * here
+        for after, chance in banks:
+            visits[after] += chance * here
+    return wipes
 
 
 def _check_count(positions: int) -> None:
@@ -284,33 +341,39 @@ def _check_count(positions: int) -> None:
 def turn_by_turn(
     start: State, plan_of: Callable[[State], Plan]
 ) -> Iterator[tuple[int, State, float]]:
-    """Yield the turns played, each position that is not negligible by then, and its chance.
-
-    It takes games with fixed rounds or one seat, in which the number of turns says who is up.
-    """
+    """Yield the turns that one seat has played, each position by then, and its chance."""
     positions, plan_of = [(start, 1.0)], cache(plan_of)
     for turns in range(_MAX_TURNS):
-        # Turns that differ only in the mover's score end in the same positions.
-        rows: dict[tuple[int, ...], tuple[State, defaultdict[int, float]]] = {}
         for state, reach in positions:
             yield turns, state, reach
-            if not state.is_over:
-                ends = rows.setdefault(
-                    state.opponent_scores, (state, defaultdict(float))
-                )[1]
-                (banks, _, wipe), score = plan_of(state), state.score
-                for points, chance in banks:
-                    ends[score + points] += reach * chance
-                ends[0] += reach * wipe
-                ends[score] += reach * (1 - wipe - sum([chance for _, chance in banks]))
-        if not rows:
+        playing = [pair for pair in positions if not pair[0].is_over]
+        if not playing:
             return
-        positions = [
-            (after_turn(state, end), chance)
-            for state, ends in rows.values()
-            for end, chance in ends.items()
-            if chance > NEGLIGIBLE
-        ]
+        positions = _after_a_turn(playing, plan_of)
+
+
+def _after_a_turn(positions: Visits, plan_of: Callable[[State], Plan]) -> Visits:
+    """Return what one turn of one seat makes of these positions, unless negligible."""
+    # Turns that differ only in the mover's score end in the same positions.
+    rows: dict[tuple[int, ...], tuple[State, defaultdict[int, float]]] = {}
+    for state, reach in positions:
+        _, ends = rows.setdefault(state.opponent_scores, (state, defaultdict(float)))
+        for score, chance in endings_of(plan_of(state), state.score):
+            ends[score] += reach * chance
+    return [
+        (after_turn(state, score), chance)
+        for state, ends in rows.values()
+        for score, chance in ends.items()
+        if chance > NEGLIGIBLE
+    ]
+
+
+def endings_of(plan: Plan, score: int) -> list[tuple[int, float]]:
+    """Return the scores on which a turn from this score can end, with their chances."""
+    endings = [(score + points, chance) for points, chance in plan.banks]
+    if plan.wipe:
+        endings.append((0, plan.wipe))
+    return [*endings, (score, 1 - sum([chance for _, chance in endings]))]
 
 
 def tracer_for(policy: Policy, rules: Rules) -> PolicyTracer:
@@ -323,16 +386,12 @@ def tracer_for(policy: Policy, rules: Rules) -> PolicyTracer:
 
 
 class _PerfectTracer(PolicyTracer):
-    """Reads whole turns from the solved table, which has them for every opponent alike."""
+    """Reads whole turns from the solved table, which has them for any opponent."""
 
-    _table: Table | None = None
-
-    def plan(self, state: State) -> Plan:
-        if state.turn_total:
-            return super().plan(state)
-        self._table = self._table or solved_table(state.rules)
-        if (
-            state.first and not self._table.is_mirrored
-        ):  # In the table, seat 0 opens the round.
-            state = head_to_head(state, [1, 0])
-        return self._table.plan(state)
+    def plans(self, states: Sequence[State]) -> list[Plan]:
+        if not states or states[0].turn_total:  # Only a start is within a turn.
+            return super().plans(states)
+        table = solved_table(states[0].rules)
+        if not table.is_mirrored:  # In the table, seat 0 opens the round.
+            states = [head_to_head(at, [1, 0]) if at.first else at for at in states]
+        return [table.plan(state) for state in states]

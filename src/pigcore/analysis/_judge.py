@@ -7,6 +7,7 @@ must then beat. So a forecast first plays the likeliest of the coming turns out.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from operator import sub
 from typing import Literal
@@ -15,7 +16,7 @@ from .._rules.enums import HOLD, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State, active_from, after_turn
-from ._planning import Endings, planned_action, planned_turn
+from ._planning import Endings, planned_action, planned_stakes, planned_turn
 from ._races import Race, all_shares, goal_of, is_quick_to_solve, race_for
 from ._solution import Solution, active_players, solve
 
@@ -124,6 +125,10 @@ class Judge:
         if self.solution(state):
             return self.values(state)
         return planned_turn(self._race, state).values
+
+    def stakes(self, start: State) -> Callable[[int], float]:
+        """Return roughly what a bust would cost at each total of the turn from here."""
+        return planned_stakes(self._race, start)
 
     @cached_property
     def _race(self) -> Race:

@@ -6,7 +6,8 @@ The turn itself is worked out exactly. What its endings are worth comes from a `
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -35,6 +36,11 @@ def planned_turn(race: Race, state: State) -> _PlainTurn | _HouseRuleTurn:
     if state.rules.house_rules:
         return _HouseRuleTurn(race, state)
     return _PlainTurn(race, state)
+
+
+def planned_stakes(race: Race, start: State) -> Callable[[int], float]:
+    """Return what a bust would cost the mover at each turn total, by the dice alone."""
+    return cache(_PlainTurn(race, start).stake)
 
 
 def planned_action(race: Race, state: State) -> Action:
@@ -74,8 +80,8 @@ class _PlainTurn:
         self._row = self._shares(0, 1) if race.odds.wipe else [0.0]
         to_target = min(state.needed // race.unit, race.odds.horizon)
         turn = Turn(self._row, 1, self._extend, to_target)
-        after_bust = self._shares(state.score, 1)[0]
-        roll = turn.sweep(race.odds, after_bust)
+        self._after_bust = self._shares(state.score, 1)[0]
+        roll = turn.sweep(race.odds, self._after_bust)
         self.values: dict[Action, float] = {ROLL: min(1.0, roll)}
         """The mover's estimated share after each legal action."""
         if state.can_hold:
@@ -96,6 +102,12 @@ class _PlainTurn:
         """Return the share of rolling at a later total, or less if past the plan."""
         steps = (total - self._state.turn_total) // self._race.unit
         return self._rolls[min(steps, len(self._rolls) - 1)]
+
+    def stake(self, total: int) -> float:
+        """Return how much more a later total is worth than a bust."""
+        steps = (total - self._state.turn_total) // self._race.unit
+        hold = self._row[min(steps + 1, len(self._row) - 1)]
+        return max(self.share_of_rolling(total), hold) - self._after_bust
 
     def endings(self) -> tuple[Endings, Endings]:
         """Return how the turn ends after a roll: by a hold, and by a bust or a wipe."""

@@ -21,15 +21,13 @@ from .._loading.adapters import notes_of
 from .._rules import checks
 from .._rules.errors import PolicyError, SetupError
 from .._rules.rules import PIG, Rules
+from .._rules.state import State
 from .._support.text import one_line
 from ..analysis import Critique
-from ..analysis._critique import (
-    ImpurePolicyError,
-    Sample,
-    analyse,
-    keep_table,
-    solved_table,
-)
+from ..analysis._critique import analyse, first_seed, play_one
+from ..analysis._sample import Sample
+from ..analysis._solution import keep_table, solved_table
+from ..analysis._tracer import ImpurePolicyError
 from ._children import Supervisor, check_series
 from ._entrants import (
     Fault,
@@ -240,6 +238,11 @@ def _grade_one(
     return result
 
 
+def _key_of(state: State) -> tuple[object, ...]:
+    turn = state.scores, state.current, state.first, state.rounds_left
+    return *turn, state.turn_total, state.last_throw
+
+
 @attrs.define
 class _Findings:
     """What an entrant's steps have shown so far."""
@@ -270,13 +273,13 @@ class _NextStep(Job[_Findings]):
             rules, table = rules.load()
             keep_table(rules, table)
         view = monitor.load(0, entrant)
-        sample = Sample(rules, self.seed, found.told.load() if found.told else None)
+        sample = Sample(rules)
         policy, is_last = blamed(0, entrant, view, monitor, rules), found.is_sampled
         try:
             if is_last:
-                self._sample(policy, sample, monitor)
+                self._sample(policy, sample, rules, monitor)
             elif found.told:
-                self._prove(policy, sample, monitor)
+                self._prove(policy, sample, rules, monitor)
             else:
                 self._analyse(policy, rules, monitor)
         except ImpurePolicyError as error:
@@ -314,7 +317,15 @@ class _NextStep(Job[_Findings]):
         seconds = self._seconds_left(_FOR_ANALYSIS, monitor)
         usual_questions = 600 * rules.rounds**4 if rules.rounds else rules.target**3 / 4
         monitor.allow(seconds, per_call=seconds / (usual_questions + _PROOF))
-        self.found.critique, told = analyse(policy, rules)
+        told = {}
+
+        def ask(state: State) -> Any:
+            answer = told[_key_of(state)] = (policy.chance_to_hold or policy.ask)(state)
+            return answer
+
+        chance = ask if policy.chance_to_hold else None
+        recorded = attrs.evolve(policy, ask=ask, chance_to_hold=chance)
+        self.found.critique = analyse(recorded, rules)
         if (
             monitor.has_drawn()
         ):  # It may toss a coin in positions that the proof does not come to.
@@ -322,17 +333,33 @@ class _NextStep(Job[_Findings]):
         elif not self.entrants[0].is_built_in:
             self.found.told = pickled(told, "a result")
 
-    def _prove(self, policy: PolicyView, sample: Sample, monitor: Monitor) -> None:
+    def _prove(
+        self, policy: PolicyView, sample: Sample, rules: Rules, monitor: Monitor
+    ) -> None:
         monitor.allow(self._seconds_left(_FOR_PROOF, monitor))
-        while not sample.difference and max(sample.decisions, sample.games) < _PROOF:
-            sample.play(policy)
-        self.found.told = None
-        if sample.difference:
-            self.found.give_up_exactness(sample.difference)
+        told = self.found.told.load() if self.found.told else {}
+        self.found.told, decisions = None, 0
+        while max(decisions, sample.games) < _PROOF:
+            for state, action in self._play(policy, sample, rules):
+                decisions += 1
+                opposites = ("hold", 1) if action == "roll" else ("roll", 0)
+                if told.get(_key_of(state)) in (None, *opposites):
+                    self.found.give_up_exactness(
+                        f"in play it {action}s at {state}, unlike in the analysis"
+                    )
+                    return
 
-    def _sample(self, policy: PolicyView, sample: Sample, monitor: Monitor) -> None:
+    def _sample(
+        self, policy: PolicyView, sample: Sample, rules: Rules, monitor: Monitor
+    ) -> None:
         for _ in range(self.games or 2):
-            sample.play(policy)
+            self._play(policy, sample, rules)
         monitor.allow(self._seconds_left(_FOR_SAMPLE, monitor))
-        while not self.games and (sample.margin > _MARGIN or sample.games % 2):
-            sample.play(policy)
+        while not self.games and (sample.games % 20 or sample.margin > _MARGIN):
+            self._play(policy, sample, rules)
+
+    def _play(self, policy: PolicyView, sample: Sample, rules: Rules) -> Any:
+        seed = first_seed(self.seed) + sample.games
+        game = play_one(policy, seed % 2, [sample.opponent] * 2, rules, seed)
+        sample.add(seed % 2, *game)
+        return game[1]

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import attrs
 
+from .._support.statistics import Z_95
 from .._support.text import Displayed, one_line, width
-from ..analysis._critique import Z_95
 from ._loop import Winners
 
 _T = TypeVar("_T")
