@@ -1,32 +1,50 @@
-// Requests to the server. Each is safe to send twice, so one that gets no answer is sent again.
-import {language, translate} from "./words.js";
+// Requests to the server. Each is safe to send twice, so one that gets no answer is
+// sent again.
+import {$, pause} from "./page.js";
+import {language, say} from "./words.js";
 
-export const pause = ms => new Promise(done => setTimeout(done, ms));
+export const gameId = new URLSearchParams(location.search).get("game");
 const unanswered = new Set();
 
-export async function api(path, body, token = "") {
-  const request = {
-    method: body ? "POST" : "GET", body: body && JSON.stringify(body),
-    headers: {"Content-Type": "application/json", "Accept-Language": language, "X-Seat": token},
-  };
-  for (let attempt = 1; ; attempt++) {
-    const signal = AbortSignal.timeout(Math.min(4000 * attempt, 20000));
-    const response = await fetch(`/api${path}`, {...request, signal}).catch(() => null);
-    const answer = await response?.json().catch(() => null);
-    const isAnswered = answer && response.status < 500;
-    if (isAnswered) unanswered.delete(request); else unanswered.add(request);
-    document.getElementById("offline").hidden = !unanswered.size;
-    if (!isAnswered) await pause(1000);
-    else if (response.ok) return answer;
-    // If only its answer was lost, a move is refused the second time. The table shows what happened.
-    else if (attempt > 1 && response.status === 409 && /\/(moves|stand-ins)$/.test(path)) return;
-    else throw new Error(translate(typeof answer.detail === "string" ? answer.detail : "That did not work."));
+// Return the server's answer, or null if none came in time.
+async function tryOnce(path, request, milliseconds) {
+  try {
+    const signal = AbortSignal.timeout(milliseconds);
+    const response = await fetch(`/api${path}`, {...request, signal});
+    if (response.status >= 500) return null;
+    return {isRefusal: !response.ok, body: await response.json()};
+  } catch {
+    return null;
   }
 }
 
-// A request about one game, with the secret that stands for this browser's seat in it.
-export function ask(gameId, path, body) {
-  const key = encodeURIComponent(gameId);
-  if (!localStorage.getItem(key)) localStorage.setItem(key, crypto.getRandomValues(new Uint32Array(4)).join("-"));
-  return api(`/games/${key}${path}`, body, localStorage.getItem(key));
+// Return the body of the answer. A refusal is thrown, in the player's words.
+export async function api(method, path, body, token = "") {
+  const headers = {
+    "Content-Type": "application/json",
+    "Accept-Language": language,
+    "X-Seat": token,
+  };
+  const request = {method, headers, body: JSON.stringify(body)};
+  let answer = await tryOnce(path, request, 4000);
+  while (!answer) {
+    unanswered.add(request);
+    $("offline").hidden = false;
+    await pause(1000);
+    answer = await tryOnce(path, request, 20000);
+  }
+  unanswered.delete(request);
+  $("offline").hidden = unanswered.size === 0;
+  if (answer.isRefusal) throw new Error(say(answer.body.detail));
+  return answer.body;
+}
+
+// A request about one game, with the secret that stands for this browser's seat.
+export function ask(method, path, body, id = gameId) {
+  const key = encodeURIComponent(id);
+  if (!localStorage.getItem(key)) {
+    const secret = crypto.getRandomValues(new Uint32Array(4));
+    localStorage.setItem(key, secret.join("-"));
+  }
+  return api(method, `/games/${key}${path}`, body, localStorage.getItem(key));
 }
