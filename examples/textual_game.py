@@ -2,7 +2,8 @@
 
 Run: pip install textual && python examples/textual_game.py [FILE]
 
-Each move is saved in FILE, or in pig-game.json. A new game takes the place of the saved one.
+Each move is saved in FILE, or in pig-game.json. A new game asks before it takes the
+place of one that is unfinished.
 """
 
 import argparse
@@ -10,9 +11,9 @@ import asyncio
 import locale
 import math
 import random
+import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import cycle
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,7 +24,7 @@ from rich.text import Text
 from textual import on
 from textual.app import App, ComposeResult
 from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
-from textual.screen import Screen
+from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, Label, RichLog, Select, Static
 
@@ -37,6 +38,8 @@ from pigcore import (
     Event,
     PigGame,
     Record,
+    Rules,
+    State,
     Throw,
     Ties,
 )
@@ -53,7 +56,7 @@ KEYS = {
     "settings": "s",
     "quit": "q",
 }
-PIPS = {
+PIPS = {  # Places in a grid of three by three.
     1: [4],
     2: [2, 6],
     3: [2, 4, 6],
@@ -61,190 +64,310 @@ PIPS = {
     5: [0, 2, 4, 6, 8],
     6: [0, 2, 3, 5, 6, 8],
 }
-BAR = 40
+BAR_WIDTH = 40
 ADVISER = Expert(instant=True)
-BLANKS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"  # Printable, yet they show nothing.
+# Letters and marks that show nothing, although Unicode does not class them as format.
+BLANKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
 POLISH = {
-    **{"Players": "Gracze", "Person": "Osoba", "Nobody": "Nikt", "Game": "Gra"},
-    **{
-        "Language": "Język",
-        "Variant": "Wariant",
-        "Rounds": "Rundy",
-        "Any number": "Bez limitu",
-    },
-    **{
-        "Target": "Cel",
-        "Ending": "Koniec",
-        "Ties": "Remis",
-        "House rules": "Zasady domowe",
-    },
-    **{
-        "How to play": "Jak grać",
-        "New game": "Nowa gra",
-        "Resume": "Wznów grę",
-        "Quit": "Wyjdź",
-    },
-    **{
-        "Undo": "Cofnij",
-        "Hint": "Podpowiedź",
-        "Settings": "Ustawienia",
-        "Round": "Runda",
-    },
-    **{"Score sheet": "Tabela wyników", "Chance to win": "Szansa na wygraną"},
+    "Players": "Gracze",
+    "Person": "Osoba",
+    "Nobody": "Nikt",
+    "Game": "Gra",
+    "Language": "Język",
+    "Variant": "Wariant",
+    "Rounds": "Rundy",
+    "Any number": "Bez limitu",
+    "Target": "Cel",
+    "Ending": "Koniec",
+    "Ties": "Remis",
+    "House rules": "Zasady domowe",
+    "How to play": "Jak grać",
+    "New game": "Nowa gra",
+    "Resume": "Wznów grę",
+    "The saved game is not finished.": "Zapisana gra nie jest skończona.",
+    "Keep it": "Zachowaj ją",
+    "Replace it": "Zastąp ją",
+    "Quit": "Wyjdź",
+    "Undo": "Cofnij",
+    "Hint": "Podpowiedź",
+    "Settings": "Ustawienia",
+    "Round": "Runda",
+    "Score sheet": "Tabela wyników",
+    "Chance to win": "Szansa na wygraną",
     "Not saved": "Nie zapisano",
 }
 CSS = """
-.box { border: round $primary; border-title-color: $text-accent; padding: 0 1; }
-.box, .box:focus, Checkbox { background: $background; background-tint: 0%; scrollbar-size: 1 1; }
+.box {
+    border: round $primary;
+    border-title-color: $text-accent;
+    padding: 0 1;
+}
+.box, .box:focus, Checkbox {
+    background: $background;
+    background-tint: 0%;
+    scrollbar-size: 1 1;
+}
+#seats, #game {
+    grid-size: 2;
+    grid-gutter: 0 1;
+}
 #top { height: 8; }
 #seats, #left { width: 34; }
-#seats, #game { grid-size: 2; grid-columns: 13 1fr; grid-gutter: 0 1; }
+#seats { grid-columns: 13 1fr; }
 #game { grid-columns: 9 1fr; }
-#left Button { width: 100%; }
+#left Button, #question Button { width: 100%; }
 .refused { color: $text-error; }
-#dice { height: 5; padding: 0 1; }
+AskToReplace { align: center middle; }
+#question {
+    width: 44;
+    height: auto;
+}
+#dice {
+    height: 5;
+    padding: 0 1;
+}
 #paper { width: 32; }
 #keys { height: 1; }
-#keys Button { min-width: 0; margin-left: 1; &:disabled { opacity: 40%; } }
+#keys Button {
+    min-width: 0;
+    margin-left: 1;
+}
+#keys Button:disabled { opacity: 40%; }
 """
 
 
 def as_seen(name: str) -> str:
-    """Return a name without what is invisible, and with one spelling for each accent."""
-    seen = [
-        char
-        for char in name
-        if unicodedata.category(char) != "Cf" and char not in BLANKS
+    """Return a name without what is invisible, and with one spelling of each accent."""
+    visible = [char for char in name if unicodedata.category(char) != "Cf"]
+    text = BLANKS.sub("", "".join(visible))
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def seat_players(names: Iterable[str], levels: dict[str, str]) -> list[str | Bot]:
+    return [
+        Bot(name, LEVELS[levels[name]]) if levels.get(name) in LEVELS else name
+        for name in names
     ]
-    return " ".join(unicodedata.normalize("NFKC", "".join(seen)).split())
 
 
-def bots(levels: dict[str, str]) -> dict[str, Bot]:
-    return {
-        name: Bot(name, LEVELS[level])
-        for name, level in levels.items()
-        if level in LEVELS
-    }
+def colour_of(seat: int) -> str:
+    return COLOURS[seat % len(COLOURS)]
 
 
 class Settings(Screen[None]):
-    """It names no variant, house rule or level, so one that pigcore adds appears by itself."""
+    """It names no variant, house rule or level, so a new one appears by itself."""
 
     app: "PigApp"
     AUTO_FOCUS = "Button"
 
     def compose(self) -> ComposeResult:
-        say, form = self.app.say, self.app.form
-
-        def titled(things: Iterable[Any]) -> list[tuple[str, Any]]:
-            return [(title(thing, form["language"]), thing) for thing in things]
-
-        def select(key: str, options: list[tuple[str, Any]]) -> Select[Any]:
-            return Select(
-                options, value=form[key], allow_blank=False, id=key, compact=True
-            )
-
-        kinds = [(say("Nobody"), None), (say("Person"), "person"), *titled(LEVELS)]
-        rounds = [(say("Any number"), None), *((str(n), n) for n in range(1, 21))]
-        fields = {
-            "Language": select("language", [(tag.upper(), tag) for tag in LANGUAGES]),
-            "Variant": select("variant", titled(VARIANTS.values())),
-            "Rounds": select("rounds", rounds),
-            "Target": Input(
-                form["target"], restrict="[0-9]{0,6}", id="target", compact=True
-            ),
-            "Ending": select("ending", titled(Ending)),
-            "Ties": select("ties", titled(Ties)),
-        }
+        say, box = self.app.say, self.app.box
         with Horizontal(id="top"):
-            with self.app.box(Grid(id="seats"), "Players"):
-                for seat in range(len(NAMES)):
-                    yield select(f"kind{seat}", kinds)
-                    yield Input(
-                        form[f"name{seat}"],
-                        max_length=14,
-                        id=f"name{seat}",
-                        compact=True,
-                    )
-            with self.app.box(Grid(id="game"), "Game"):
-                for label, field in fields.items():
-                    yield from (Label(say(label)), field)
+            yield box(Grid(*self.seat_fields(), id="seats"), "Players")
+            yield box(Grid(*self.game_fields(), id="game"), "Game")
         with Horizontal():
             with Vertical(id="left"):
-                with self.app.box(Vertical(), "House rules"):
-                    for key, rule in HOUSE_RULES.items():
-                        label = title(rule, form["language"])
-                        yield Checkbox(label, bool(form.get(key)), id=key, compact=True)
+                yield box(Vertical(*self.house_rule_fields()), "House rules")
                 if self.app.saved:
-                    yield Button(
-                        say("Resume"), "primary", id="resume", action="screen.resume"
-                    )
-                yield Button(
-                    say("New game"), "success", id="start", action="screen.start"
-                )
+                    yield Button(say("Resume"), "primary", id="resume")
+                yield Button(say("New game"), "success", id="start")
                 yield Button(say("Quit"), action="app.quit", compact=True)
-            yield self.app.box(
-                VerticalScroll(Static(id="preview", markup=False)), "How to play"
-            )
+            yield box(VerticalScroll(Static(id="preview", markup=False)), "How to play")
+
+    def titled(self, things: Iterable[Any]) -> list[tuple[str, Any]]:
+        return [(title(thing, self.app.language), thing) for thing in things]
+
+    def select(self, key: str, options: list[tuple[str, Any]]) -> Select[Any]:
+        value = self.app.form[key]
+        return Select(options, value=value, allow_blank=False, id=key, compact=True)
+
+    def text_field(self, key: str, **limits: Any) -> Input:
+        return Input(self.app.form[key], id=key, compact=True, **limits)
+
+    def seat_fields(self) -> ComposeResult:
+        say = self.app.say
+        kinds = [(say("Nobody"), None), (say("Person"), "person"), *self.titled(LEVELS)]
+        for seat in range(len(NAMES)):
+            yield self.select(f"kind{seat}", kinds)
+            yield self.text_field(f"name{seat}", max_length=14)
+
+    def game_fields(self) -> ComposeResult:
+        languages = [(tag.upper(), tag) for tag in LANGUAGES]
+        rounds = [(str(number), number) for number in range(1, 21)]
+        no_limit = (self.app.say("Any number"), None)
+        fields = {
+            "Language": self.select("language", languages),
+            "Variant": self.select("variant", self.titled(VARIANTS.values())),
+            "Rounds": self.select("rounds", [no_limit, *rounds]),
+            "Target": self.text_field("target", restrict="[0-9]{0,6}"),
+            "Ending": self.select("ending", self.titled(Ending)),
+            "Ties": self.select("ties", self.titled(Ties)),
+        }
+        for label, field in fields.items():
+            yield Label(self.app.say(label))
+            yield field
+
+    def house_rule_fields(self) -> ComposeResult:
+        for key, rule in HOUSE_RULES.items():
+            label = title(rule, self.app.language)
+            yield Checkbox(label, self.app.form[key], id=key, compact=True)
+
+    def chosen_rules(self, players: int) -> Rules:
+        form = self.app.form
+        changes = {
+            "rounds": form["rounds"],
+            "ties": form["ties"],
+            "max_players": 1 if players == 1 else len(NAMES),
+            "house_rules": [rule for key, rule in HOUSE_RULES.items() if form[key]],
+        }
+        if not form["rounds"]:
+            changes |= {"target": int(form["target"] or 0), "ending": form["ending"]}
+        return form["variant"].replace(**changes)
 
     def new_game(self) -> PigGame:
-        form = self.app.form
-        seats = [
-            (form[f"name{n}"].strip(), form[f"kind{n}"]) for n in range(len(NAMES))
-        ]
-        seats = [(name, kind) for name, kind in seats if kind]
-        goal = {"target": int(form["target"] or 0), "ending": form["ending"]}
-        rules = form["variant"].replace(
-            rounds=form["rounds"],
-            ties=form["ties"],
-            max_players=1 if len(seats) == 1 else len(NAMES),
-            house_rules=[rule for key, rule in HOUSE_RULES.items() if form.get(key)],
-            **({} if form["rounds"] else goal),
-        )
-        PigGame(
-            [as_seen(name) for name, _ in seats], rules
-        )  # It refuses names that look alike.
-        levels = {name: kind for name, kind in seats if kind in LEVELS}
-        players = [bots(levels).get(name, name) for name, _ in seats]
+        names, levels = [], {}
+        for seat in range(len(NAMES)):
+            name = self.app.form[f"name{seat}"].strip()
+            kind = self.app.form[f"kind{seat}"]
+            if kind:
+                names.append(name)
+            if kind in LEVELS:
+                levels[name] = kind
+        rules = self.chosen_rules(len(names))
+        # This refuses names that look the same, or blank.
+        PigGame([as_seen(name) for name in names], rules)
+        players = seat_players(names, levels)
         return PigGame(players, rules, seed=self.app.seed, metadata={"levels": levels})
 
     @on(Select.Changed)
     @on(Input.Changed)
     @on(Checkbox.Changed)
-    def preview(
+    def change(
         self, message: Select.Changed | Input.Changed | Checkbox.Changed
     ) -> None:
-        """Say how the game is played, or why it cannot be."""
         form, key = self.app.form, str(message.control.id)
-        before, form[key] = form.get(key), message.value
-        if key == "variant" and form[key] != before:
+        is_new = message.value != form[key]
+        form[key] = message.value
+        if is_new and key == "variant":
             self.query_one("#target", Input).value = str(form[key].target)
             self.query_one("#ending", Select).value = form[key].ending
-        if key == "language" and form[key] != before:
+        if is_new and key == "language":
             self.app.switch_screen(Settings())
         for seat in range(len(NAMES)):
             self.query_one(f"#name{seat}").visible = bool(form[f"kind{seat}"])
         self.query("#target, #ending").set(disabled=bool(form["rounds"]))
+        self.explain()
+
+    def explain(self) -> None:
+        """Say how the game is played, or why it cannot be."""
         try:
-            text, is_refused = describe(self.new_game().rules, form["language"]), False
+            text = describe(self.new_game().rules, self.app.language)
+            is_refused = False
         except pigcore.SetupError as error:
-            text, is_refused = describe(error, form["language"]), True
-        self.query_one("#preview", Static).set_class(is_refused, "refused").update(text)
+            text = describe(error, self.app.language)
+            is_refused = True
+        preview = self.query_one("#preview", Static)
+        preview.set_class(is_refused, "refused")
+        preview.update(text)
         self.query_one("#start").disabled = is_refused
 
-    def action_start(self) -> None:
-        self.app.switch_screen(Play(self.new_game()))
+    @on(Button.Pressed, "#start")
+    def ask_to_start(self) -> None:
+        saved = self.app.saved
+        if saved and not saved.state.is_over:
+            self.app.push_screen(AskToReplace(saved), self.start)
+        else:
+            self.start(may_replace=True)
 
-    def action_resume(self) -> None:
-        if record := self.app.saved:
-            players = [*bots(record.metadata.get("levels", {})).values()]
-            self.app.switch_screen(
-                Play(PigGame.resume(record, players, seed=self.app.seed))
-            )
+    def start(self, may_replace: bool | None) -> None:
+        if may_replace:
+            self.app.switch_screen(Play(self.new_game()))
+
+    @on(Button.Pressed, "#resume")
+    def resume(self) -> None:
+        record = self.app.saved
+        players = seat_players(record.names, record.metadata.get("levels", {}))
+        game = PigGame.resume(record, players, seed=self.app.seed)
+        self.app.switch_screen(Play(game))
+
+
+class AskToReplace(ModalScreen[bool]):
+    """Enter and Escape both keep the saved game."""
+
+    app: "PigApp"
+    BINDINGS: ClassVar = [("escape", "dismiss(False)")]
+
+    def __init__(self, saved: Record) -> None:
+        super().__init__()
+        self.saved = saved
+
+    def compose(self) -> ComposeResult:
+        say = self.app.say
+        with self.app.box(Vertical(id="question"), "The saved game is not finished."):
+            for seat, name in enumerate(self.saved.names):
+                score = self.saved.state.scores[seat]
+                yield Label(Text(f"{score:3}  {name}", colour_of(seat)))
+            yield Button(say("Keep it"), "primary", id="keep")
+            yield Button(say("Replace it"), "error", id="replace")
+
+    def on_button_pressed(self, message: Button.Pressed) -> None:
+        self.dismiss(message.button.id == "replace")
+
+
+def picture_of_dice(faces: Iterable[int | str], colour: str, language: str) -> Columns:
+    dice = []
+    for face in faces:
+        if face in PIPS:
+            spots = ["●" if spot in PIPS[face] else " " for spot in range(9)]
+            text = "\n".join("  ".join(spots[row : row + 3]) for row in (0, 3, 6))
+        else:
+            text = f"\n{describe(Throw([face], points=1), language)}\n"
+        dice.append(Panel.fit(Text(text), style=colour))
+    return Columns(dice)
+
+
+def picture_of_scores(game: PigGame, state: State, language: str) -> Table:
+    rules = state.rules
+    goal = 20 * rules.rounds if rules.rounds else rules.target
+    full_bar = max(goal, *state.scores)
+    names = Column(max_width=24, no_wrap=True)
+    rows = Table.grid(Column(width=1), names, padding=(0, 1))
+    for seat, player in enumerate(game.players):
+        name, score = game.names[seat], state.scores[seat]
+        if isinstance(player, Bot):
+            name += f" ({title(player.policy, language)})"
+        mark, turn_total = "", 0
+        if seat in state.winners:
+            mark = "★"
+        elif seat == state.current and not state.is_over:
+            mark, turn_total = "▶", state.turn_total
+        banked = "█" * (BAR_WIDTH * score // full_bar)
+        at_stake = "▒" * math.ceil(BAR_WIDTH * turn_total / full_bar)
+        bar = (banked + at_stake)[:BAR_WIDTH].ljust(BAR_WIDTH, "·")
+        cells = [mark, name, bar, f"{score:3}", f"+{turn_total}" if turn_total else ""]
+        rows.add_row(*map(Text, cells), style=colour_of(seat))
+    return rows
+
+
+def picture_of_score_sheet(game: PigGame) -> Table:
+    sheet = Table(box=None, padding=0, expand=True)
+    headings = [Text(name[:7], colour_of(seat)) for seat, name in enumerate(game.names)]
+    for heading in [Text("#", "dim"), *headings]:
+        sheet.add_column(heading, justify="right", ratio=1, overflow="crop")
+    for number, turns in enumerate(game.score_sheet, 1):
+        cells = {
+            name: Text(str(turn.score), "bold" if turn.reason == "held" else "red")
+            for name, turn in turns.items()
+        }
+        sheet.add_row(Text(str(number), "dim"), *map(cells.get, game.names))
+    return sheet
 
 
 class Play(Screen[None]):
-    """The game is one move ahead of the screen, which catches up one event at a time."""
+    """The game is one move ahead of the screen, which catches up event by event."""
 
     app: "PigApp"
     AUTO_FOCUS = "#story"
@@ -252,67 +375,55 @@ class Play(Screen[None]):
 
     def __init__(self, game: PigGame) -> None:
         super().__init__()
-        self.game, self.language = game, self.app.form["language"]
+        self.game = game
 
     def compose(self) -> ComposeResult:
+        story = RichLog(id="story", wrap=True, min_width=20, max_lines=500)
+        paper = VerticalScroll(Static(id="sheet"), id="paper")
         yield Static(id="scores", classes="box")
         with Horizontal():
-            with Vertical():
-                yield Static(id="dice")
-                yield RichLog(
-                    id="story", classes="box", wrap=True, min_width=20, max_lines=500
-                )
-            yield self.app.box(
-                VerticalScroll(Static(id="sheet"), id="paper"), "Score sheet"
-            )
-        moves = {action: title(action, self.language) for action in Action}
+            yield Vertical(Static(id="dice"), story.add_class("box"))
+            yield self.app.box(paper, "Score sheet")
+        moves = {action: title(action, self.app.language) for action in Action}
         with Horizontal(id="keys"):
-            for word, keys in KEYS.items():
-                label = f"[$accent]{keys[0]}[/] {moves.get(word) or self.app.say(word.title())}"
-                yield Button(
-                    label, id=word, action=f"screen.do('{word}')", compact=True
-                )
+            for command, keys in KEYS.items():
+                word = moves.get(command) or self.app.say(command.title())
+                label = f"[$accent]{keys[0]}[/] {word}"
+                action = f"screen.do('{command}')"
+                yield Button(label, id=command, action=action, compact=True)
 
     def on_mount(self) -> None:
         for event in self.game.history[-50:]:  # A resumed game has a past.
             self.tell(event)
-        self.draw(self.game.state)
-        self.draw_sheet()
-        self.allow([])
-        self.run_worker(self.show(self.game.start()))
+        self.draw_scores(self.game.state)
+        self.draw_score_sheet()
+        self.follow(self.game.start())
 
     def action_do(self, command: str) -> None:
-        game, say = self.game, self.app.say
         if self.query_one(f"#{command}").disabled:
             return
-        if command == "quit":
-            self.app.exit()
-        elif command == "settings":
-            self.app.switch_screen(Settings())
-        elif command == "hint":
-            best, chance = (
-                ADVISER(game.state),
-                ADVISER.win_chances(game.state)[game.state.current],
-            )
-            odds = (
-                f" {say('Chance to win')}: ~{chance:.0%}."
-                if len(game.names) > 1
-                else ""
-            )
-            self.write(
-                f"{say('Hint')}: {title(best, self.language)}.{odds}", "bold yellow"
-            )
-        else:
-            events = (
-                game.undo(by=self.undoer())
-                if command == "undo"
-                else game.act(Action(command))
-            )
-            self.allow([])
-            self.run_worker(self.show(events))
+        match command:
+            case "quit":
+                self.app.exit()
+            case "settings":
+                self.app.switch_screen(Settings())
+            case "hint":
+                self.write(self.hint(), "bold yellow")
+            case "undo":
+                self.follow(self.game.undo(by=self.last_person_to_move()))
+            case _:
+                self.follow(self.game.act(Action(command)))
 
-    def undoer(self) -> str | None:
-        """Return the person who moved last. The bots' moves since then go back too."""
+    def hint(self) -> str:
+        state, say = self.game.state, self.app.say
+        text = f"{say('Hint')}: {title(ADVISER(state), self.app.language)}."
+        if len(self.game.names) > 1:
+            chance = ADVISER.win_chances(state)[state.current]
+            text += f" {say('Chance to win')}: ~{chance:.0%}."
+        return text
+
+    def last_person_to_move(self) -> str | None:
+        """Return who can undo. The bots' moves since theirs go back too."""
         people = [player for player in self.game.players if isinstance(player, str)]
         return next(filter(self.game.can_undo_by, people), None)
 
@@ -320,8 +431,12 @@ class Play(Screen[None]):
         for button in self.query(Button):
             button.disabled = button.id not in [*commands, "settings", "quit"]
 
-    async def show(self, events: tuple[Event, ...]) -> None:
-        """Show a move, and then those of the bots, until a person is up or the game is over."""
+    def follow(self, events: tuple[Event, ...]) -> None:
+        self.allow([])
+        self.run_worker(self.show_moves(events))
+
+    async def show_moves(self, events: tuple[Event, ...]) -> None:
+        """Show a move, and then the bots', until a person is up or the game is over."""
         game = self.game
         while True:
             self.app.save(game)
@@ -331,8 +446,12 @@ class Play(Screen[None]):
                 break
             await asyncio.sleep(self.app.pause)
             events = await game.step_async()
-        hint, undo = ["hint"] * (not game.is_over), ["undo"] * bool(self.undoer())
-        self.allow([*game.state.legal_actions, *hint, *undo])
+        commands = list(game.state.legal_actions)
+        if not game.is_over:
+            commands.append("hint")
+        if self.last_person_to_move():
+            commands.append("undo")
+        self.allow(commands)
 
     async def show_event(self, event: Event) -> None:
         match event:
@@ -340,122 +459,88 @@ class Play(Screen[None]):
                 for tumbling in random.choices(self.game.rules.dice.throws, k=4):
                     self.draw_dice(tumbling.faces, "grey50")
                     await asyncio.sleep(self.app.pause / 8)
-                self.draw_dice(
-                    throw.faces, COLOURS[seat % 6] if event.turn_total else "red"
-                )
+                colour = colour_of(seat) if event.turn_total else "red"
+                self.draw_dice(throw.faces, colour)
             case pigcore.RolledOff(face=face, seat=seat):
-                self.draw_dice([face], COLOURS[seat % 6])
+                self.draw_dice([face], colour_of(seat))
             case pigcore.TurnStarted() | pigcore.Undone():
                 self.draw_dice([], "")
         self.tell(event)
-        # The state of a bust is already the next player's, so it waits for the turn's end.
+        # The state of a bust is already the next player's. It waits for the turn's end.
         if not isinstance(event, pigcore.Rolled) or event.turn_total:
-            self.draw(event.state)
+            self.draw_scores(event.state)
         if isinstance(event, (pigcore.TurnEnded, pigcore.Undone)):
-            self.draw_sheet()
+            self.draw_score_sheet()
         if isinstance(event, (pigcore.RolledOff, pigcore.TurnEnded)):
             await asyncio.sleep(1.5 * self.app.pause)
 
     def tell(self, event: Event) -> None:
         seat = getattr(event, "seat", None)
-        self.write(
-            describe(event, self.language),
-            "bold" if seat is None else COLOURS[seat % 6],
-        )
+        style = "bold" if seat is None else colour_of(seat)
+        self.write(describe(event, self.app.language), style)
 
     def write(self, text: str, style: str) -> None:
-        self.query_one(RichLog).write(
-            Text(text, style)
-        )  # In a Text, no name is read as markup.
+        # In a Text, no name is read as markup.
+        self.query_one(RichLog).write(Text(text, style))
 
     def draw_dice(self, faces: Iterable[int | str], colour: str) -> None:
-        dice = []
-        for face in faces:
-            if face in PIPS:
-                spots = ["●" if spot in PIPS[face] else " " for spot in range(9)]
-                text = "\n".join("  ".join(spots[row : row + 3]) for row in (0, 3, 6))
-            else:
-                text = f"\n{describe(Throw([face], points=1), self.language)}\n"
-            dice.append(Panel.fit(Text(text), style=colour))
-        self.query_one("#dice", Static).update(Columns(dice))
+        picture = picture_of_dice(faces, colour, self.app.language)
+        self.query_one("#dice", Static).update(picture)
 
-    def draw(self, state: pigcore.State) -> None:
-        game, say, rules = self.game, self.app.say, state.rules
-        full = max(20 * rules.rounds if rules.rounds else rules.target, *state.scores)
-        scores = Table.grid(
-            Column(width=1), Column(max_width=24, no_wrap=True), padding=(0, 1)
-        )
-        for seat, (name, score) in enumerate(
-            zip(game.names, state.scores, strict=True)
-        ):
-            is_up = seat == state.current and not state.is_over
-            total = state.turn_total * is_up
-            if isinstance(player := game.players[seat], Bot):
-                name += f" ({title(player.policy, self.language)})"
-            bar = "█" * (BAR * score // full) + "▒" * math.ceil(BAR * total / full)
-            mark = "★" if seat in state.winners else "▶" * is_up
-            cells = (
-                mark,
-                name,
-                f"{bar:·<{BAR}.{BAR}}",
-                f"{score:3}",
-                f"+{total}" * bool(total),
-            )
-            scores.add_row(*map(Text, cells), style=COLOURS[seat % 6])
-        goal = (
-            f"/ {rules.rounds}" if rules.rounds else f"· {say('Target')} {rules.target}"
-        )
+    def draw_scores(self, state: State) -> None:
+        say, language, rules = self.app.say, self.app.language, state.rules
+        heading = f"{title(rules, language)} · {say('Round')} {self.game.round}"
+        if rules.rounds:
+            heading += f" / {rules.rounds}"
+        else:
+            heading += f" · {say('Target')} {rules.target}"
         board = self.query_one("#scores", Static)
-        board.border_title = (
-            f"{title(rules, self.language)} · {say('Round')} {game.round} {goal}"
-        )
-        board.update(scores)
+        board.border_title = heading
+        board.update(picture_of_scores(self.game, state, language))
 
-    def draw_sheet(self) -> None:
-        sheet = Table(box=None, padding=0, expand=True)
-        for heading, colour in zip(["#", *self.game.names], cycle(["dim", *COLOURS])):
-            sheet.add_column(
-                Text(heading[:7], colour), justify="right", ratio=1, overflow="crop"
-            )
-        for number, turns in enumerate(self.game.score_sheet, 1):
-            cells = {
-                name: Text(str(turn.score), "bold" if turn.reason == "held" else "red")
-                for name, turn in turns.items()
-            }
-            sheet.add_row(f"[dim]{number}", *map(cells.get, self.game.names))
-        self.query_one("#sheet", Static).update(sheet)
+    def draw_score_sheet(self) -> None:
+        self.query_one("#sheet", Static).update(picture_of_score_sheet(self.game))
         self.query_one("#paper").scroll_end(animate=False)
 
 
 class PigApp(App[None]):
-    CSS, TITLE, ENABLE_COMMAND_PALETTE = CSS, "Pig", False
+    CSS = CSS
+    TITLE = "Pig"
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(
         self, path: Path, language: str, pause: float = 0.5, seed: int | None = None
-    ):
+    ) -> None:
         super().__init__()
-        self.path, self.pause, self.seed = path, pause, seed
+        self.path = path
+        self.pause = pause
+        self.seed = seed
         self.saved = Record.load(path) if path.exists() else None
-        rules, kinds = pigcore.PIG, ["person", [*LEVELS][1], None, None, None, None]
+        # The value of each field of the settings, by its id.
         self.form: dict[str, Any] = {
             "language": language,
-            "variant": rules,
+            "variant": pigcore.PIG,
             "rounds": None,
-        }
-        self.form |= {
-            "target": str(rules.target),
-            "ending": rules.ending,
-            "ties": rules.ties,
+            "target": str(pigcore.PIG.target),
+            "ending": pigcore.PIG.ending,
+            "ties": pigcore.PIG.ties,
+            **dict.fromkeys(HOUSE_RULES, False),
         }
         for seat, name in enumerate(NAMES):
-            self.form |= {f"name{seat}": name, f"kind{seat}": kinds[seat]}
+            self.form |= {f"name{seat}": name, f"kind{seat}": None}
+        middle_level = list(LEVELS)[len(LEVELS) // 2]
+        self.form |= {"kind0": "person", "kind1": middle_level}
+
+    @property
+    def language(self) -> str:
+        return self.form["language"]
 
     def on_mount(self) -> None:
         self.theme = "tokyo-night"
         self.push_screen(Settings())
 
     def say(self, text: str) -> str:
-        return POLISH[text] if self.form["language"] == "pl" else text
+        return POLISH[text] if self.language == "pl" else text
 
     def box(self, widget: Widget, heading: str) -> Widget:
         widget.border_title = self.say(heading)
@@ -466,10 +551,9 @@ class PigApp(App[None]):
         try:
             self.saved.save(self.path)
         except OSError as error:
+            heading = self.say("Not saved")
             self.clear_notifications()
-            self.notify(
-                str(error), title=self.say("Not saved"), severity="error", markup=False
-            )
+            self.notify(str(error), title=heading, severity="error", markup=False)
 
 
 if __name__ == "__main__":
@@ -478,9 +562,7 @@ if __name__ == "__main__":
     spoken = find_language(locale.getlocale()[0] or "") or LANGUAGES["en"]
     try:
         app = PigApp(parser.parse_args().file, spoken.tag)
-    except (
-        pigcore.RecordError,
-        OSError,
-    ) as error:  # It may be another file, so it is left alone.
+    except (pigcore.RecordError, OSError) as error:
+        # The file may be something else that matters, so it is left alone.
         parser.error(f"{error}. Name another file.")
     app.run()

@@ -30,7 +30,8 @@ CELL_WIDTH = 12.2  # In the SVG of a screen.
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
 
     @property
     def game(self):
@@ -42,9 +43,8 @@ class User:
         rows = [""] * self.app.size.height
         pieces = r'<text[^>]* x="([\d.]+)"[^>]*-line-(\d+)\)">(.+?)</text>'
         for x, row, text in re.findall(pieces, self.app.export_screenshot()):
-            rows[int(row)] = rows[int(row)].ljust(
-                round(float(x) / CELL_WIDTH)
-            ) + unescape(text)
+            column = round(float(x) / CELL_WIDTH)
+            rows[int(row)] = rows[int(row)].ljust(column) + unescape(text)
         return "\n".join(rows).replace("\xa0", " ")
 
     async def wait(self):
@@ -79,10 +79,10 @@ def launch(file):
 
     @asynccontextmanager
     async def launch(language="en", pause=0, path=file):
-        async with app_class(path, language, pause, seed=3).run_test(
-            size=(80, 24)
-        ) as pilot:
-            await (user := User(pilot)).wait()
+        app = app_class(path, language, pause, seed=3)
+        async with app.run_test(size=(80, 24)) as pilot:
+            user = User(pilot)
+            await user.wait()
             yield user
 
     return launch
@@ -141,9 +141,8 @@ async def test_a_game_of_rounds_in_polish_has_the_chosen_rules_and_a_score_sheet
             await user.click("hold" if user.game.state.can_hold else "roll")
         assert "Prosiaczek · Runda 2 / 2" in user.screen
         for number, turns in enumerate(user.game.score_sheet, 1):
-            assert re.search(
-                f" {number} +{turns['Ada'].score} +{turns['Bo'].score} ", user.screen
-            )
+            row = f" {number} +{turns['Ada'].score} +{turns['Bo'].score} "
+            assert re.search(row, user.screen)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -191,15 +190,34 @@ async def test_a_game_is_resumed_with_its_history_and_its_bots_levels(launch):
         await user.press("q")
     async with launch() as user:
         await user.press("enter")
-        assert (user.game.history, user.screen.splitlines()[:4]) == (
-            game.history,
-            before,
-        )
-        assert [bot.policy for bot in user.game.players[1:]] == [
-            LEVELS["hard"],
-            LEVELS["easy"],
-        ]
+        assert user.game.history == game.history
+        assert user.screen.splitlines()[:4] == before
+        policies = [bot.policy for bot in user.game.players[1:]]
+        assert policies == [LEVELS["hard"], LEVELS["easy"]]
         assert describe(game.history[-1]) in user.screen
+
+
+@piloted
+async def test_a_new_game_asks_before_it_replaces_an_unfinished_one(launch, file):
+    save(file, State((30, 10)))
+    saved = file.read_bytes()
+    async with launch() as user:
+        for key in ("enter", "escape"):
+            await user.press("tab", "enter")
+            assert "The saved game is not finished." in user.screen
+            assert "30  Ada" in user.screen
+            await user.press(key, "shift+tab")
+            assert file.read_bytes() == saved
+        await user.choose(target="1", kind1="person")
+        await user.click("start")
+        await user.click("replace")
+        assert Record.load(file).rules.target == 1
+
+        while not user.game.is_over:
+            await user.press("h" if user.game.state.can_hold else "r")
+        await user.press("s")
+        await user.click("start")
+        assert not Record.load(file).state.is_over  # A finished game needs no question.
 
 
 @piloted
