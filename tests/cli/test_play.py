@@ -266,7 +266,7 @@ def test_bots_reach_a_high_target():
         ("--bot optimal --target 501", "at most 500"),
         (
             "--bot pace " * 7,
-            "not 7: seat fewer, or raise max_players in a --rules file",
+            "at most 6: seat fewer, or raise max_players in a --rules file",
         ),
         ("--resume missing.json", "missing.json"),
         ("--save no/folder.json", "folder that exists"),

@@ -111,7 +111,8 @@ def test_a_game_of_bots_that_is_stopped_is_saved_to_its_last_move(name):
     )
     assert (result.returncode, result.stderr) == (
         128 + getattr(signal, name),
-        "pigcore: stopped\n",
+        "pigcore: stopped: Saved. To go on: pigcore play --resume game.json "
+        "--bot odd.py:bot --bot odd.py:bot\n",
     )
     assert result.stdout.endswith(f"{Record.load('game.json').state.to_dict()}\n")
 
@@ -160,3 +161,77 @@ def test_results_can_go_to_the_commands_own_output_but_a_game_cannot():
     assert_refused(
         in_process(*PEOPLE, "--overwrite", "--save", os.devnull), "no ordinary file"
     )
+
+
+# A game that is left unfinished
+
+
+def go_on(last_line, typed):
+    command = shlex.split(last_line.partition("To go on: pigcore ")[2])
+    return in_process(*command, typed=typed)
+
+
+@pytest.mark.parametrize("ending", ["q\n", ""], ids=["q", "end of input"])
+@pytest.mark.parametrize(
+    ("dice", "typed"), [("--seed=1", "r\n"), ("--real-dice", "6\n1\n4\n")]
+)
+def test_an_unfinished_game_is_kept_under_the_next_free_name(dice, typed, ending):
+    for name in ("pig-game.json", "pig-game-2.json"):
+        output = in_process(*PEOPLE, dice, typed=typed + ending).stdout
+        assert Record.load(name).revision == 1
+    go_on(output.splitlines()[-1], typed.splitlines()[-1])
+    revisions = {name: Record.load(name).revision for name in os.listdir()}
+    assert revisions == {"pig-game.json": 1, "pig-game-2.json": 2}
+
+
+@pytest.mark.parametrize(
+    ("flags", "typed"),
+    [
+        ("--human Ann --human Bo", "q\n"),
+        ("--human Ann --human Bo", "r\nu\nq\n"),
+        ("--bot pace --human Ann --seed 2", "q\n"),
+        ("--human Ann --human Bo --target 2", "r\nh\n" * 40),
+    ],
+    ids=["no move", "taken back", "only a bot moved", "finished"],
+)
+def test_a_game_with_nothing_to_lose_leaves_no_file(flags, typed):
+    result = in_process("play", *flags.split(), typed=typed)
+    assert (result.returncode, os.listdir()) == (0, [])
+
+
+@posix
+@pytest.mark.parametrize("flags", [(), slow(("--save", "pig-game.json"))])
+def test_after_ctrl_c_the_last_line_says_how_to_resume(flags):
+    with running(*PEOPLE, *flags) as process:
+        read_until(process.stdout, "(q)uit:")
+        process.stdin.write(b"r\n")
+        process.stdin.flush()
+        read_until(process.stdout, "(q)uit:")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+        go_on(process.stderr.read().decode(), "r\n")
+    assert Record.load("pig-game.json").revision == 2
+
+
+def test_a_game_is_kept_when_a_bot_fails():
+    Path("odd.py").write_text("def bot(state): return 1 / 0")
+    flags = ("play", "--human", "Ann", "--bot", "odd.py", "--real-dice")
+    result = in_process(*flags, typed="6\n1\n5\nh\n4\n")
+    assert (result.returncode, Record.load("pig-game.json").revision) == (1, 3)
+    assert "--resume pig-game.json --bot odd.py" in result.stdout.splitlines()[-1]
+
+
+@posix
+def test_a_read_only_folder_is_told_before_the_first_move_and_at_the_end():
+    program = """if True:
+        import os, sys, pigcore.cli
+        pigcore.cli.main(["play", "--human", "Ann", "--human", "Bo", "--target", "0"])
+        if os.getuid() == 0:  # Root may write anywhere.
+            os.setuid(65534)
+        sys.exit(pigcore.cli.main(["play", "--human", "Ann", "--human", "Bo"]))
+    """
+    os.chmod(".", 0o555)
+    result = python("-c", program, typed="r\nq\n")
+    os.chmod(".", 0o755)
+    assert (result.returncode, os.listdir()) == (2, [])
+    assert result.stderr.count("read-only, so an unfinished game cannot be kept") == 2

@@ -83,6 +83,10 @@ PHRASES = {
     "file.cannot-save": (
         "cannot save to {path}, which is read-only or no ordinary file: name another with --save"
     ),
+    "file.cannot-keep": (
+        "this folder is read-only, so an unfinished game cannot be kept in it: "
+        "start with --save and a file in another folder"
+    ),
     "file.exists": "{path} exists: go on with it by --resume, or replace it by --overwrite",
     "file.changed": (
         "{path} was changed by another game, and is left as it is. "

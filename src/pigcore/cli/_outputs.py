@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from pigcore import SetupError
-from pigcore._support.files import is_read_only
 from pigcore._support.text import one_line, unused
 
 from . import _files
@@ -84,7 +83,7 @@ class Outputs:
     def _check_folder(self, folder: str) -> None:
         path = Path(folder).absolute()
         nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
-        if not folder or not nearest.is_dir() or is_read_only(str(nearest)):
+        if not folder or not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise SetupError(f"cannot make the folder {folder!r}: name another")
         if nearest == path and os.listdir(path) and not self._overwrite:
             raise SetupError(

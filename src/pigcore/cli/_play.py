@@ -13,31 +13,25 @@ from pigcore import (
     Action,
     Bot,
     Event,
+    PigError,
     PigGame,
     PolicyError,
     Record,
-    RollOff,
     SetupError,
     State,
 )
-from pigcore._support.text import folded
+from pigcore._support.text import folded, keyword
 from pigcore._support.tracebacks import place_of, what_happened
 from pigcore.analysis import Expert, Optimal, solve
 
 from . import _bots, _rules, _story, _wording
 from ._files import SaveFile
-from ._table import (
-    Quit,
-    RealDiceTable,
-    RollOffTakenBack,
-    Table,
-    TableAfterRollOff,
-    throw_roll_off,
-)
-from ._terminal import command_line, decoded, is_closed_pipe, progress_bar
+from ._table import Quit, RealDiceTable, Table, play_from_roll_off
+from ._terminal import command_line, complain, decoded, is_closed_pipe, progress_bar
 from ._wording import MODULES, RefusalError, Wording
 
-_BLANKS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"  # Printable, yet they show nothing.
+# These are printable, yet they show nothing.
+_BLANKS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"
 
 
 class _Seat(NamedTuple):
@@ -52,11 +46,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "players, in seat order (default: you against expert)"
     )
     add_seat = partial(group.add_argument, dest="seats", action="append", default=[])
-    for flag, metavar, text in (
-        ("--human", "NAME", "a person"),
-        ("--bot", "BOT", _bots.SPECS),
-    ):
-        add_seat(flag, type=partial(_Seat, flag), metavar=metavar, help=text)
+    add_seat("--human", type=partial(_Seat, "--human"), metavar="NAME", help="a person")
+    add_seat("--bot", type=partial(_Seat, "--bot"), metavar="BOT", help=_bots.SPECS)
     group.add_argument(
         "--alone", action="store_true", help="play solitaire, or watch a bot do so"
     )
@@ -82,48 +73,60 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     wording: Wording = options.wording
     file = SaveFile(options, partial(_resuming, options))
-    if options.resume is None:
-        rules = _rules.chosen(options)
-        players = _new_players(options, is_alone=rules.max_players == 1)
-        head_start = _head_start(options, players, wording)
-        new_game = partial(
-            PigGame, players, rules, seed=options.seed, head_start=head_start
-        )
-        game = new_game()
-    else:
-        flags = ["--alone"] * options.alone + ["--head-start"] * len(options.head_start)
-        if flags := _rules.given_flags(options) + flags:
-            raise RefusalError("resumed-keeps-rules", flag=flags[0])
-        record = _rules.load_record(options.resume, options)
-        players = _resumed_players(options, record)
-        game = PigGame.resume(record, players, seed=options.seed)
+    game = _new_game(options) if options.resume is None else _resumed_game(options)
     bots = [player for player in game.players if isinstance(player, Bot)]
     _prepare_bots(bots, game, wording)
 
     _story.tell_rules(game.rules, wording)
-    kind, steps = RealDiceTable if options.real_dice else Table, []
-    if options.real_dice and options.resume is None and len(players) > 1:
-        kind, steps = TableAfterRollOff, [RollOff(len(players))]
-    if (options.real_dice or len(bots) < len(players)) and not game.is_over:
+    kind = RealDiceTable if options.real_dice else Table
+    if (options.real_dice or len(bots) < len(game.names)) and not game.is_over:
         kind.explain(game.rules, wording)
         print()
+        if not file.can_keep:
+            complain(wording.say("file.cannot-keep"))
+
+    def play(table: Table) -> None:
+        with file.keeping(table.game, table.has_typed_move):
+            table.play(file.save_before_waiting)
+
+    def how_to_resume() -> str | None:
+        command = file.resume_command
+        return command and wording.say("saved", command=command)
+
     try:
-        while True:  # Once more whenever the roll-off's last throw is taken back.
-            if kind is TableAfterRollOff:
-                game = new_game(first=throw_roll_off(game.names, steps, wording))
-            try:
-                with file.keeping(game):
-                    kind(game, wording, file.save_before_waiting).play()
-                break
-            except RollOffTakenBack:
-                steps.pop()
-    except Quit:
-        if file.path is not None and game.history:
-            print(wording.say("saved", command=_resuming(options, file.path)))
+        if options.real_dice and options.resume is None and len(game.names) > 1:
+            play_from_roll_off(game, wording, options.seed, play)
         else:
-            print(wording.say("bye"))
-    if len(players) == 1 and game.winners:
+            play(kind(game, wording))
+    except Quit:
+        print(how_to_resume() or wording.say("bye"))
+    except KeyboardInterrupt:
+        if how_to_resume():
+            raise KeyboardInterrupt(how_to_resume()) from None
+        raise
+    except PigError:
+        if how_to_resume():
+            print(how_to_resume())
+        raise
+    if len(game.names) == 1 and game.winners:
         _story.compare_with_perfect_play(game, wording)
+
+
+def _new_game(options: argparse.Namespace) -> PigGame:
+    rules = _rules.chosen(options)
+    players = _new_players(options, is_alone=rules.max_players == 1)
+    head_start = _head_start(options, players)
+    return PigGame(players, rules, seed=options.seed, head_start=head_start)
+
+
+def _resumed_game(options: argparse.Namespace) -> PigGame:
+    for key in (*_rules.SETTINGS, "rules", "alone", "head_start"):
+        value = getattr(options, key)
+        if value is not False and value not in (None, []):
+            raise RefusalError("resumed-keeps-rules", flag=f"--{keyword(key)}")
+    record = _rules.load_record(options.resume, options)
+    players = _resumed_players(options, record)
+    return PigGame.resume(record, players, seed=options.seed)
 
 
 def _resuming(options: argparse.Namespace, path: str) -> str:
@@ -134,23 +137,19 @@ def _resuming(options: argparse.Namespace, path: str) -> str:
     flags: list[tuple[str, object]] = [("--resume", path)]
     flags += [seat for seat in options.seats if is_unclear or seat.flag == "--bot"]
     flags += [("--house-rule", spec) for spec in _rules.own_house_rules(options)]
-    flags += [
-        ("--name", options.name),
-        ("--arguments", ",".join(options.arguments) or None),
-    ]
-    flags += [("--true-means", options.true_means)]
-    flags += [("--language", options.language), ("--seed", options.seed)]
+    flags += [("--arguments", ",".join(options.arguments) or None)]
+    for key in ("name", "true_means", "adapter", "language", "seed"):
+        flags.append((f"--{keyword(key)}", vars(options).get(key)))
     words = ["pigcore", "play"]
     for flag, value in flags:
-        if (
-            value is not None
-        ):  # Apart from its flag, a value like -x would be read as another.
-            words += (
-                [f"{flag}={value}"]
-                if str(value).startswith("-")
-                else [flag, str(value)]
-            )
-    return command_line(words + ["--real-dice"] * options.real_dice)
+        # Apart from its flag, a value like -x would be read as another flag.
+        if str(value).startswith("-"):
+            words.append(f"{flag}={value}")
+        elif value is not None:
+            words += [flag, str(value)]
+    if options.real_dice:
+        words.append("--real-dice")
+    return command_line(words)
 
 
 def _prepare_bots(bots: list[Bot], game: PigGame, wording: Wording) -> None:
@@ -188,7 +187,7 @@ def _new_players(options: argparse.Namespace, *, is_alone: bool) -> list[str | B
 
 
 def _as_seen(name: str) -> str:
-    """Return a name without what is invisible, and with one spelling for each accent."""
+    """Return a name without what is invisible, and with one spelling for an accent."""
     seen = [
         char
         for char in name
@@ -198,37 +197,29 @@ def _as_seen(name: str) -> str:
 
 
 def _resumed_players(options: argparse.Namespace, record: Record) -> list[str | Bot]:
-    """Return the players that are given again, and those whom the record's other names mean."""
+    """Return the players that are given again, and those that the record names."""
     # Built-in bots were named in the language that the game began in.
-    namings = [_names(options.seats, Wording(tag)) for tag in MODULES]
-    names = next(
-        (names for names in namings if {*names} <= {*record.names}), namings[0]
-    )
-    players = _players(options.seats, names, options)
-    if {*names} <= {
-        *record.names
-    }:  # Otherwise the game refuses the name that has no seat.
-        players += [
-            _bots.from_name(name) or name for name in record.names if name not in names
-        ]
-    return players
+    for tag in MODULES:
+        names = _names(options.seats, Wording(tag))
+        if set(names) <= set(record.names):
+            others = [name for name in record.names if name not in names]
+            players = _players(options.seats, names, options)
+            return players + [_bots.from_name(name) or name for name in others]
+    return [*_names(options.seats, options.wording)]  # The game names the odd one.
 
 
-def _head_start(
-    options: argparse.Namespace, players: list[str | Bot], wording: Wording
-) -> dict[str, int]:
-    """Return the points by name. A name may be typed in any case, and a bot's as its spec."""
+def _head_start(options: argparse.Namespace, players: list[str | Bot]) -> dict[str, int]:
+    """Return the points by name, which may be typed in any case, or as a bot's spec."""
     names = [player if isinstance(player, str) else player.name for player in players]
     points = {}
     for given in map(decoded, options.head_start):
-        if not (parts := re.fullmatch(r"\s*(.+?)\s*=\s*([-+]?\d{1,9})\s*", given)):
+        parts = re.fullmatch(r"\s*(.+?)\s*=\s*([-+]?\d{1,9})\s*", given)
+        if parts is None:
             raise SetupError(
                 f"--head-start takes a name and points, as in Ada=30, not {given!r}"
             )
-        meant = (
-            folded(parts[1]),
-            folded(wording.bot_names.get(folded(parts[1]), parts[1])),
-        )
+        typed = folded(parts[1])
+        meant = typed, folded(options.wording.bot_names.get(typed, typed))
         alike = [name for name in names if folded(name) in meant]
         name = alike[0] if len(alike) == 1 else parts[1]
         if name in points:
@@ -242,28 +233,25 @@ def _head_start(
 def _names(seats: list[_Seat], wording: Wording) -> list[str]:
     people = [decoded(text).strip() for flag, text in seats if flag == "--human"]
     specs = [text for flag, text in seats if flag == "--bot"]
-    bots = iter(_bots.names_for(specs, people, wording))
-    return [
-        decoded(text).strip() if flag == "--human" else next(bots)
-        for flag, text in seats
-    ]
+    names = {"--human": people, "--bot": _bots.names_for(specs, people, wording)}
+    return [names[seat.flag].pop(0) for seat in seats]
 
 
 def _players(
     seats: list[_Seat], names: list[str], options: argparse.Namespace
 ) -> list[str | Bot]:
-    def bot(name: str, spec: str) -> Bot:
-        kind = Bot if _bots.is_built_in(spec) else _OutsideBot
-        return kind(name, _bots.policy_for(spec, options))
-
-    named = zip(names, seats, strict=True)
-    return [
-        name if flag == "--human" else bot(name, text) for name, (flag, text) in named
-    ]
+    players: list[str | Bot] = []
+    for name, (flag, spec) in zip(names, seats, strict=True):
+        if flag == "--human":
+            players.append(name)
+        else:
+            kind = Bot if _bots.is_built_in(spec) else _OutsideBot
+            players.append(kind(name, _bots.policy_for(spec, options)))
+    return players
 
 
 class _OutsideBot(Bot):
-    """A bot from a user's own code. Whatever goes wrong in it becomes one line that names it."""
+    """A bot from a user's own code. Any fault in it becomes one line that names it."""
 
     def decide(self, state: State, /) -> Action:
         with self._blamed_for("deciding"):
@@ -282,9 +270,8 @@ class _OutsideBot(Bot):
         try:
             yield
         except (Exception, SystemExit) as error:
-            if is_closed_pipe(error) or (
-                isinstance(error, PolicyError) and not place_of(error)
-            ):
+            is_wrong_answer = isinstance(error, PolicyError) and not place_of(error)
+            if is_wrong_answer or is_closed_pipe(error):
                 raise
             cause = what_happened(error)
             raise PolicyError(f"{self.name!r} failed while {doing}: {cause}") from error

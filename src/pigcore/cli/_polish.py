@@ -92,6 +92,10 @@ PHRASES = {
     "file.cannot-save": (
         "plik {path} jest tylko do odczytu lub nie jest zwykłym plikiem: podaj inny przez --save"
     ),
+    "file.cannot-keep": (
+        "ten folder jest tylko do odczytu, więc nie można w nim zachować "
+        "przerwanej gry: podaj przez --save plik w innym folderze"
+    ),
     "file.exists": (
         "plik {path} już istnieje: graj dalej przez --resume albo zastąp go przez --overwrite"
     ),

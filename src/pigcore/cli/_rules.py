@@ -22,7 +22,7 @@ from pigcore._support.text import keyword
 
 from ._bots import find_modules_here
 
-_SETTINGS = ("variant", "target", "ending", "rounds", "ties")
+SETTINGS = ("variant", "target", "ending", "rounds", "ties")
 _BUILT_IN = ("two-sixes", "minimum:N", "opening:N", "exact-target", "consolation:N")
 _MOST_BYTES = 4 * 2**20  # Twice what the largest table of dice takes.
 
@@ -55,12 +55,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen(options: argparse.Namespace) -> Rules:
-    """Return the rules of the ``--rules`` file, if there is one, as the other flags change them."""
+    """Return the rules of any ``--rules`` file, as the other flags change them."""
     own = _load_own(options)
-    changes = {
-        key: value for key in _SETTINGS if (value := getattr(options, key)) is not None
-    }
-    if getattr(options, "alone", False):
+    flags = vars(options)
+    changes = {key: flags[key] for key in SETTINGS if flags[key] is not None}
+    if flags.get("alone"):
         changes["max_players"] = 1
     if any(spec not in own for spec in options.house_rule):
         changes["house_rules"] = []  # Those of the flags take their place, below.
@@ -74,9 +73,7 @@ def chosen(options: argparse.Namespace) -> Rules:
         if rules.max_players == 1 and key in ("ending", "ties"):
             raise SetupError(f"--{key} plays no part in a game for one: leave it out")
     if all(own.get(spec) in rules.house_rules for spec in options.house_rule):
-        return (
-            rules  # Any flags have only brought the code of rules that the file names.
-        )
+        return rules  # The flags only bring the code of rules that the file names.
     flagged = [
         own[spec] if spec in own else _built_in(spec, rules)
         for spec in options.house_rule
@@ -101,21 +98,12 @@ def own_house_rules(options: argparse.Namespace) -> list[str]:
     return [spec for spec in options.house_rule if _names_code(spec)]
 
 
-def given_flags(options: argparse.Namespace) -> list[str]:
-    """Return the flags, other than ``--house-rule``, that were given."""
-    return [
-        f"--{key}" for key in (*_SETTINGS, "rules") if getattr(options, key) is not None
-    ]
-
-
 def describe(rules: Rules) -> str:
-    dice = next(
-        (name for name, known in VARIANTS.items() if known.dice == rules.dice),
-        "own dice",
-    )
+    variants = {variant.dice: name for name, variant in VARIANTS.items()}
+    dice = variants.get(rules.dice, "own dice")
     parts = [dice, f"target {rules.target}", str(rules.ending), f"ties {rules.ties}"]
     if rules.rounds:
-        parts[1:3] = [f"{rules.rounds} round{'s' * (rules.rounds > 1)}"]
+        parts[1:3] = ["1 round" if rules.rounds == 1 else f"{rules.rounds} rounds"]
     if rules.max_players == 1:
         parts[2:] = ["alone"]
     return f"Rules: {', '.join([*parts, *map(_as_flagged, rules.house_rules)])}."
@@ -135,7 +123,7 @@ def _as_flagged(rule: HouseRule) -> str:
 
 
 def _names_code(spec: str) -> bool:
-    """Whether it is a file or ``WHERE:NAME``. Anything else is read as a built-in rule."""
+    """Whether it is a file or ``WHERE:NAME``, and so no built-in rule."""
     where, _, name = spec.strip().rpartition(":")
     if f"{keyword(where)}:N" in _BUILT_IN:
         return False
@@ -145,9 +133,9 @@ def _names_code(spec: str) -> bool:
 
 
 def _from_file(path: str, changes: dict[str, object], own: list[HouseRule]) -> Rules:
-    overridden = {*map(keyword, changes)} | (
-        {"dice"} if "variant" in changes else set()
-    )
+    overridden = set(map(keyword, changes))
+    if "variant" in changes:
+        overridden.add("dice")
     try:
         data = _read(path)
         kept = {
@@ -155,6 +143,8 @@ def _from_file(path: str, changes: dict[str, object], own: list[HouseRule]) -> R
         }
         return Rules.from_dict(kept | changes, house_rules=own)
     except SetupError as error:
+        if error.code == "missing-house-rule":
+            raise
         flags = " with these flags" if changes else ""
         raise SetupError(f"cannot use {path!r}{flags}: {error}") from error
 
@@ -164,7 +154,8 @@ def _built_in(spec: str, rules: Rules) -> HouseRule:
 
 
 def _load_own(options: argparse.Namespace) -> dict[str, HouseRule]:
-    if specs := own_house_rules(options):
+    specs = own_house_rules(options)
+    if specs:
         find_modules_here()
     return {spec: load_house_rule(spec) for spec in specs}
 
@@ -181,9 +172,8 @@ def _read(path: str) -> dict[str, Any]:
         raise SetupError(
             f"it is not Unicode text ({error}): save it as UTF-8"
         ) from None
-    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff")).replace(
-        "\N{NO-BREAK SPACE}", " "
-    )
+    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff"))
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
         raise SetupError('it is empty: write the rules into it, as in {"target": 50}')
     is_json = text.lstrip().startswith("{") or path.lower().endswith(".json")
@@ -192,11 +182,9 @@ def _read(path: str) -> dict[str, Any]:
     except SetupError:
         raise
     except (ValueError, RecursionError) as error:
-        form = (
-            "JSON, which has no comments and no comma after a last item"
-            if is_json
-            else "TOML"
-        )
+        form = "TOML"
+        if is_json:
+            form = "JSON, which has no comments and no comma after a last item"
         raise SetupError(f"it is not valid {form}: {error}") from None
     if not isinstance(data, dict):
         raise SetupError('it must hold one object, as in {"target": 50}')

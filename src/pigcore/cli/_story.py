@@ -1,4 +1,4 @@
-"""Telling a game, as it is played or replayed. A terminal also gets colour and a score sheet."""
+"""Telling a game live or replayed, with colour and a sheet on a terminal."""
 
 import operator
 import os
@@ -31,9 +31,8 @@ from ._wording import Wording
 _BOLD, _RED, _GREEN = "1", "31", "32"
 _SEAT_COLOURS = ("36", "35", "33", "34", "32", "31")
 _TRACK = 30
-_POINTS_A_ROUND = (
-    20  # With rounds, a full bar is this much from each, or the top score if higher.
-)
+# With rounds, a full bar is this much from each, or the top score if that is higher.
+_POINTS_A_ROUND = 20
 _LONGEST_HEADING = 16
 
 
@@ -43,9 +42,7 @@ def tell_rules(rules: Rules, wording: Wording) -> None:
 
 
 def tell(game: PigGame, wording: Wording, event: Event) -> None:
-    if isinstance(
-        event, Undone
-    ):  # One undo may take back many moves, so its caller tells it.
+    if isinstance(event, Undone):  # An undo of many moves is told once, by its caller.
         return
     state, sentence = event.state, wording.describe(event)
     if isinstance(event, TurnStarted) and state.is_final_round and state.needed:
@@ -63,10 +60,11 @@ def tell(game: PigGame, wording: Wording, event: Event) -> None:
 
 
 def tell_scores(names: tuple[str, ...], state: State, wording: Wording) -> None:
-    entries = [
-        f"{name} {wording.say('resigned', score=score) if seat in state.resigned else score}"
-        for seat, (name, score) in enumerate(zip(names, state.scores, strict=True))
-    ]
+    entries = []
+    for seat, score in enumerate(state.scores):
+        has_left = seat in state.resigned
+        shown = wording.say("resigned", score=score) if has_left else score
+        entries.append(f"{names[seat]} {shown}")
     if not sys.stdout.isatty():
         print(wording.say("scores", scores=", ".join(entries)))
         return
@@ -119,7 +117,7 @@ def _colour_of(seat: int) -> str:
 
 
 def _painted(text: str, *styles: str) -> str:
-    """Return text in colour, if a terminal can show it and the user has not said NO_COLOR."""
+    """Return text in colour, if a terminal can show it and NO_COLOR is not set."""
     if not (styles and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
         return text
     # The old Windows console prints the codes. Terminals that obey them set one of these.
@@ -135,14 +133,14 @@ def wrapped(paragraph: str) -> str:
 
 
 def _track(seat: int, score: int, target: int) -> str:
-    """Return a bar of the way to the target, for those who cannot compare numbers yet."""
+    """Return a bar of the way to the target, for those who cannot read numbers yet."""
     done = min(_TRACK, _TRACK * score // target) or min(score, 1)
     full, empty = "█·" if sys.stdout.encoding.lower().startswith("utf") else "#."
     return _painted(full * done, _colour_of(seat)) + empty * (_TRACK - done)
 
 
 def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
-    """Yield the lines of a table: for each round and player, the change and the new score."""
+    """Yield a table's lines: for each round and player, the change and the score."""
     scores = dict(zip(game.names, game.history[0].state.scores, strict=True))
     digits = len(
         str(max(score for event in game.history for score in event.state.scores))
@@ -150,10 +148,8 @@ def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
     rows = [[wording.say("sheet.round"), *(_clipped(name) for name in game.names)]]
     if any(scores.values()):
         rows.append([wording.say("sheet.start"), *map(str, scores.values())])
-    first = next(
-        (event.round for event in game.history if isinstance(event, TurnStarted)), 1
-    )
-    for number, turns in enumerate(game.score_sheet, first):
+    rounds = (event.round for event in game.history if isinstance(event, TurnStarted))
+    for number, turns in enumerate(game.score_sheet, next(rounds, 1)):
         cells = dict.fromkeys(game.names, "")
         for name, turn in turns.items():
             cells[name] = f"{_change(turn, scores[name])}  {turn.score:{digits}}"
@@ -185,7 +181,6 @@ def _clipped(name: str) -> str:
 
 
 def _width(text: str) -> int:
-    """Return the columns that text takes, once what the output cannot encode is spelled out."""
-    return width(
-        text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
-    )
+    """Return the columns that text takes, with what cannot be encoded spelled out."""
+    encoding = sys.stdout.encoding
+    return width(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TypeGuard
 
@@ -39,7 +39,7 @@ class Quit(Exception):
     """Somebody has typed q, or there is no more input."""
 
 
-class RollOffTakenBack(Exception):
+class _RollOffTakenBack(Exception):
     """With no move left to undo, the roll-off's last throw is to be typed again."""
 
 
@@ -51,47 +51,25 @@ def _ask(prompt: str, wording: Wording) -> str:
 
 
 def _help(key: str, rules: Rules, wording: Wording) -> str:
-    return wording.say(
-        key, leave=wording.say("help.leave") if rules.max_players > 1 else ""
-    )
-
-
-def throw_roll_off(
-    names: Sequence[str], steps: list[RollOff], wording: Wording
-) -> RollOff:
-    """Go on with a roll-off at the table. `steps` keeps each stage of it, for taking back."""
-    while steps[-1].winner is None:
-        answer = _ask(
-            wording.say("ask.roll-off", player=names[steps[-1].current]), wording
-        )
-        if wording.command(answer) == "undo" and len(steps) > 1:
-            steps.pop()
-        elif folded(answer) in ("1", "2", "3", "4", "5", "6"):
-            steps.append(steps[-1].roll(int(folded(answer))))
-        else:
-            print(wording.say("help.roll-off"))
-    return steps[-1]
+    leave = wording.say("help.leave") if rules.max_players > 1 else ""
+    return wrapped(wording.say(key, leave=leave))
 
 
 class Table:
     """People at a game, in which the program throws the dice."""
 
-    def __init__(
-        self, game: PigGame, wording: Wording, save: Callable[[], None]
-    ) -> None:
-        self.game, self.wording, self.save = game, wording, save
-        self.people = [player for player in game.players if isinstance(player, str)]
-        self.bots = {
-            player.name: player for player in game.players if isinstance(player, Bot)
-        }
+    def __init__(self, game: PigGame, wording: Wording) -> None:
+        self.game, self.wording = game, wording
+        self.bots = {bot.name: bot for bot in game.players if isinstance(bot, Bot)}
+        self.people = [name for name in game.names if name not in self.bots]
 
     @staticmethod
     def explain(rules: Rules, wording: Wording) -> None:
         """Say what can be typed."""
-        print(wrapped(_help("help", rules, wording)))
+        print(_help("help", rules, wording))
 
-    def play(self) -> None:
-        """Play to the end, or raise `Quit`."""
+    def play(self, save: Callable[[], None]) -> None:
+        """Play to the end, or raise `Quit`. It calls `save` around each question."""
         game, tell = self.game, partial(_story.tell, self.game, self.wording)
         if sys.stdout.isatty():
             game.subscribe(self._pause_for_a_bot)
@@ -103,9 +81,17 @@ class Table:
             else:
                 self._tell("goes-on", round=game.round)
         self._let_bots_move()
-        while not game.is_over or self._reopened():
-            self._ask_for_a_move()
+        while True:
+            save()
+            if not game.is_over:
+                self._ask_for_a_move()
+            elif not self._reopened():
+                return
+            save()
             self._let_bots_move()
+
+    def has_typed_move(self) -> bool:
+        return any(map(self._was_typed, self.game.history))
 
     def _let_bots_move(self) -> None:
         """Play until a person is up, for as many turns as the scores keep rising."""
@@ -116,12 +102,13 @@ class Table:
             except TurnLimitError:
                 if sum(self.game.state.scores) <= banked:
                     raise TurnLimitError(
-                        f"no end after {_TURNS_WITHOUT_PROGRESS:,} turns in which the scores "
-                        "have not risen: choose bots that hold sooner, or a lower --target"
+                        f"no end after {_TURNS_WITHOUT_PROGRESS:,} turns in which the "
+                        "scores have not risen: choose bots that hold sooner, or a "
+                        "lower --target"
                     ) from None
 
     def _pause_for_a_bot(self, event: Event) -> None:
-        """Slow the bots down so that their moves can be followed, while a person is playing."""
+        """While a person plays, slow the bots so that their moves can be followed."""
         is_by_a_bot = _is_move(event) and event.player in self.bots
         if is_by_a_bot and any(name not in self.bots for name in self._still_playing()):
             time.sleep(_PAUSE_SECONDS)
@@ -132,31 +119,28 @@ class Table:
         game, say = self.game, self.wording.say
         revision, state = game.revision, game.state
         choices = ", ".join(say(f"choice.{choice}") for choice in self._choices())
-        standing = {"score": state.score, "turn_total": state.turn_total}
         prompt = say(
-            "ask.move", player=game.current_player, choices=choices, **standing
+            "ask.move",
+            player=game.current_player,
+            score=state.score,
+            turn_total=state.turn_total,
+            choices=choices,
         )
-        self.save()
         while game.revision == revision:
             answer = _ask(prompt, self.wording)
             try:
                 self._obey(self.wording.command(answer), answer)
             except IllegalMoveError as error:
                 print(wrapped(self.wording.describe(error)))
-        self.save()
 
     def _choices(self) -> list[str]:
+        game, choices = self.game, ["roll"]
+        if game.state.can_hold:
+            choices.append("hold")
         # Making a bot leave is typed too, and may come before any move of a person's.
-        can_undo = any(map(self.game.can_undo_by, self.people)) or bool(
-            self.game.state.resigned
-        )
-        return [
-            "roll",
-            *["hold"] * self.game.state.can_hold,
-            *["undo"] * can_undo,
-            "hint",
-            "quit",
-        ]
+        if game.state.resigned or any(map(game.can_undo_by, self.people)):
+            choices.append("undo")
+        return [*choices, "hint", "quit"]
 
     def _obey(self, command: str | None, answer: str) -> None:
         match command:
@@ -175,9 +159,8 @@ class Table:
 
     def _undo(self) -> None:
         """Take back what was last typed, with all that bots have done since."""
-        if (
-            move := next(filter(self._was_typed, reversed(self.game.history)), None)
-        ) is None:
+        move = next(filter(self._was_typed, reversed(self.game.history)), None)
+        if move is None:
             self._tell("nothing-to-undo")
             return
         undone: list[Event] = []
@@ -233,11 +216,8 @@ class Table:
         return False
 
     def _still_playing(self) -> list[str]:
-        return [
-            n
-            for seat, n in enumerate(self.game.names)
-            if seat not in self.game.state.resigned
-        ]
+        resigned = self.game.state.resigned
+        return [name for n, name in enumerate(self.game.names) if n not in resigned]
 
     def _tell(self, key: str, **fields: object) -> None:
         print(self.wording.say(key, **fields))
@@ -254,7 +234,7 @@ class RealDiceTable(Table):
 
     @staticmethod
     def explain(rules: Rules, wording: Wording) -> None:
-        print(wrapped(_help("help.real-dice", rules, wording)))
+        print(_help("help.real-dice", rules, wording))
         if rules.dice == PASS_THE_PIGS.dice:
             print(wrapped(wording.say("help.pigs")))
 
@@ -272,7 +252,9 @@ class RealDiceTable(Table):
     def _choices(self) -> list[str]:
         if self.game.current_player in self.bots:
             return ["bot-throw", "undo", "quit"]
-        return ["throw", *["hold"] * self.game.state.can_hold, "undo", "quit"]
+        if self.game.state.can_hold:
+            return ["throw", "hold", "undo", "quit"]
+        return ["throw", "undo", "quit"]
 
     def _obey(self, command: str | None, answer: str) -> None:
         game, mover = self.game, self.game.names[self.game.state.current]
@@ -289,7 +271,6 @@ class RealDiceTable(Table):
             super()._obey(None if command == "roll" else command, answer)
 
     def _reopened(self) -> bool:
-        self.save()
         answer = read_answer(self.wording.say("ask.finish"))
         if self.wording.command(answer or "") != "undo":
             return False
@@ -297,10 +278,36 @@ class RealDiceTable(Table):
         return not self.game.is_over
 
 
-class TableAfterRollOff(RealDiceTable):
+class _TableAfterRollOff(RealDiceTable):
     """A table whose roll-off has just been typed in, so that undo can reach it."""
 
     def _undo(self) -> None:
         if not self.game.can_undo:
-            raise RollOffTakenBack
+            raise _RollOffTakenBack
         super()._undo()
+
+
+def play_from_roll_off(
+    game: PigGame, wording: Wording, seed: int | None, play: Callable[[Table], None]
+) -> None:
+    """Ask for a roll-off at the table, and `play` a game like this one from there."""
+    stages = [RollOff(len(game.names))]  # Each throw adds one, and an undo drops one.
+    while True:
+        roll_off = stages[-1]
+        if roll_off.winner is None:
+            thrower = game.names[roll_off.current]
+            answer = _ask(wording.say("ask.roll-off", player=thrower), wording)
+            if wording.command(answer) == "undo" and len(stages) > 1:
+                stages.pop()
+            elif folded(answer) in ("1", "2", "3", "4", "5", "6"):
+                stages.append(roll_off.roll(int(folded(answer))))
+            else:
+                print(wording.say("help.roll-off"))
+            continue
+        begun = PigGame(
+            game.players, game.rules, seed=seed, first=roll_off, head_start=game.scoreboard
+        )
+        try:
+            return play(_TableAfterRollOff(begun, wording))
+        except _RollOffTakenBack:
+            stages.pop()

@@ -18,20 +18,21 @@ _BAR = 30
 
 
 def prepare_streams() -> None:
-    """Let the standard streams take any text, and put the null device in place of a closed one."""
+    """Let the standard streams take any text, and a closed one be the null device."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             # This takes the closed descriptor's number, which a saved file would otherwise get.
-            os.set_inheritable(descriptor := os.open(os.devnull, os.O_RDWR), True)
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, mode, closefd=False))
-        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(
-                errors="surrogateescape" if mode == "r" else "backslashreplace"
-            )
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):
+            errors = "surrogateescape" if mode == "r" else "backslashreplace"
+            stream.reconfigure(errors=errors)
 
 
 def flush_or_discard() -> None:
-    """Drop output that cannot be written. Python would try again as it exits, and complain."""
+    """Drop output that cannot be written, or Python would complain as it exits."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
@@ -46,7 +47,7 @@ def is_closed_pipe(error: BaseException) -> bool:
 
 
 def decoded(argument: str) -> str:
-    """Return an argument as text, reading it as UTF-8 where the locale's encoding could not."""
+    """Return an argument as text, read as UTF-8 where the locale could not read it."""
     try:
         return argument.encode("utf-8", "surrogateescape").decode("utf-8")
     except UnicodeError:
@@ -69,9 +70,7 @@ def command_line(words: Iterable[str]) -> str:
 
 def complain(message: str, *, after_prompt: bool = False) -> None:
     start = "\n" if after_prompt and sys.stderr.isatty() else ""
-    with suppress(
-        OSError
-    ):  # With nowhere to say it, the exit status must still be right.
+    with suppress(OSError):  # With nowhere to say it, the status must still be right.
         print(f"{start}pigcore: {one_line(message)}", file=sys.stderr)
 
 
@@ -81,13 +80,9 @@ def read_answer(prompt: str) -> str | None:
     line = ""
     with suppress(OSError):  # Input that cannot be read, as under nohup, has ended.
         line = sys.stdin.readline()
-    line = line.encode("utf-8", "surrogateescape").decode(
-        "utf-8", "replace"
-    )  # As in `decoded`.
+    line = line.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     answer = line.lstrip("\ufeff").strip().lower()
-    if (
-        not line or not sys.stdin.isatty()
-    ):  # Nothing has echoed the answer and its line break.
+    if not line or not sys.stdin.isatty():  # Nothing has echoed the answer.
         print(one_line(answer))
     return answer if line else None
 
@@ -113,9 +108,8 @@ def progress_bar(
     def draw(done: int, total: int) -> None:
         nonlocal shown
         line = f"{title} [{'#' * (_BAR * done // total):<{_BAR}}] {done / total:4.0%}"
-        line = (
-            f"{line} {detail():.30}".rstrip()
-        )  # A line that wraps cannot be drawn over.
+        # The detail is cut, as a line that wraps cannot be drawn over.
+        line = f"{line} {detail():.30}".rstrip()
         if line != shown:
             blanks = " " * (width(shown) - width(line))
             print(f"\r{line}{blanks}", end="", file=sys.stderr, flush=True)

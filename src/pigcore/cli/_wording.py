@@ -4,7 +4,6 @@ import argparse
 import errno
 import locale
 import os
-import re
 
 from pigcore import Event, PigError, Rules, SetupError
 from pigcore._support.text import folded
@@ -17,13 +16,25 @@ from ._terminal import IS_WINDOWS
 MODULES = {"en": _english, "pl": _polish}
 
 _PLAYERS_MISTAKES = {
-    *("blank-name", "name-too-long", "bad-name", "duplicate-name", "unknown-player"),
-    *(
-        "too-many-players",
-        "bad-target",
-        "bad-head-start",
-        "house-rule-misfit",
-        "newer-record",
+    "blank-name",
+    "name-too-long",
+    "bad-name",
+    "duplicate-name",
+    "unknown-player",
+    "too-many-players",
+    "bad-target",
+    "bad-head-start",
+    "house-rule-misfit",
+    "newer-record",
+}
+# For these codes, the library's way out is in Python, and the command's is a flag.
+_WITH_FLAGS = {
+    "missing-house-rule": (
+        "the house rule {rule} is stored by name only: add --house-rule FILE.py:{rule}"
+    ),
+    "too-many-players": (
+        "these rules seat at most {most}: seat fewer, "
+        "or raise max_players in a --rules file"
     ),
 }
 _REASONS = {errno.ENOENT: "file.missing", errno.ENOSPC: "file.disk-full"}
@@ -50,24 +61,20 @@ class Wording:
         return describe(thing, self.language)
 
     def complaint(self, error: PigError | OSError) -> str:
-        """Return why the command stops. Mistakes in flags, files and code are told in English."""
+        """Return why the command stops. Faults in flags and code stay in English."""
         if isinstance(error, RefusalError):
             return self.say(error.key, **error.fields)
         if isinstance(error, PigError):
             if self.language.tag != "en" and error.code in _PLAYERS_MISTAKES:
                 return self.describe(error)
-            # The library's way out is in Python, and the command's is a flag.
-            text = re.sub(
-                r"pass house_rules=\[(.*)\]", r"add --house-rule FILE.py:\1", str(error)
-            )
-            return text.replace("Rules.max_players", "max_players in a --rules file")
+            if error.code in _WITH_FLAGS:
+                return _WITH_FLAGS[error.code].format_map(error.details)
+            return str(error)
         if error.filename is None:
             return str(error)
-        reason = (
-            self.say(_REASONS[error.errno])
-            if error.errno in _REASONS
-            else error.strerror
-        )
+        reason = error.strerror
+        if error.errno in _REASONS:
+            reason = self.say(_REASONS[error.errno])
         return self.say("file.unusable", path=repr(error.filename), reason=reason)
 
     def percent(self, chance: float) -> str:
@@ -75,12 +82,12 @@ class Wording:
         return self.say("percent", whole=whole, tenths=tenths)
 
     def command(self, answer: str) -> str | None:
-        """Return the command that an answer gives, as a key of ``ANSWERS``, if it gives one."""
+        """Return the key of ``ANSWERS`` that an answer stands for, if any."""
         return self._commands.get(folded(answer))
 
 
 class RefusalError(SetupError):
-    """A refusal that players meet, and so one of the phrases that every language has."""
+    """A refusal that players meet, and so a phrase that every language has."""
 
     def __init__(self, key: str, /, **fields: object) -> None:
         super().__init__(ENGLISH.say(key, **fields))
@@ -93,13 +100,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen(options: argparse.Namespace) -> Wording:
-    """Return the wording that the flag or the locale asks for. Other commands speak English."""
+    """Return the wording that the flag or locale asks for, if the command has one."""
     if "language" not in options:
         return ENGLISH
     wanted = [options.language] if options.language else _locale_tags()
-    return next(
-        (Wording(known.tag) for known in map(find_language, wanted) if known), ENGLISH
-    )
+    for language in filter(None, map(find_language, wanted)):
+        return Wording(language.tag)
+    return ENGLISH
 
 
 def _tag(text: str) -> str:
@@ -111,16 +118,12 @@ def _tag(text: str) -> str:
 
 
 def _locale_tags() -> list[str]:
-    """Return the user's languages, best first, from the variables that gettext reads."""
+    """Return the user's languages, best first, as gettext would find them."""
     names = filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG")))
-    name = (
-        next(names, None) or (IS_WINDOWS and locale.setlocale(locale.LC_CTYPE)) or "C"
-    )
-    return (
-        []
-        if name in ("C", "POSIX")
-        else [*os.environ.get("LANGUAGE", "").split(":"), name]
-    )
+    name = next(names, locale.setlocale(locale.LC_CTYPE) if IS_WINDOWS else "C")
+    if name in ("C", "POSIX"):
+        return []
+    return [*os.environ.get("LANGUAGE", "").split(":"), name]
 
 
 ENGLISH = Wording("en")
