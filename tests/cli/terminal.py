@@ -1,4 +1,4 @@
-"""The pigcore command: as a live process on pipes or a real terminal, or in this process."""
+"""The pigcore command: as a live process on pipes or a terminal, or in this one."""
 
 import io
 import os
@@ -27,7 +27,7 @@ class Screen(io.StringIO):
 
 
 def in_process(*arguments, typed="", on_screen=False):
-    """Run the command as `helpers.pigcore` does, but without the wait for a new interpreter."""
+    """Run the command as `helpers.pigcore` does, but without a new interpreter."""
     stdout = Screen() if on_screen else io.StringIO()
     streams = {"stdin": io.StringIO(typed), "stdout": stdout, "stderr": io.StringIO()}
     with pytest.MonkeyPatch.context() as patch:
@@ -50,20 +50,21 @@ def running(*arguments, **options):
 
 
 def read_until(stream, text, seconds=60):
-    """Return a live process's output, once it has this text. Fail if it ends or falls silent."""
+    """Return a process's output once it has this text. Fail if that never comes."""
     seen = bytearray()
 
     def read():
-        with suppress(
-            OSError
-        ):  # This is how Linux says that a terminal's other end has closed.
-            while text.encode() not in seen and (
-                more := os.read(stream.fileno(), 4096)
-            ):
+        # An OSError is how Linux says that a terminal's other end has closed.
+        with suppress(OSError):
+            for more in iter(lambda: os.read(stream.fileno(), 4096), b""):
                 seen.extend(more)
+                if text.encode() in seen:
+                    break
 
-    # A thread, since Windows cannot wait on a pipe with a time limit. It ends with the process.
-    (reader := threading.Thread(target=read, daemon=True)).start()
+    # A thread, since Windows cannot wait on a pipe with a time limit. It ends with the
+    # process.
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
     reader.join(seconds)
     assert text.encode() in seen, f"no {text!r} in the output: {bytes(seen)!r}"
     return seen.decode()
@@ -78,7 +79,7 @@ def on_a_terminal(*arguments):
     ) as process:
         os.close(theirs)
         with suppress(OSError):  # This is how Linux says that the other end has closed.
-            while more := os.read(ours, 4096):
+            for more in iter(lambda: os.read(ours, 4096), b""):
                 seen += more
         os.close(ours)
         assert process.wait() == 0

@@ -1,4 +1,4 @@
-"""What makes pigcore play a game for a family: levels, head starts, undo, leaving and the look."""
+"""pigcore play for a family: levels, head starts, undo, leaving and the look."""
 
 import os
 import re
@@ -27,7 +27,8 @@ def played(*flags, typed, **options):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    monkeypatch.setattr(time, "sleep", (asked := []).append)
+    asked = []
+    monkeypatch.setattr(time, "sleep", asked.append)
     return asked
 
 

@@ -37,7 +37,8 @@ def test_a_person_plays_a_whole_game_in_any_letter_case():
     words = {"roll": ["r", "R", " Roll ", "ROLL\r"], "hold": ["h", "H", "hold", "HoLd"]}
     game.play()
     while not game.is_over:
-        typed.append(words[action := HoldAt(10)(game.state)][len(typed) % 4])
+        action = HoldAt(10)(game.state)
+        typed.append(words[action][len(typed) % 4])
         game.act(action)
         game.play()
 

@@ -89,7 +89,8 @@ def test_a_game_alone_ends_with_a_comparison_in_the_players_language():
     game = "play --alone --variant piglet --target 2 --real-dice"
     assert as_one_line(run(game, "tails heads heads h")).endswith(
         "That took 2 turns. Perfect play takes 4.0 on average. "
-        f"It does at least this well in {chances.get(1, 0) + chances[2]:.1%} of its games."
+        f"It does at least this well in {chances.get(1, 0) + chances[2]:.1%} "
+        "of its games."
     )
     assert "Gra trwała 2 tury. Doskonała trwa średnio 4,0 tury." in as_one_line(
         run(f"{game} --language pl", "reszka orzeł orzeł z")

@@ -60,7 +60,7 @@ def test_an_error_with_nowhere_to_go_keeps_its_status_and_stays_out_of_the_outpu
 
 @posix
 @pytest.mark.slow
-def test_output_that_cannot_be_written_is_one_line_and_input_that_cannot_be_read_has_ended():
+def test_unwritable_output_is_one_line_and_unreadable_input_has_ended():
     assert_refused(
         in_a_shell(["solve", "--target", 5], "1</dev/null"), os.strerror(errno.EBADF)
     )

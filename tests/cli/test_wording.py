@@ -22,7 +22,7 @@ ALSO_POLISH = {"bot", "do", "enter", "go", "minimum", "same", "start", "ten", "t
 
 
 def words_in(*texts):
-    """Return the words of some texts or templates, without fields' names and without flags."""
+    """Return the words of some texts or templates, without fields or flags."""
     text = re.sub(r"\{\w+|--[a-z-]+|FILE\.py", " ", " ".join(texts).lower())
     return {word for word in re.findall(r"[^\W\d]+", text) if len(word) > 1}
 

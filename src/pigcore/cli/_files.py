@@ -23,7 +23,7 @@ def check_writable(path: str) -> None:
     folder = os.path.dirname(realpath(path))
     if os.path.isdir(path) or not os.path.basename(path) or not os.path.isdir(folder):
         raise RefusalError("file.no-folder", path=repr(path))
-    if not _is_stream(path) and (is_read_only(path) or not os.access(folder, os.W_OK)):
+    if not _is_stream(path) and not _can_be_replaced(path):
         raise RefusalError("file.read-only", path=repr(path))
 
 
@@ -45,6 +45,11 @@ def is_stored(path: str) -> bool:
 
 def _is_stream(path: str) -> bool:
     return os.path.exists(path) and not is_stored(path)
+
+
+def _can_be_replaced(path: str) -> bool:
+    is_folder_writable = os.access(os.path.dirname(realpath(path)), os.W_OK)
+    return is_folder_writable and not _is_stream(path) and not is_read_only(path)
 
 
 def free_path(path: str) -> str:
@@ -75,16 +80,17 @@ class SaveFile:
         if self._path is None:
             return
         self._is_resumed = bool(resume) and realpath(self._path) == realpath(resume)
-        if _is_stream(self._path):
+        if os.path.exists(self._path) and not _can_be_replaced(self._path):
             raise RefusalError("file.cannot-save", path=repr(self._path))
-        check_writable(self._path)
+        if save is not None:
+            check_writable(save)
         self._content = _content_of(self._path)
         if self._content is not None and not (self._is_resumed or options.overwrite):
             raise RefusalError("file.exists", path=repr(self._path))
 
     @property
     def can_keep(self) -> bool:
-        return self._path is not None or not is_read_only(free_path(_DEFAULT_SAVE))
+        return self._path is not None or os.access(os.curdir, os.W_OK)
 
     @property
     def resume_command(self) -> str | None:
@@ -94,7 +100,9 @@ class SaveFile:
         return None
 
     @contextmanager
-    def keeping(self, game: PigGame, has_person_moved: Callable[[], bool]) -> Iterator[None]:
+    def keeping(
+        self, game: PigGame, has_person_moved: Callable[[], bool]
+    ) -> Iterator[None]:
         """Save this game as it goes on, and once more however it stops.
 
         Without a file, it gets one if it stops unfinished after a person has moved.

@@ -177,7 +177,8 @@ def _new_players(options: argparse.Namespace, *, is_alone: bool) -> list[str | B
         seats = [you, *seats]
     elif len(seats) == 1:
         seats = [*seats, _Seat("--bot", "expert")]
-    # Names that look alike get one spelling, so that the game refuses them as the same, or blank.
+    # Names that look alike get one spelling, so that the game refuses them as the same,
+    # or blank.
     spellings = {"": ""}
     names = [
         spellings.setdefault(_as_seen(name), name)
@@ -208,7 +209,9 @@ def _resumed_players(options: argparse.Namespace, record: Record) -> list[str | 
     return [*_names(options.seats, options.wording)]  # The game names the odd one.
 
 
-def _head_start(options: argparse.Namespace, players: list[str | Bot]) -> dict[str, int]:
+def _head_start(
+    options: argparse.Namespace, players: list[str | Bot]
+) -> dict[str, int]:
     """Return the points by name, which may be typed in any case, or as a bot's spec."""
     names = [player if isinstance(player, str) else player.name for player in players]
     points = {}

@@ -120,7 +120,8 @@ def _painted(text: str, *styles: str) -> str:
     """Return text in colour, if a terminal can show it and NO_COLOR is not set."""
     if not (styles and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
         return text
-    # The old Windows console prints the codes. Terminals that obey them set one of these.
+    # The old Windows console prints the codes. Terminals that obey them set one of
+    # these.
     terminal = os.environ.get("TERM") or os.environ.get("WT_SESSION")
     if terminal == "dumb" or (IS_WINDOWS and not terminal):
         return text

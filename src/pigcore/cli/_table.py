@@ -305,7 +305,11 @@ def play_from_roll_off(
                 print(wording.say("help.roll-off"))
             continue
         begun = PigGame(
-            game.players, game.rules, seed=seed, first=roll_off, head_start=game.scoreboard
+            game.players,
+            game.rules,
+            seed=seed,
+            first=roll_off,
+            head_start=game.scoreboard,
         )
         try:
             return play(_TableAfterRollOff(begun, wording))

@@ -21,7 +21,8 @@ def prepare_streams() -> None:
     """Let the standard streams take any text, and a closed one be the null device."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
-            # This takes the closed descriptor's number, which a saved file would otherwise get.
+            # This takes the closed descriptor's number, which a saved file would
+            # otherwise get.
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, mode, closefd=False))
