@@ -233,7 +233,7 @@ def test_a_review_finds_no_mistake_in_perfect_play():
 
 @pytest.mark.slow
 def test_over_five_rounds_the_levels_keep_their_order():
-    easy, medium, hard = (strength(level, FIVE) for level in LEVELS.values())
+    easy, medium, hard = (strength(LEVELS[name], FIVE) for name in [*LEVELS][1:])
     assert easy < medium < 0.49 <= hard <= 0.5
 
 

@@ -171,6 +171,7 @@ MESSAGES = {
     "title.own-unnamed": "House rule",
     "title.roll": "Roll",
     "title.hold": "Hold",
+    "title.gentle": "Gentle",
     "title.easy": "Easy",
     "title.medium": "Medium",
     "title.hard": "Hard",

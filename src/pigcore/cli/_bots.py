@@ -25,7 +25,7 @@ from ._terminal import decoded, progress_bar
 from ._wording import ENGLISH, MODULES, Wording
 
 SPECS = (
-    "easy, medium, hard, expert, optimal, hold:N, pace, random:CHANCE, "
+    "gentle, easy, medium, hard, expert, optimal, hold:N, pace, random:CHANCE, "
     "FILE.py, FILE.py:NAME or MODULE:NAME"
 )
 TIME_LIMIT = 5.0

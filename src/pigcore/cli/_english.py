@@ -13,7 +13,8 @@ ANSWERS = {
 
 # Saved games know their bots by these names, so a released one never changes.
 BOT_NAMES = {
-    spec: spec for spec in ("easy", "medium", "hard", "expert", "optimal", "pace")
+    spec: spec
+    for spec in ("gentle", "easy", "medium", "hard", "expert", "optimal", "pace")
 }
 
 # Templates for `Language.fill`.

@@ -14,6 +14,7 @@ ANSWERS = {
 }
 
 BOT_NAMES = {
+    "gentle": "Bot łagodny",
     "easy": "Bot łatwy",
     "medium": "Bot średni",
     "hard": "Bot trudny",

@@ -176,6 +176,7 @@ _MESSAGES = {
     "title.own-unnamed": "Zasada domowa",
     "title.roll": "Rzuć",
     "title.hold": "Zapisz",
+    "title.gentle": "Łagodny",
     "title.easy": "Łatwy",
     "title.medium": "Średni",
     "title.hard": "Trudny",
