@@ -1,4 +1,4 @@
-"""What data/releases holds. With a release installed, `python releases.py` prints it."""
+"""What data/releases holds. Run it with a release installed to print that."""
 
 import json
 

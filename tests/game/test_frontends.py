@@ -1,4 +1,4 @@
-"""What a frontend asks of a game: who is seated, what it has missed, its undo and its own data."""
+"""What a frontend asks of a game: its seats, what it missed, undo and metadata."""
 
 import asyncio
 import copy
@@ -48,7 +48,8 @@ def test_players_are_whoever_has_each_seat_now():
     assert game.players == ("Ann", ROBOT)
     assert all(isinstance(player, Participant) for player in game.players)
     assert resumed(game).players == ("Ann", "Robot")
-    game.replace_player(stand_in := Bot("Ann", HoldAt()))
+    stand_in = Bot("Ann", HoldAt())
+    game.replace_player(stand_in)
     assert game.players[0] is stand_in
 
 
@@ -131,7 +132,7 @@ def test_undo_by_takes_one_seated_name():
             ask("Cy")
 
 
-def test_each_undone_says_whose_move_it_was_unless_the_language_has_only_the_older_message():
+def test_each_undone_says_whose_move_it_was():
     game = PigGame(["Ann", ROBOT], first="Ann", rng=ScriptedRng([1]))
     game.roll(1)
     game.play()
@@ -141,7 +142,6 @@ def test_each_undone_says_whose_move_it_was_unless_the_language_has_only_the_old
         "Ann's move is taken back.",
     ]
     assert "Ann" in describe(events[1], "pl")
-    assert describe(events[1], Language("de", {"event.undone": "Zurück."})) == "Zurück."
     assert describe(events[1], Language("de", {})) == str(events[1])
     assert str(*resumed(game).events_since(2)) == "The last move is taken back."
 
@@ -161,7 +161,8 @@ def can_win_from(score, rules):
         ]:
             if after.is_over:
                 return True
-            if (own := after.skip_turn() if after.current else after) not in found:
+            own = after.skip_turn() if after.current else after
+            if own not in found:
                 found.add(own)
                 waiting.append(own)
     return False

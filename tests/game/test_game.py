@@ -325,7 +325,8 @@ def test_a_bad_rng_leaves_the_game_playable(make, bad):
     draws = iter([0.5, bad, 0.99])
 
     def draw():
-        if isinstance(value := next(draws), Exception):
+        value = next(draws)
+        if isinstance(value, Exception):
             raise value
         return value
 

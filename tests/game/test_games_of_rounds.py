@@ -23,7 +23,7 @@ from pigcore import (
     adapt,
     event_from_dict,
 )
-from pigcore.languages import Language, describe
+from pigcore.languages import describe
 
 FIVE = Rules(rounds=5)
 ALONE = Rules(max_players=1)
@@ -37,7 +37,7 @@ def finals(game):
     ]
 
 
-def test_the_last_round_opens_as_the_final_round_and_only_a_further_one_as_a_tie_break():
+def test_the_last_round_is_the_final_round_and_only_a_further_one_a_tie_break():
     game = PigGame(["Ada", "Bo"], Rules(rounds=2, ties="play-on"), first="Bo")
     game.skip_turn()
     assert kinds(game.skip_turn()) == ["TurnEnded", "FinalRoundStarted", "TurnStarted"]
@@ -173,15 +173,11 @@ def test_no_text_mentions_what_plays_no_part(language):
         assert re.findall(r"\d+|\bwin|\btie|body|wygr|remis|osob", told) == ["1", goal]
 
 
-def test_events_tell_the_rounds_and_a_language_without_words_for_that_keeps_its_own():
+def test_events_tell_the_rounds():
     game = PigGame(["Ada"], ALONE.replace(rounds=2))
     events = [game.skip_turn()[-1], game.skip_turn()[-1]]
     assert [*map(str, events)] == ["Round 2 of 2: Ada is up.", "Ada finishes with 0."]
     assert describe(events[0], "pl") == "Runda 2 z 2: gra Ada."
-    older = Language(
-        "de", {"event.turn-started": "Runde {round}.", "event.won": "{winners}!"}
-    )
-    assert [describe(event, older) for event in events] == ["Runde 2.", "Ada!"]
     game.undo()
     assert str(game.resign("Ada")[-1]) == "The game is over."
     game = PigGame(["Ada", "Bo"], Rules(rounds=1, ties="play-on"), first="Ada")

@@ -45,7 +45,7 @@ MOVES = {
 
 
 def is_interrupted(move, game, line):
-    """Make the move, with Ctrl-C pressed at its nth line. Return False if it has fewer."""
+    """Make the move, with Ctrl-C at its nth line. Return False if it has fewer."""
     lines, earlier = itertools.count(), sys.gettrace()
 
     def trace(frame, event, argument):
@@ -63,7 +63,8 @@ def is_interrupted(move, game, line):
     return next(lines) > line
 
 
-# Python drops an exception that strikes as it closes an unfinished generator, and warns of that.
+# Python drops an exception that strikes as it closes an unfinished generator, and warns
+# of that.
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(
     ("kind", "listeners"),

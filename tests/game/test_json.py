@@ -322,7 +322,8 @@ def test_a_users_subclass_of_a_built_in_rule_is_stored_as_a_rule_of_their_own():
     class Kinder(TwiceInARow):
         pass
 
-    rules = Rules(house_rules=[kinder := Kinder(6)])
+    kinder = Kinder(6)
+    rules = Rules(house_rules=[kinder])
     assert rules.to_dict()["house_rules"] == [{"rule": "own", "name": "Kinder"}]
     assert Rules.from_dict(rules.to_dict(), house_rules=[kinder]) == rules
     assert (

@@ -266,7 +266,8 @@ class Machine(RuleBasedStateMachine):
             elif isinstance(event, FinalRoundStarted):
                 assert event.state.is_final_round
         assert scores == self.referee.scores
-        if rounds := self.game.rules.rounds:
+        rounds = self.game.rules.rounds
+        if rounds:
             history = self.game.history
             finals = [e.tie_break for e in history if isinstance(e, FinalRoundStarted)]
             begun = {e.round for e in history if isinstance(e, TurnStarted)}

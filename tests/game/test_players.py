@@ -28,7 +28,7 @@ BUILT_IN = [HoldAt(), KeepPace(), RandomPolicy()]
 
 
 class Attentive:
-    """A policy with both hooks, which checks that it is up to date whenever it is asked."""
+    """A policy with both hooks, which checks that it is up to date when asked."""
 
     def reset(self, rng, seat):
         self.rng, self.seat, self.seen, self.draws = rng, seat, [], []

@@ -79,7 +79,7 @@ def test_records_of_version_1_open_whole(name):
 
 @pytest.mark.parametrize("name", ENDS_V2 | ENDS_V3)
 def test_records_of_versions_2_and_3_open_whole(name):
-    """These files were written as their versions were settled. They must never be changed."""
+    """These files were written as their versions were settled. Never change them."""
     game = PigGame.resume(Record.load(FILES[name], house_rules=[unlucky_13]))
     turns = [
         [t.reason, t.banked, t.lost, t.score]
@@ -366,7 +366,8 @@ def test_a_save_that_fails_half_way_leaves_the_old_file_whole(game, tmp_path):
     code = (
         "import resource; from pigcore import Record;"
         f"record = Record.load({str(STORED / 'pig.json')!r});"
-        "resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)); record.save('game.json')"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200));"
+        "record.save('game.json')"
     )
     assert "File too large: 'game.json'" in python("-c", code, cwd=tmp_path).stderr
     assert Record.load(tmp_path / "game.json") == game.record

@@ -1,4 +1,4 @@
-"""A policy with a name, and the one view of a policy through which all of pigcore asks it."""
+"""A policy with a name, and the one view through which pigcore asks any policy."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _T = TypeVar("_T")
 
 @attrs.frozen(init=False)
 class Bot:
-    """A :class:`Player` that asks a policy: once for each decision, and only if it can hold.
+    """A :class:`Player` that asks a policy, wherever it has a choice.
 
     >>> Bot("Ada", HoldAt(20)).decide(State((0, 0)))
     Action.ROLL
@@ -46,22 +46,24 @@ class Bot:
 
     def reset(self, rng: Random, seat: int) -> None:
         """Pass a new game's stream and seat on, if the policy has a ``reset``."""
-        if reset := view_of(self.policy).reset:
+        reset = view_of(self.policy).reset
+        if reset:
             reset(rng, seat)
 
     def observe(self, event: Event) -> None:
         """Pass an event on, if the policy has an ``observe``."""
-        if observe := view_of(self.policy).observe:
+        observe = view_of(self.policy).observe
+        if observe:
             check_listener(observe)
             observe(event)
 
 
 @attrs.define(eq=False, repr=False)
 class PolicyView:
-    """All that pigcore knows of a policy, however it is wrapped. It serves as that policy too."""
+    """All that pigcore knows of a policy, however wrapped. It is that policy too."""
 
     policy: Any
-    """What it is underneath: the policy without the wrappers that change none of its answers."""
+    """The policy, without the wrappers that change none of its answers."""
     ask: Callable[..., Any]
     """The quickest way to its answer, which is unchecked."""
     owner: Any
@@ -70,7 +72,7 @@ class PolicyView:
     observe: Callable[[Event], object] | None
     chance_to_hold: Callable[[State], Any] | None
     drawing_from: Callable[[Random], Policy] | None
-    """For a policy that draws from its seat's stream: how to make a copy of it for one stream."""
+    """If it draws from its seat's stream: how to copy it for one stream."""
     alias: str | None = None
     ask_turns: Callable[..., Any] | None = None
     """For a policy in another process: `questions.AskTurns`, in one round trip."""
@@ -85,7 +87,7 @@ class PolicyView:
 
     @property
     def is_random(self) -> bool:
-        """Whether it draws from its seat's stream, and so must be `seated` for each game."""
+        """Whether it draws from its seat's stream, and so has to be `seated`."""
         return self.drawing_from is not None
 
     @property
@@ -93,7 +95,7 @@ class PolicyView:
         return self.reset is not None or self.observe is not None
 
     def seated(self, seed: int | None, revision: int, seat: int) -> PolicyView:
-        """Return the view for one seat of one game. The policy stays free to sit at any number."""
+        """Return the view for one seat of one game. The policy is left as it is."""
         if self.drawing_from is None:
             return self
         return view_of(self.drawing_from(player_stream(seed, revision, seat)))
@@ -133,9 +135,9 @@ class Wrapper:
         """Return the view of what it wraps, with as little changed as can be."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("reset", "observe", "chance_to_hold") and (
-            hook := getattr(self.view(), name)
-        ):
+        is_hook = name in ("reset", "observe", "chance_to_hold")
+        hook = is_hook and getattr(self.view(), name)
+        if hook:
             return hook
         raise AttributeError(f"this policy has no attribute {name!r}")
 
@@ -155,9 +157,8 @@ class PlayerAsPolicy(Wrapper):
             return view_of(player.policy)
         view = _plain_view(player, player.decide)
         view.policy = self
-        if isinstance(
-            player, Bot
-        ):  # A subclass is like its policy in all that it has not changed.
+        if isinstance(player, Bot):
+            # A subclass is like its policy in all that it has not changed.
             kind, inner = type(player), view_of(player.policy)
             if kind.decide is Bot.decide:
                 view.chance_to_hold = view.chance_to_hold or inner.chance_to_hold
@@ -165,7 +166,8 @@ class PlayerAsPolicy(Wrapper):
                 view.reset, view.owner = inner.reset, inner.owner
             if kind.observe is Bot.observe:
                 view.observe = inner.observe
-            if draw := inner.drawing_from:
+            draw = inner.drawing_from
+            if draw:
                 view.drawing_from = lambda rng: PlayerAsPolicy(
                     _twin(player, "policy", draw(rng))
                 )
@@ -173,7 +175,7 @@ class PlayerAsPolicy(Wrapper):
 
 
 class HoldsByChance:
-    """The base of the policies that draw from their `_stream`, once they have been given one."""
+    """The base of the policies that draw from a `_stream`, once they have one."""
 
     __slots__ = ()
 
@@ -190,7 +192,7 @@ def player_stream(seed: int | None, revision: int, seat: int) -> Random:
 
 
 def _twin(frozen: _T, name: str, value: object) -> _T:
-    """Return a copy of a frozen value, of a user's subclass too, with one field changed."""
+    """Copy a frozen value, of a user's subclass too, with one field changed."""
     twin = copy.copy(frozen)
     if hasattr(frozen, "__dict__"):
         vars(twin).update(vars(frozen))
@@ -214,13 +216,11 @@ def check_policy_type(policy: Policy) -> Policy:
     """Refuse what cannot be called with a state to give an answer."""
     function = policy if inspect.isroutine(policy) else check_callable(policy).__call__
     if function is not policy and isinstance(function, MethodWrapperType):
-        return policy  # A `__call__` in C, as `partial` has, takes anything, and is slow to say so.
+        # A `__call__` in C, as `partial` has, takes anything, and is slow to say so.
+        return policy
     try:
         parameters = signature_of(function).parameters.values()
-    except (
-        TypeError,
-        ValueError,
-    ):  # Some functions written in C do not say what they take.
+    except (TypeError, ValueError):  # Some functions in C do not say what they take.
         return policy
     needed = [
         p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL
@@ -228,9 +228,9 @@ def check_policy_type(policy: Policy) -> Policy:
     if len(needed) > 1:
         name = getattr(policy, "__name__", "policy")
         raise SetupError(
-            f"{name} takes ({', '.join(needed)}), but a policy takes just the state: say what each "
-            f'argument is, as in adapt({name}, "turn_total", "score", "best_opponent_score"), or '
-            "with --arguments on the command line"
+            f"{name} takes ({', '.join(needed)}), but a policy takes just the state: "
+            f'say what each argument is, as in adapt({name}, "turn_total", "score", '
+            '"best_opponent_score"), or with --arguments on the command line'
         )
     return policy
 
@@ -245,8 +245,8 @@ def to_action(answer: object, who: str = "the policy") -> Action:
     way_out = 'answer Action.ROLL or Action.HOLD, or "roll" or "hold"'
     if type(answer).__name__ in ("bool", "bool_"):
         way_out += (
-            '; or say what True means, with adapt(function, true_means="roll") or "hold", or with '
-            "--true-means on the command line"
+            '; or say what True means, with adapt(function, true_means="roll") or '
+            '"hold", or with --true-means on the command line'
         )
     if isinstance(answer, CoroutineType):
         answer.close()

@@ -1,4 +1,4 @@
-"""What a game announces. Each event is a frozen value, a sentence and a piece of JSON."""
+"""What a game announces. Each event is a frozen value, a sentence and JSON data."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class _Event:
     """The game's revision after that move."""
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the event as JSON data. Its ``"type"`` is the class name, as in ``turn-ended``."""
+        """Return the event as JSON data, with a ``"type"`` such as ``turn-ended``."""
         values = attrs.asdict(self, recurse=False, value_serializer=_to_json)
         return {"type": type_word(type(self)), **values}
 
@@ -48,8 +48,9 @@ class _Event:
         return describe_event(cast("Event", self))
 
     def __repr__(self) -> str:
-        shown = [*self.__match_args__, "revision"]
-        return f"{type(self).__name__}({', '.join(f'{n}={getattr(self, n)!r}' for n in shown)})"
+        names = [*self.__match_args__, "revision"]
+        values = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return f"{type(self).__name__}({values})"
 
 
 def _to_json(_event: object, _field: object, value: object) -> object:
@@ -100,7 +101,7 @@ class Rolled(_Event):
 
 @attrs.frozen(repr=False, weakref_slot=False)
 class TurnEnded(_Event):
-    """A turn is over. ``lost`` is the turn total that was not banked, plus a wiped score."""
+    """A turn is over. ``lost`` is the unbanked turn total, plus any wiped score."""
 
     seat: int
     player: str
@@ -128,9 +129,10 @@ class Resigned(_Event):
 
 @attrs.frozen(repr=False, weakref_slot=False)
 class FinalRoundStarted(_Event):
-    """The target has been banked and somebody still has a turn, or the last of the rounds opens.
+    """The target is banked and somebody still has a turn, or the last round opens.
 
-    It can recur: for each tie-break, and after a resignation or a wipe has called one off.
+    It can recur: for each tie-break, and after a resignation or a wipe has called one
+    off.
     """
 
     tie_break: bool
@@ -154,7 +156,7 @@ class Undone(_Event):
     """Whose move it was, unless that was before the game was resumed."""
     player: str | None = attrs.field(default=None, kw_only=True, eq=False)
     back_to: int | None = attrs.field(default=None, kw_only=True, eq=False)
-    """The history now ends with this revision. These three fields are no part of equality."""
+    """The history now ends with this revision. Equality ignores these three."""
 
 
 Event: TypeAlias = (
@@ -171,7 +173,7 @@ Event: TypeAlias = (
 
 
 def event_from_dict(data: Mapping[str, Any], rules: Rules) -> Event:
-    """Return the event whose ``to_dict()`` this is. That JSON holds no rules, so give the game's.
+    """Return the event whose ``to_dict()`` this is, in a game of these rules.
 
     >>> (event,) = PigGame(["Ada", "Bo"], first="Ada").roll(4)
     >>> event_from_dict(event.to_dict(), PIG) == event
@@ -180,13 +182,11 @@ def event_from_dict(data: Mapping[str, Any], rules: Rules) -> Event:
     kinds = {type_word(kind): kind for kind in get_args(Event)}
     word = tag("an event", data, "type", kinds)
     kind, what = kinds[word], f"a {word} event"
-    required = [
-        field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING
-    ]
-    optional = {TurnEnded: ["score"], Undone: ["seat", "player", "back_to"]}.get(
-        kind, []
-    )
-    given = fields(what, data, ["type", *required], optional)
+    required, optional = ["type"], ["score"] if kind is TurnEnded else []
+    for field in attrs.fields(kind):
+        names = required if field.default is attrs.NOTHING else optional
+        names.append(field.name)
+    given = fields(what, data, required, optional)
     state = State.from_dict(given["state"], rules)
     values = {
         name: _read_field(name, value, state)
@@ -252,17 +252,13 @@ def describe_event(event: Event, language: Language = ENGLISH) -> str:
             return _describe_roll(event, language)
         case TurnEnded():
             return _describe_turn_end(event, language)
-        case TurnStarted():
+        case TurnStarted(player=player, round=round):
             key, rounds = "event.turn-started", state.rules.rounds
-            if rounds and event.round <= rounds:
-                key = _or_else("event.turn-started-of", key, language)
-            return say(
-                language, key, player=event.player, round=event.round, count=rounds
-            )
-        case RolledOff():
-            return say(
-                language, "event.rolled-off", player=event.player, face=event.face
-            )
+            if rounds and round <= rounds:
+                key = "event.turn-started-of"
+            return say(language, key, player=player, round=round, count=rounds)
+        case RolledOff(player=player, face=face):
+            return say(language, "event.rolled-off", player=player, face=face)
         case GameStarted():
             return say(language, "event.game-started", player=event.player)
         case Resigned():
@@ -272,28 +268,15 @@ def describe_event(event: Event, language: Language = ENGLISH) -> str:
             return say(language, key, score=max((state.score, *state.opponent_scores)))
         case GameEnded(winners=()):
             return say(language, "error.game-over")
-        case GameEnded():
-            key = "event.won" if len(event.winners) == 1 else "event.shared-win"
+        case GameEnded(winners=winners):
+            key = "event.won" if len(winners) == 1 else "event.shared-win"
             if len(state.scores) == 1:
-                key = _or_else("event.finished-alone", key, language)
-            winners = join(language, event.winners)
-            return say(
-                language, key, winners=winners, score=state.scores[state.winners[0]]
-            )
-        case Undone():  # pragma: no branch
-            key = "event.undone"
-            if event.player is not None:
-                key = _or_else("event.undone-by", key, language)
-            return say(language, key, player=event.player)
-
-
-def _or_else(key: str, plainer: str, language: Language) -> str:
-    """Prefer a plainer message in the language's own words to the English of one that it lacks."""
-    return (
-        plainer
-        if key not in language.messages and plainer in language.messages
-        else key
-    )
+                key = "event.finished-alone"
+            score = state.scores[state.winners[0]]
+            return say(language, key, winners=join(language, winners), score=score)
+        case Undone(player=mover):  # pragma: no branch
+            key = "event.undone" if mover is None else "event.undone-by"
+            return say(language, key, player=mover)
 
 
 def _describe_roll(event: Rolled, language: Language) -> str:
@@ -307,7 +290,7 @@ def _describe_roll(event: Rolled, language: Language) -> str:
 
 
 def _house_rule_remark(event: Rolled, language: Language) -> str:
-    """Say that a throw did not count as it landed, unless the name that it was given explains."""
+    """Say that a throw did not count as it landed, unless its new name explains."""
     counted, rules = event.throw, event.state.rules
     if not rules.house_rules:
         return ""

@@ -25,7 +25,6 @@ from .._rules.errors import (
 from .._rules.rolloff import RollOff, drawn, throws_in
 from .._rules.rules import PIG, Rules, check_table_size
 from .._rules.state import State, active_from
-from .._support.text import shown
 from .bot import Bot, to_action
 from .events import Event, TurnEnded, TurnStarted
 from .listeners import EventDispatcher, check_listener
@@ -51,7 +50,7 @@ _E = TypeVar("_E", bound=Event)
 
 
 class _SecretDice(Random):
-    """An unseeded stream whose copies and pickles start afresh, and foretell nothing."""
+    """An unseeded stream whose copies and pickles start afresh, and tell nothing."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()
@@ -68,14 +67,13 @@ def _dice_stream(seed: int | None, rng: Rng | None) -> Rng:
 
 
 def _starter(first: str | RollOff, names: tuple[str, ...]) -> int:
-    if not isinstance(first, RollOff):
-        if first not in names:
-            message = f"first must be one of {names} or a RollOff, not {show(first)}"
-            raise coded(SetupError(message), "unknown-player", player=shown(first))
-        return names.index(first)
-    if first.players != len(names) or first.winner is None:
+    if isinstance(first, str):
+        return seat_of(first, names)
+    fits = isinstance(first, RollOff) and first.players == len(names)
+    if not fits or first.winner is None:
         raise SetupError(
-            f"first must be a finished roll-off of {len(names)}, not {first}"
+            f"first must be a name, or a finished roll-off of {len(names)}, "
+            f"not {show(first)}"
         )
     return first.winner
 
@@ -83,17 +81,20 @@ def _starter(first: str | RollOff, names: tuple[str, ...]) -> int:
 class PigGame:
     """A game of Pig, from the roll-off to the winners.
 
-    A move is whole or absent: whatever is refused or raises, the game stays playable. Every call
-    that moves returns the events of its own moves. One game belongs to one thread at a time. A
-    copy or a pickle is an independent game, without the listeners. It throws the same
-    dice only if the game was given a ``seed`` or an ``rng``.
+    A move is whole or absent: whatever is refused or raises, the game stays playable.
+    Every call that moves returns the events of its own moves. One game belongs to one
+    thread at a time. A copy or a pickle is an independent game, without the listeners.
+    It throws the same dice only if the game was given a ``seed`` or an ``rng``.
 
     :param players: In seat order. A plain name is a seat that your frontend drives.
     :param rules: The variant to play.
-    :param seed: Gives the dice of ``random.Random(seed)``, and seeds the players' streams.
+    :param seed: Gives the dice of ``random.Random(seed)``, and seeds the players'
+        streams.
     :param rng: Replaces the dice's stream.
-    :param first: A name, which skips the roll-off, or a finished roll-off thrown at the table.
-    :param head_start: Scores to begin on, by name. Each is an ordinary score, below the target.
+    :param first: A name, which skips the roll-off, or a finished roll-off thrown at the
+        table.
+    :param head_start: Scores to begin on, by name. Each is an ordinary score, below the
+        target.
     :param metadata: Your app's own data, to be saved with the game. It is copied.
 
     >>> game = PigGame(["Ada", "Bo"], first="Ada")
@@ -105,7 +106,7 @@ class PigGame:
     """
 
     metadata: dict[str, Any]
-    """Your app's own JSON data, which a record keeps. Changing it leaves the revision as it is."""
+    """Your app's own JSON data, which a record keeps. Changing it is no move."""
 
     def __init__(
         self,
@@ -133,7 +134,7 @@ class PigGame:
         state = State(scores, current=starter, first=starter, rules=rules)
         log = Log(names, state, first if isinstance(first, RollOff) else None)
         log.draws = draws
-        self._sit_down(log, players, seed, rng, metadata)
+        self._set_up(log, players, seed, rng, metadata)
 
     @classmethod
     def from_state(
@@ -150,7 +151,7 @@ class PigGame:
         log = Log(names_of(players), checks.instance("state", state, State))
         seed = check_seed(seed)
         dice = _dice_stream(seed, rng)
-        return cls._sit_down(cls.__new__(cls), log, players, seed, dice, metadata)
+        return cls._set_up(cls.__new__(cls), log, players, seed, dice, metadata)
 
     @classmethod
     def resume(
@@ -163,9 +164,9 @@ class PigGame:
     ) -> Self:
         """Go on with a recorded game. Its history is rebuilt, but not announced again.
 
-        ``players`` are matched to seats by name, and your frontend drives the other seats. With
-        the original ``seed``, the dice go on as if the game had never stopped. An ``rng`` is used
-        as it stands.
+        ``players`` are matched to seats by name, and your frontend drives the other
+        seats. With the original ``seed``, the dice go on as if the game had never
+        stopped. An ``rng`` is used as it stands.
         """
         seated = checks.instance("record", record, Record).names
         players = checks.several("players", players, checks.MAX_PLAYERS)
@@ -178,11 +179,9 @@ class PigGame:
             for _ in range(log.draws):
                 dice.random()
         players = [given.get(name, name) for name in seated]
-        return cls._sit_down(
-            cls.__new__(cls), log, players, seed, dice, record.metadata
-        )
+        return cls._set_up(cls.__new__(cls), log, players, seed, dice, record.metadata)
 
-    def _sit_down(
+    def _set_up(
         self,
         log: Log,
         players: Sequence[Participant],
@@ -190,16 +189,16 @@ class PigGame:
         rng: Rng,
         metadata: object,
     ) -> Self:
-        self.metadata = (
-            {} if metadata is None else copy_of_metadata(metadata, SetupError)
-        )
+        self.metadata = {}
+        if metadata is not None:
+            self.metadata = copy_of_metadata(metadata, SetupError)
         self._log, self._seed, self._rng = log, seed, rng
         self._seats = [
             Seat(player, n, seed, log.revision) for n, player in enumerate(players)
         ]
         check_owners_apart(self._seats)
-        # Players observe through a dispatcher of their own, so that they are up to date even
-        # when a listener, with events still waiting behind it, asks them to move.
+        # Players observe through a dispatcher of their own, so that they are up to date
+        # even when a listener, with events still waiting behind it, asks them to move.
         self._observers, self._listeners = EventDispatcher(log), EventDispatcher(log)
         for number, seat in enumerate(self._seats):
             self._welcome(number, seat)
@@ -216,8 +215,8 @@ class PigGame:
     def replace_player(self, player: Participant) -> None:
         """Give the seat of the same name to another player. A plain name takes it back.
 
-        The history, the dice, the listeners and the revision stay as they are. An answer that the
-        replaced player is still working on is dropped.
+        The history, the dice, the listeners and the revision stay as they are. An
+        answer that the replaced player is still working on is dropped.
         """
         number = seat_of(name_of(player), self.names)
         old, new = self._seats[number], Seat(player, number, self._seed, self.revision)
@@ -274,7 +273,7 @@ class PigGame:
 
     @property
     def winners(self) -> tuple[str, ...]:
-        """The winners' names: none until the game is over, or if its only player resigned."""
+        """The winners' names: none before the end, or if a lone player resigned."""
         return tuple(self.names[seat] for seat in self.state.winners)
 
     @property
@@ -284,7 +283,7 @@ class PigGame:
 
     @property
     def score_sheet(self) -> tuple[Mapping[str, TurnEnded], ...]:
-        """The game as on paper: a row for each round, with the turns that have ended, by name."""
+        """The game as on paper: for each round, the turns that have ended, by name."""
         rows: dict[int, dict[str, TurnEnded]] = {}
         round = 1
         for event in self.history:
@@ -318,10 +317,11 @@ class PigGame:
         return self._log.moves_back_to(seat, only_past_bots=True)
 
     def events_since(self, revision: int) -> tuple[Event, ...]:
-        """Return what a client needs that has seen this revision, or -1 if it has seen nothing.
+        """Return what a client needs that has seen this revision, or -1 for none.
 
-        If moves that it may have seen were taken back, an :class:`Undone` comes first. The last
-        event has the game's state and revision. One from the future is a :class:`StaleMoveError`.
+        If moves that it may have seen were taken back, an :class:`Undone` comes first.
+        The last event has the game's state and revision. One from the future is a
+        :class:`StaleMoveError`.
         """
         if (checks.as_integer(revision) or 0) > self.revision:
             self._check_revision("catch up", revision)
@@ -334,11 +334,11 @@ class PigGame:
     # Listening.
 
     def subscribe(self, listener: Callable[[Event], object]) -> Callable[[], None]:
-        """Call ``listener`` with the events of all later moves. Return how to unsubscribe.
+        """Call ``listener`` with all later events. Return how to unsubscribe.
 
-        Events are delivered in order, after their move is made. A listener may itself move,
-        subscribe or unsubscribe. If it raises, the others still get every event, the move stands,
-        and then the error reaches whoever moved.
+        Events are delivered in order, after their move is made. A listener may itself
+        move, subscribe or unsubscribe. If it raises, the others still get every event,
+        the move stands, and then the error reaches whoever moved.
         """
         check_listener(listener)
         return self._listeners.subscribe(listener)
@@ -360,14 +360,14 @@ class PigGame:
         return {**vars(self), "_listeners": EventDispatcher(self._log)}
 
     def __copy__(self) -> Self:
-        # Players without hooks follow no game, so they are shared. So is what cannot change.
+        # Players without hooks follow no game, so they are shared. So is what cannot
+        # change.
         shared = [
             seat.owner for seat in self._seats if not (seat.has_reset or seat.observe)
         ]
         memo = {id(value): value for value in (*shared, *self._log.journal)}
-        memo[id(self._rng)] = (
-            self._rng
-        )  # One that has no state to copy, such as `SystemRandom`.
+        # A stream with no state to copy, such as `SystemRandom`, is shared too.
+        memo[id(self._rng)] = self._rng
         with suppress(TypeError, NotImplementedError):
             memo[id(self._rng)] = copy.deepcopy(self._rng)
         return copy.deepcopy(self, memo)
@@ -388,12 +388,12 @@ class PigGame:
 
         :param faces: What real dice showed at the table. With none, the game throws.
         :param by: Who is moving. If it is not their turn: :class:`OutOfTurnError`.
-        :param at: The revision that they saw. If it is not the latest: :class:`StaleMoveError`.
+        :param at: The revision that they saw. If it is not the latest:
+            :class:`StaleMoveError`.
         """
         self._check("roll", by, at)
-        return self._announce(
-            self._log.roll(self.rules.dice.find(*faces) if faces else self._rng)
-        )
+        source = self.rules.dice.find(*faces) if faces else self._rng
+        return self._announce(self._log.roll(source))
 
     def hold(
         self, *, by: str | None = None, at: int | None = None
@@ -424,7 +424,8 @@ class PigGame:
     def resign(self, name: str) -> tuple[Event, ...]:
         """Take a player out of the game, in turn or not."""
         self._check("resign", None, None)
-        if (seat := seat_of(name, self.names, IllegalMoveError)) in self.state.resigned:
+        seat = seat_of(name, self.names, IllegalMoveError)
+        if seat in self.state.resigned:
             active = tuple(self.names[seat] for seat in active_from(self.state, 0))
             message = f"{show(name)} cannot resign: those still playing are {active}"
             raise coded(IllegalMoveError(message), "already-resigned", player=name)
@@ -436,32 +437,29 @@ class PigGame:
         """Take back the last move. The dice are not rewound, so nobody can peek.
 
         :param at: As for :meth:`roll`.
-        :param to: A name. Go back to before that player's last move, with one :class:`Undone` for
-            each move, newest first.
-        :param by: Like ``to``, but only through moves that were made while a :class:`Bot`
-            had the seat. This is the undo that a person wants: it takes the bots'
-            replies back too, and never another person's move.
+        :param to: A name. Go back to before that player's last move, with one
+            :class:`Undone` for each move, newest first.
+        :param by: Like ``to``, but only through moves that were made while a
+            :class:`Bot` had the seat. This is the undo that a person wants: it takes
+            the bots' replies back too, and never another person's move.
         """
         self._check_revision("undo", at)
-        if by is None:
-            seat = None if to is None else seat_of(to, self.names, IllegalMoveError)
-            moves = self._log.moves_back_to(seat)
-            why = (
-                ": check can_undo first"
-                if to is None
-                else f" that is {to}'s: leave out to="
-            )
-        elif to is None:
-            moves, why = self._moves_back_by(by), f" for {by}: check can_undo_by first"
-        else:
+        if to is not None and by is not None:
             raise SetupError(
                 f"undo takes to={show(to)} or by={show(by)}: leave one of them out"
             )
+        if by is not None:
+            moves = self._moves_back_by(by)
+            way_out = f" for {by}: check can_undo_by first"
+        elif to is not None:
+            moves = self._log.moves_back_to(seat_of(to, self.names, IllegalMoveError))
+            way_out = f" that is {to}'s: leave out to="
+        else:
+            moves = self._log.moves_back_to(None)
+            way_out = ": check can_undo first"
         if not moves:
-            raise coded(
-                IllegalMoveError(f"there is no move to take back{why}"),
-                "nothing-to-undo",
-            )
+            message = f"there is no move to take back{way_out}"
+            raise coded(IllegalMoveError(message), "nothing-to-undo")
         return self._announce(self._log.undo(moves))
 
     def _check(self, verb: str, by: str | None, at: int | None) -> None:
@@ -473,7 +471,8 @@ class PigGame:
             raise GameOverError(
                 f"cannot {verb}, as {winners} won: start a new game, or undo"
             )
-        if by is not None and by != (mover := self.names[state.current]):
+        if by is not None and by != self.names[state.current]:
+            mover = self.names[state.current]
             who = by if by in self.names else f"{show(by)}, who has no seat,"
             raise OutOfTurnError(
                 f"{who} cannot {verb}: it is {mover}'s turn", by, mover
@@ -486,14 +485,14 @@ class PigGame:
     def _check_revision(self, verb: str, at: int | None) -> None:
         if at is not None and checks.as_integer(at) != self.revision:
             raise StaleMoveError(
-                f"cannot {verb} at revision {show(at)}, as the game is at {self.revision}: "
-                "look at it again first"
+                f"cannot {verb} at revision {show(at)}, as the game is at "
+                f"{self.revision}: look at it again first"
             )
 
     def _announce(
         self, events: tuple[Event, ...], budget: TurnBudget | None = None
     ) -> tuple[Event, ...]:
-        """Deliver all that is new in the log, and pass the caller's own events through."""
+        """Deliver all that is new in the log, and return `events`."""
         try:
             if self._observers.subscriptions:
                 self._observers.deliver(budget)
@@ -507,18 +506,19 @@ class PigGame:
     def step(self) -> tuple[Event, ...]:
         """Ask the current :class:`Player` for one move, and make it."""
         seat, last = self._player_to_ask()
-        return self._obey(seat, last, seat.ask(last.state, False), None)
+        return self._obey(seat, last, seat.ask(last.state), None)
 
     async def step_async(self) -> tuple[Event, ...]:
         """Like :meth:`step`, and await an async player.
 
-        If the game or the seat changes meanwhile, the answer is dropped and there are no events.
+        If the game or the seat changes meanwhile, the answer is dropped and there are
+        no events.
         """
         seat, last = self._player_to_ask()
-        answer = seat.ask(last.state, True)
-        return self._obey(
-            seat, last, await answer if inspect.isawaitable(answer) else answer, None
-        )
+        answer = seat.ask(last.state, can_await=True)
+        if inspect.isawaitable(answer):
+            answer = await answer
+        return self._obey(seat, last, answer, None)
 
     def _player_to_ask(self) -> tuple[Seat, Event]:
         if not self.is_over and not self._seats[self.state.current].is_plain_name:
@@ -530,28 +530,30 @@ class PigGame:
     def play(self, *, max_turns: int = MAX_TURNS) -> tuple[Event, ...]:
         """Let the players move until the game ends, or until a plain name is up.
 
-        If neither has happened after ``max_turns`` turns: :class:`TurnLimitError`. Turns that
-        listeners play or skip meanwhile count too. With rounds, the default allows for all of their
-        turns besides.
+        If neither has happened after ``max_turns`` turns: :class:`TurnLimitError`.
+        Turns that listeners play or skip meanwhile count too. With rounds, the default
+        allows for all of their turns besides.
         """
         budget = self._start_within(max_turns)
         events: list[Event] = []
         for seat, last in self._players_to_ask(budget):
-            events += self._obey(seat, last, seat.ask(last.state, False), budget)
+            events += self._obey(seat, last, seat.ask(last.state), budget)
         return tuple(events)
 
     async def play_async(self, *, max_turns: int = MAX_TURNS) -> tuple[Event, ...]:
         """Like :meth:`play`, and await async players, under any event loop.
 
-        An answer is dropped if the revision has changed meanwhile, and whoever is up is asked
-        afresh. A pending ``decide`` is never interrupted: after :meth:`resign`, :meth:`skip_turn`,
-        :meth:`undo` or :meth:`replace_player`, cancel this call and make it again.
+        An answer is dropped if the revision has changed meanwhile, and whoever is up is
+        asked afresh. A pending ``decide`` is never interrupted: after :meth:`resign`,
+        :meth:`skip_turn`, :meth:`undo` or :meth:`replace_player`, cancel this call and
+        make it again.
         """
         budget = self._start_within(max_turns)
         events: list[Event] = []
         for seat, last in self._players_to_ask(budget):
-            answer = seat.ask(last.state, True)
-            answer = await answer if inspect.isawaitable(answer) else answer
+            answer = seat.ask(last.state, can_await=True)
+            if inspect.isawaitable(answer):
+                answer = await answer
             events += self._obey(seat, last, answer, budget)
         return tuple(events)
 
@@ -564,22 +566,22 @@ class PigGame:
     def _obey(
         self, seat: Seat, last: Event, answer: object, budget: TurnBudget | None
     ) -> tuple[Event, ...]:
-        """Make a player's move, unless the game has moved on or the seat has changed hands."""
+        """Make a player's move, unless the game or the seat has changed meanwhile."""
         log = self._log
         if log.journal[-1] is not last or self._seats[last.state.current] is not seat:
             return ()
-        if answer is HOLD or (
-            answer is not ROLL and to_action(answer, seat.name) is HOLD
-        ):
+        if answer is not ROLL and to_action(answer, seat.name) is HOLD:
             return self._announce(log.hold(), budget)
         return self._announce(log.roll(self._rng), budget)
 
     def _players_to_ask(self, budget: TurnBudget) -> Iterator[tuple[Seat, Event]]:
-        """Yield the mover and the latest event, until the game ends or a plain name is up."""
+        """Yield the mover and the last event, until the end or a plain name is up."""
         journal, seats, safe_until = self._log.journal, self._seats, 0
         is_in_listener = self._observers.is_delivering or self._listeners.is_delivering
-        while not (last := journal[-1]).state.is_over:
-            if (seat := seats[last.state.current]).is_plain_name:
+        while True:
+            last = journal[-1]
+            seat = seats[last.state.current]
+            if last.state.is_over or seat.is_plain_name:
                 return
             if last.revision >= safe_until:
                 safe_until = last.revision + budget.moves_left()

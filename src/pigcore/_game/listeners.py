@@ -14,7 +14,7 @@ Listener = Callable[[Event], object]
 
 
 def is_async(function: object) -> bool:
-    """Whether calling this gives something that must be awaited or iterated asynchronously."""
+    """Whether calling this gives a coroutine or an asynchronous generator."""
     return any(
         inspect.iscoroutinefunction(candidate) or inspect.isasyncgenfunction(candidate)
         for candidate in (function, type(function).__call__)
@@ -28,8 +28,8 @@ def check_listener(listener: object) -> None:
         )
     if is_async(listener):
         raise SetupError(
-            f"{show(listener)} is async and would never be awaited: subscribe a plain function, "
-            "such as a queue's put_nowait, and read the queue in a task"
+            f"{show(listener)} is async and would never be awaited: subscribe a plain "
+            "function, such as a queue's put_nowait, and read the queue in a task"
         )
 
 
@@ -41,13 +41,11 @@ def check_callback(what: str, callback: object, takes: str) -> None:
 class _Subscription:
     def __init__(self, listener: Listener, next: int) -> None:
         self.listener = listener
-        self.next = (
-            next  # The place in the journal of the next event that it is to hear.
-        )
+        self.next = next  # The place in the journal of the next event for it.
 
 
 class EventDispatcher:
-    """Reads a log to its listeners. What an interrupt keeps from them goes out the next time."""
+    """Reads a log to its listeners. What an interrupt holds up goes out next time."""
 
     def __init__(self, log: Log) -> None:
         self.subscriptions: tuple[_Subscription, ...] = ()
@@ -63,26 +61,21 @@ class EventDispatcher:
         return partial(self._unsubscribe, subscription)
 
     def _unsubscribe(self, leaving: _Subscription) -> None:
-        leaving.next = (
-            sys.maxsize
-        )  # A delivery that is under way must pass it over too.
+        leaving.next = sys.maxsize  # A delivery under way must pass it over too.
         self.subscriptions = tuple(
             [kept for kept in self.subscriptions if kept is not leaving]
         )
 
     def deliver(self, budget: TurnBudget | None) -> None:
-        """Deliver all that is new, then raise the first error that a listener raised, if any."""
-        if (
-            self.is_delivering
-        ):  # A listener has moved. The call further up the stack will go on.
+        """Deliver all that is new, then raise the first error of any listener."""
+        if self.is_delivering:  # A listener has moved. The outer call will go on.
             return
         self._budget, self._limit_error = budget, None
         try:
             self.is_delivering = True
             first_error = self._catch_up()
-            self.is_delivering = (
-                False  # Not in a `finally`, which an interrupt could cut short.
-            )
+            # This is not in a `finally`, which an interrupt could cut short.
+            self.is_delivering = False
         except BaseException:
             self.is_delivering = False
             raise
@@ -91,7 +84,8 @@ class EventDispatcher:
 
     def _catch_up(self) -> BaseException | None:
         journal, first_error = self._journal, None
-        while (at := self._next) < len(journal):
+        while self._next < len(journal):
+            at = self._next
             for subscription in self.subscriptions:
                 if subscription.next <= at:
                     subscription.next = at + 1
@@ -109,8 +103,9 @@ class EventDispatcher:
     def check_listener_may_move(self) -> None:
         """During a delivery, keep listeners that move from going on for ever.
 
-        They are held to the budget of the `play` whose events they hear. And once one of them
-        has failed at a limit of its own, the events that it caused must not set it off again.
+        They are held to the budget of the `play` whose events they hear. And once one
+        of them has failed at a limit of its own, the events that it caused must not set
+        it off again.
         """
         if self._limit_error:
             raise TurnLimitError(str(self._limit_error))

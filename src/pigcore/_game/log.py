@@ -1,11 +1,11 @@
-"""The log of one game, which makes each move through `State` and keeps it as events, within limits.
+"""The log of one game, which makes each move through `State` and keeps its events.
 
-A move's events are first worked out in full, and then committed by one `list.extend`. The position
-and the revision are read off the last event, and are stored nowhere else. So an exception, at
-whatever moment it arrives, finds the move either whole or absent.
+A move's events are first worked out in full, and then committed by one `list.extend`.
+The position and the revision are read off the last event, and are stored nowhere else.
+So an exception, at whatever moment it arrives, finds the move either whole or absent.
 
-The list only ever grows, so that a listener can keep its place in it. An undo adds an `Undone`,
-which links back past the events that it takes back.
+The list only ever grows, so that a listener can keep its place in it. An undo adds an
+`Undone`, which links back past the events that it takes back.
 """
 
 from bisect import bisect_right
@@ -38,72 +38,20 @@ _Events = tuple[Event, ...]
 
 # The limits that turn an endless game into an error.
 MAX_TURNS = 10_000
-MAX_THROWS_IN_A_TURN = (
-    200_000  # Twice what any target takes. Only rigged dice get this far.
-)
+# This is twice what any target takes. Only rigged dice get so far.
+MAX_THROWS_IN_A_TURN = 200_000
 
-_HELD, _BUSTED, _WIPED = (
-    TurnEnd.HELD,
-    TurnEnd.BUSTED,
-    TurnEnd.WIPED,
-)  # As in `enums`, for speed.
+# As in `enums`, a global is quicker to read than a member of its class.
+_HELD, _BUSTED, _WIPED = TurnEnd.HELD, TurnEnd.BUSTED, TurnEnd.WIPED
 
-# These three make up nearly all of a game, so they are built as drafts.
+# These three make up nearly all of a game, so they are filled in as drafts.
 _RolledDraft = draft_of(Rolled)
 _TurnEndedDraft = draft_of(TurnEnded)
 _TurnStartedDraft = draft_of(TurnStarted)
 
 
-def _rolled(
-    state: State, revision: int, seat: int, player: str, throw: Throw, turn_total: int
-) -> Rolled:
-    event = _RolledDraft()
-    event.state = state
-    event.revision = revision
-    event.seat = seat
-    event.player = player
-    event.throw = throw
-    event.turn_total = turn_total
-    event.__class__ = Rolled
-    return event  # type: ignore[no-any-return]
-
-
-def _ended(
-    state: State,
-    revision: int,
-    seat: int,
-    player: str,
-    reason: TurnEnd,
-    banked: int,
-    lost: int,
-) -> TurnEnded:
-    event = _TurnEndedDraft()
-    event.state = state
-    event.revision = revision
-    event.seat = seat
-    event.player = player
-    event.reason = reason
-    event.banked = banked
-    event.lost = lost
-    event.__class__ = TurnEnded
-    return event  # type: ignore[no-any-return]
-
-
-def _started(
-    state: State, revision: int, seat: int, player: str, round: int
-) -> TurnStarted:
-    event = _TurnStartedDraft()
-    event.state = state
-    event.revision = revision
-    event.seat = seat
-    event.player = player
-    event.round = round
-    event.__class__ = TurnStarted
-    return event  # type: ignore[no-any-return]
-
-
 class Log:
-    """A game so far. Each move returns its events, and one that `State` refuses changes nothing."""
+    """A game so far. A move returns its events, and a refused one changes nothing."""
 
     def __init__(
         self, names: tuple[str, ...], opening: State, roll_off: RollOff | None = None
@@ -117,9 +65,11 @@ class Log:
         self.roll_off = roll_off
         # The first event only stands for the position. It is never delivered.
         self.journal: list[Event] = [Undone(state=opening, revision=0)]
-        # From the place of each `Undone` to that of the last event that it leaves standing.
+        # From the place of each `Undone` to that of the last event that it leaves
+        # standing.
         self._links: dict[int, int] = {}
-        # These count work done, which no undo takes back: for resuming the dice, and for limits.
+        # These count work done, which no undo takes back: for resuming the dice, and
+        # for limits.
         self.draws = self.turns_ended = 0
         self.last_bank = 0  # The revision at which somebody last banked.
         # For each seat: the revisions at which it went to a bot, and back to a person.
@@ -148,10 +98,12 @@ class Log:
 
     @property
     def round(self) -> int:
-        # This is `_standing` written out, as every turn asks and a generator is slow to start.
+        # This is `_standing` written out, as every turn asks and a generator is slow to
+        # start.
         journal, at = self.journal, len(self.journal) - 1
         while at > 0:
-            if type(event := journal[at]) is TurnStarted:
+            event = journal[at]
+            if type(event) is TurnStarted:
                 return event.round
             at = self._links[at] if type(event) is Undone else at - 1
         rounds, left = self.opening.rules.rounds, self.opening.rounds_left
@@ -162,24 +114,23 @@ class Log:
         return tuple([self.journal[at] for at in self._standing()][::-1])
 
     def events_since(self, revision: int) -> _Events:
-        """Return the later events that stand, with the `Undone`s that a client at `revision` needs.
+        """Return the later events that stand, and the `Undone`s that a client needs.
 
-        It needs one that goes back past its revision, and a last one, which alone has the game's.
+        It needs one that goes back past its revision, and a last one, which alone has
+        the game's.
         """
         journal, at = self.journal, len(self.journal) - 1
         events: list[Event] = []
-        while at > 0 and (event := journal[at]).revision > revision:
-            at = self._links[at] if type(event) is Undone else at - 1
-            if (
-                type(event) is not Undone
-                or not events
-                or journal[at].revision < revision
-            ):
+        while at > 0 and journal[at].revision > revision:
+            event = journal[at]
+            is_undo = type(event) is Undone
+            at = self._links[at] if is_undo else at - 1
+            if not is_undo or not events or journal[at].revision < revision:
                 events.append(event)
         return tuple(events[::-1])
 
     def _standing(self) -> Iterator[int]:
-        """Yield the places of the events that have not been taken back, newest first."""
+        """Yield the places of the events that were not taken back, newest first."""
         at = len(self.journal) - 1
         while at > 0:
             if type(self.journal[at]) is Undone:
@@ -197,12 +148,11 @@ class Log:
         ]
         events.append(GameStarted(seat, names[seat], state=state, revision=0))
         if state.is_final_round:
-            tie_break = (
-                not state.turn_total and seat == active_from(state, state.first)[0]
-            )
-            tie_break = (
-                tie_break and not state.rules.rounds
-            )  # A last round may open on a tie.
+            opener = active_from(state, state.first)[0]
+            opens_round = seat == opener and not state.turn_total
+            # The last of a fixed number of rounds may open on a tie, and is no
+            # tie-break.
+            tie_break = opens_round and not state.rules.rounds
             events.append(FinalRoundStarted(tie_break, state=state, revision=0))
         events.append(self._what_follows(state, 0, self.round))
         self.journal.extend(events)
@@ -216,10 +166,15 @@ class Log:
             source = before.rules.dice.draw(source)
             self.draws += 1
         throw, after = outcome_of(before, source)
-        seat, revision = before.current, last.revision + 1
-        events = (
-            _rolled(after, revision, seat, self.names[seat], throw, after.turn_total),
-        )
+        rolled = _RolledDraft()
+        rolled.state = after
+        rolled.revision = last.revision + 1
+        rolled.seat = before.current
+        rolled.player = self.names[before.current]
+        rolled.throw = throw
+        rolled.turn_total = after.turn_total
+        rolled.__class__ = Rolled
+        events = (rolled,)
         if after.turn_total:
             return self._commit(events)
         if throw.effect is WIPE:
@@ -251,8 +206,8 @@ class Log:
     ) -> list[tuple[int, int]]:
         """Return the last move, or all down to the last of the seat `to`, newest first.
 
-        Each is its seat and the place of the event before it. There are none if `to` has not
-        moved, or with `only_past_bots` if a person has moved since.
+        Each is its seat and the place of the event before it. There are none if `to`
+        has not moved, or with `only_past_bots` if a person has moved since.
         """
         journal, moves = self.journal, []
         for later, at in pairwise(self._standing()):
@@ -272,23 +227,21 @@ class Log:
         undone: list[Event] = []
         for seat, at in moves:
             kept, revision = self.journal[at], self.revision + len(undone) + 1
-            self._links[len(self.journal) + len(undone)] = (
-                at  # Not read until its event is there.
-            )
-            state, back_to, player = kept.state, kept.revision, self.names[seat]
+            # A link is not read until its event is there.
+            self._links[len(self.journal) + len(undone)] = at
             undone.append(
                 Undone(
-                    state=state,
+                    state=kept.state,
                     revision=revision,
                     seat=seat,
-                    player=player,
-                    back_to=back_to,
+                    player=self.names[seat],
+                    back_to=kept.revision,
                 )
             )
         return self._commit(tuple(undone))
 
     def skip_to(self, revision: int) -> None:
-        """Leave the gap in the revisions that undone moves left, while replaying a record."""
+        """While replaying a record, skip the revisions of moves that were undone."""
         if revision > self.revision:
             self._links[len(self.journal)] = len(self.journal) - 1
             self._commit(
@@ -307,10 +260,18 @@ class Log:
         """Commit a move that ends the turn, with all that follows from that."""
         last, seats, round = self.journal[-1], len(self.names), self.round
         seat, revision = last.state.current, last.revision + 1
-        events += (
-            _ended(after, revision, seat, self.names[seat], reason, banked, lost),
-        )
-        # Play passes a seat if it lies no further round the table than the next mover's.
+        ended = _TurnEndedDraft()
+        ended.state = after
+        ended.revision = revision
+        ended.seat = seat
+        ended.player = self.names[seat]
+        ended.reason = reason
+        ended.banked = banked
+        ended.lost = lost
+        ended.__class__ = TurnEnded
+        events += (ended,)
+        # Play passes a seat if it lies no further round the table than the next
+        # mover's.
         step = (after.current - seat - 1) % seats
         if (self.opening.first - seat - 1) % seats <= step:
             round += 1
@@ -333,13 +294,18 @@ class Log:
         if state.is_over:
             winners = tuple([self.names[seat] for seat in state.winners])
             return GameEnded(winners, state=state, revision=revision)
-        return _started(
-            state, revision, state.current, self.names[state.current], round
-        )
+        started = _TurnStartedDraft()
+        started.state = state
+        started.revision = revision
+        started.seat = state.current
+        started.player = self.names[state.current]
+        started.round = round
+        started.__class__ = TurnStarted
+        return started  # type: ignore[no-any-return]
 
 
 class TurnBudget:
-    """How long one call of `play` may go on. Every move in the log counts, whoever makes it."""
+    """How long one call of `play` may go on. Every move counts, whoever makes it."""
 
     def __init__(self, log: Log, max_turns: int) -> None:
         self._log = log
@@ -352,7 +318,7 @@ class TurnBudget:
         self._first_revision = log.revision
 
     def moves_left(self) -> int:
-        """Return how many moves can surely still be made, or raise `TurnLimitError` for none."""
+        """Return how many moves can surely be made, or raise `TurnLimitError`."""
         log = self._log
         turns = self._last_turn - log.turns_ended
         moves = (
@@ -365,12 +331,13 @@ class TurnBudget:
             )
         if moves <= 0:
             raise TurnLimitError(
-                f"nobody has banked for {self._max_moves:,} moves, in one turn or in many: "
-                "see that the players ever hold and the dice ever bust, or raise max_turns"
+                f"nobody has banked for {self._max_moves:,} moves, in one turn or in "
+                "many: see that the players ever hold and the dice ever bust, or raise "
+                "max_turns"
             )
         return min(turns, moves)
 
 
 def turn_limit(rules: Rules, players: int) -> int:
-    """Return the turns after which a simulated game is given up. Long games need more."""
+    """Return the turns after which a simulated game is given up."""
     return max(MAX_TURNS, 4 * players * (rules.rounds or rules.target))

@@ -29,7 +29,7 @@ class Player(Protocol):
         ...
 
     def decide(self, state: State, /) -> Action | Literal["roll", "hold"]:
-        """Choose a move. A player is asked before every throw, also where it must roll."""
+        """Choose a move. It is asked before every throw, also where it must roll."""
         ...
 
 
@@ -43,7 +43,7 @@ class AsyncPlayer(Protocol):
         ...
 
     async def decide(self, state: State, /) -> Action | Literal["roll", "hold"]:
-        """Choose a move. A player is asked before every throw, also where it must roll."""
+        """Choose a move. It is asked before every throw, also where it must roll."""
         ...
 
 
@@ -52,7 +52,7 @@ Participant: TypeAlias = str | Player | AsyncPlayer
 
 @runtime_checkable
 class Game(Protocol):
-    """What a frontend needs of a game, be it a :class:`PigGame` or a proxy of a remote one.
+    """What a frontend needs of a :class:`PigGame`, or of a proxy of a remote game.
 
     This protocol never grows.
     """

@@ -20,7 +20,8 @@ from .protocols import Participant
 def check_seed(seed: object) -> int | None:
     if seed is None:
         return None
-    if (number := checks.as_integer(seed)) is None:
+    number = checks.as_integer(seed)
+    if number is None:
         raise SetupError(f"seed must be a whole number or None, not {show(seed)}")
     return number
 
@@ -75,9 +76,8 @@ def opening_scores(
                     f"{name} could never win, as {why}: give another head start"
                 )
         except SetupError as error:
-            most = (
-                hopeless[0] - 1 if hopeless else most
-            )  # A player is told only what will work.
+            if hopeless:  # A player is told only what will work.
+                most = hopeless[0] - 1
             raise coded(error, "bad-head-start", player=name, most=most) from None
     return scores
 
@@ -94,9 +94,7 @@ class Seat:
         self.has_reset = False
         self._reset: Callable[[], object] | None = None
         self.observe: Listener | None = None
-        self.unsubscribe: Callable[[], None] | None = (
-            None  # Set once it observes the game.
-        )
+        self.unsubscribe: Callable[[], None] | None = None  # Set once it observes.
         self._policy: Callable[[State], object] | None = None
         self._decider: Any = None
         if self.is_plain_name:
@@ -116,11 +114,11 @@ class Seat:
 
     def reset(self) -> None:
         """Run the player's `reset`, and let go of it, as it may not pickle."""
-        if reset := self._reset:
-            self._reset = None
+        reset, self._reset = self._reset, None
+        if reset:
             reset()
 
-    def ask(self, state: State, can_await: bool) -> object:
+    def ask(self, state: State, can_await: bool = False) -> object:
         """Return the player's answer, unchecked."""
         if self._policy:
             return self._policy(state) if state.can_hold else ROLL
@@ -136,11 +134,11 @@ class Seat:
 
 
 def check_owners_apart(seats: Iterable[Seat]) -> None:
-    """Refuse one object with `reset` in two seats, as it would know of only the last."""
+    """Refuse one object with `reset` in two seats: it would know only the last."""
     names: dict[int, str] = {}
     for seat in seats:
         if seat.has_reset and names.setdefault(id(seat.owner), seat.name) != seat.name:
             raise SetupError(
-                f"{names[id(seat.owner)]} and {seat.name} share {show(seat.owner)}, which has "
-                "reset: give each seat an object of its own"
+                f"{names[id(seat.owner)]} and {seat.name} share {show(seat.owner)}, "
+                "which has reset: give each seat an object of its own"
             )

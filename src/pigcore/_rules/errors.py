@@ -1,4 +1,4 @@
-"""Every error that pigcore raises, and the codes by which a frontend tells them apart."""
+"""Every error that pigcore raises, and the codes that tell them apart."""
 
 import re
 from typing import Any, TypeVar
@@ -75,9 +75,7 @@ class PigError(Exception):
     def to_dict(self) -> dict[str, Any]:
         """Return the error as JSON data, which :func:`error_from_dict` reads."""
         kind = next(kind for kind in type(self).__mro__ if kind in KINDS)
-        details = dict(
-            getattr(self, "details", {})
-        )  # A user's subclass may not have set any.
+        details = dict(getattr(self, "details", {}))  # A subclass may have set none.
         return {
             "type": type_word(kind),
             "code": self.code,
@@ -86,18 +84,15 @@ class PigError(Exception):
         }
 
     def __eq__(self, other: object) -> bool:
-        return (
-            self.to_dict() == other.to_dict()
-            if isinstance(other, PigError)
-            else NotImplemented
-        )
+        if not isinstance(other, PigError):
+            return NotImplemented
+        return self.to_dict() == other.to_dict()
 
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(
-        self,
-    ) -> tuple[object, ...]:  # A subclass's constructor may take more.
+    def __reduce__(self) -> tuple[object, ...]:
+        # This goes past the constructor, as a subclass's may take more.
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 
@@ -136,7 +131,7 @@ class OutOfTurnError(IllegalMoveError):
 
 
 class MustRollError(IllegalMoveError):
-    """The mover held before the turn's first throw, or after a throw that forces another."""
+    """The mover held before the turn's first throw, or after a forcing one."""
 
     code = "must-roll"
 
@@ -165,7 +160,7 @@ class UnknownThrowError(IllegalMoveError):
 
 
 class PolicyError(PigError):
-    """A player or policy gave an answer that is no action, or is unfit for what was asked."""
+    """A player or policy answered with no action, or is unfit for what was asked."""
 
     code = "bad-policy"
 
@@ -187,4 +182,4 @@ KINDS: list[type[PigError]] = [
     *PigError.__subclasses__(),
     *IllegalMoveError.__subclasses__(),
 ]
-"""The classes above, by which JSON knows an error. A user's subclass goes by its base."""
+"""The classes by which JSON knows an error. A user's subclass goes by its base."""

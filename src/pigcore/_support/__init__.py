@@ -9,7 +9,7 @@ from typing import Any
 
 @contextmanager
 def needs_extra(extra: str, module: str) -> Iterator[None]:
-    """Around the imports of optional packages: if one is missing, say which extra brings it."""
+    """Around optional imports: if one is missing, say which extra brings it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -21,7 +21,7 @@ def needs_extra(extra: str, module: str) -> Iterator[None]:
 
 
 def signature_of(function: Any, *, follow_wrapped: bool = False) -> inspect.Signature:
-    """Return what a user's function takes. Its annotations may name what only mypy imports."""
+    """Return what a user's function takes, without evaluating its annotations."""
     options: dict[str, Any] = {}
     if sys.version_info >= (3, 14):
         from annotationlib import Format

@@ -12,7 +12,7 @@ _SECONDS_BEFORE_RETRIES = (0.01, 0.04, 0.15, 0.3)
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
-    """Replace a file's content in one step. If anything fails, the old file stays as it was."""
+    """Replace a file's content in one step. If that fails, the old file stays."""
     target = os.path.realpath(path)  # A link stays a link.
     draft = os.path.join(os.path.dirname(target), f".pigcore-{os.urandom(8).hex()}.tmp")
     with _termination_put_off():
@@ -26,23 +26,22 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
                 os.fsync(file.fileno())
             _replace(draft, target)
         except OSError as error:  # Name the user's file, not the draft.
-            raise OSError(
-                error.errno, error.strerror or str(error), os.fspath(path)
-            ) from error
+            reason = error.strerror or str(error)
+            raise OSError(error.errno, reason, os.fspath(path)) from error
         finally:
             with suppress(OSError):
                 os.unlink(draft)
 
 
 def is_read_only(path: str) -> bool:
-    """Whether a file is read-only, by its mode even for root. A new file goes by its folder."""
+    """Whether a file exists and is read-only, by its mode even for root."""
     if not os.path.exists(path):
-        return not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
+        return False
     return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def _permissions_to_keep(path: str) -> int | None:
-    """Return a file's permissions, or None if it is new. Refuse one that must not be replaced."""
+    """Return a file's permissions, or None if it is new. Refuse an unfit one."""
     try:
         mode = os.stat(path).st_mode
     except FileNotFoundError:
@@ -55,7 +54,7 @@ def _permissions_to_keep(path: str) -> int | None:
 
 
 def _replace(draft: str, target: str) -> None:
-    """Rename the draft, waiting out a virus scanner that has either file open on Windows."""
+    """Rename the draft. On Windows, a virus scanner may have either file open."""
     for seconds in _SECONDS_BEFORE_RETRIES:
         with suppress(PermissionError):
             return os.replace(draft, target)
@@ -65,7 +64,7 @@ def _replace(draft: str, target: str) -> None:
 
 @contextmanager
 def _termination_put_off() -> Iterator[None]:
-    """Make this thread's SIGTERM and SIGHUP wait, since they would leave the draft behind."""
+    """Make SIGTERM and SIGHUP wait, since they would leave the draft behind."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

@@ -9,20 +9,17 @@ _JOINERS = "\xa0\u200c\u200d"  # Not printable to Python, but part of many names
 
 
 def keyword(value: object) -> str:
-    """Return a word in any letter case, or with spaces or underscores, as it is written in JSON."""
-    return (
-        "-".join(value.lower().replace("_", " ").split())
-        if isinstance(value, str)
-        else ""
-    )
+    """Return a word as JSON has it, whatever its case, spaces or underscores."""
+    if not isinstance(value, str):
+        return ""
+    return "-".join(value.lower().replace("_", " ").split())
 
 
 def folded(text: str) -> str:
     """Return text as it may be typed in a hurry: in any case, and without accents."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
-    return " ".join(
-        "".join(char for char in letters if not unicodedata.combining(char)).split()
-    )
+    plain = "".join(filterfalse(unicodedata.combining, letters))
+    return " ".join(plain.split())
 
 
 def show(value: object) -> str:
@@ -37,7 +34,7 @@ def show(value: object) -> str:
 
 
 def shown(value: object) -> str:
-    """Like `show`, but for a player to read: text stays as it is, without quotes, if it is safe."""
+    """Like `show`, but for a player to read: safe text stays, without quotes."""
     if not isinstance(value, str):
         return show(value)
     text = value if len(value) <= 100 else f"{value[:60]}..."
@@ -47,12 +44,12 @@ def shown(value: object) -> str:
 
 
 def one_line(text: str) -> str:
-    """Return text with all that a terminal would obey, rather than show, spelled out."""
+    """Return text with all that a terminal would obey spelled out."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def width(text: str) -> int:
-    """Return the columns that text takes: none for an accent, and two for an emoji or a kanji."""
+    """Return the columns that text takes: none for an accent, two for an emoji."""
     spacing = [
         char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf")
     ]
@@ -63,13 +60,12 @@ def width(text: str) -> int:
 
 def unused(name: str, is_taken: Callable[[str], bool]) -> str:
     """Return the name, with a number if it needs one, as in "Ada #2"."""
-    return next(
-        filterfalse(is_taken, chain([name], (f"{name} #{n}" for n in count(2))))
-    )
+    numbered = (f"{name} #{number}" for number in count(2))
+    return next(filterfalse(is_taken, chain([name], numbered)))
 
 
 class Displayed:
-    """The base of a result that IPython and notebooks show whole, rather than by its repr."""
+    """The base of a result that IPython shows whole, rather than by its repr."""
 
     __slots__ = ()
 

@@ -13,20 +13,20 @@ FOLDER_PREFIX = "pigcore-class-"
 
 _PIGCORE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 _PYTHON = "<frozen ", "<attrs ", os.path.join(os.path.dirname(os.__file__), "")
-_INSTALLED = (
-    r"[/\\](site|dist)-packages[/\\]|\.(pyx|pxd|pxi)$"  # Cython's paths are relative.
-)
+# Cython's paths are relative, so its files are known by their extensions.
+_INSTALLED = r"[/\\](site|dist)-packages[/\\]|\.(pyx|pxd|pxi)$"
 
 
 def what_happened(error: BaseException) -> str:
-    """Return an exception in one line, with the place in the user's code that raised it."""
+    """Return an exception in one line, with its place in the user's code."""
     try:
         message = str(error)
     except Exception:  # A user's class may have a broken __str__.
         message = ""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         message = error.msg
-    # The class goes without its module, whose name differs from one executor to another.
+    # The class goes without its module, whose name differs from one executor to
+    # another.
     summary = f"{type(error).__name__}: {message}" if message else type(error).__name__
     summary = " ".join([summary, *map(str, getattr(error, "__notes__", ()))])
     summary = re.sub(rf"{PACKAGE_PREFIX}[0-9a-f]{{16}}\.", "", summary)
@@ -47,15 +47,16 @@ def place_of(error: BaseException) -> str:
 
 
 def shown_path(path: str) -> str:
-    """Return a path without the temporary folder, which would tell its reader nothing."""
+    """Return a path without the temporary folder, which would tell nothing."""
     return re.sub(rf".*{FOLDER_PREFIX}\w{{8}}[/\\]", "", path)
 
 
 def users_place(places: Iterable[tuple[str, int]]) -> str:
-    """Return " (file, line 3)" for the user's place in a stack, outermost first, or nothing.
+    """Return " (file, line 3)" for the user's place in a stack, or nothing.
 
-    That is the last place in a file of their own. If there is none, it is the last in code without
-    a file, such as a prompt's, or else the first in an installed package: the bot is that package.
+    The outermost place comes first. The user's is the last place in a file of their
+    own. If there is none, it is the last in code without a file, such as a prompt's, or
+    else the first in an installed package: the bot is that package.
     """
     files: list[str] = []
     fileless: list[str] = []
