@@ -537,10 +537,9 @@ def test_a_misfit_that_another_release_stored_gets_the_general_sentence(more):
     assert describe(error) == "A house rule does not fit the other rules of this game."
 
 
-def test_a_language_without_the_reasons_keeps_its_own_sentence_for_a_misfit():
+def test_a_reason_that_a_language_leaves_out_is_said_in_english():
     german = Language("de", {"error.house-rule-misfit": "Das passt nicht."})
-    assert describe(misfit("ending"), german) == "Das passt nicht."
-    assert describe(misfit("ending"), Language("de", {})) == describe(misfit("ending"))
+    assert describe(misfit("ending"), german) == describe(misfit("ending"))
 
 
 # Reading a throw

@@ -191,12 +191,8 @@ def _describe_error(error: PigError, language: Language) -> str:
     details = dict(getattr(error, "details", {}))
     codes = [error.code, *(vars(kind).get("code", "") for kind in type(error).__mro__)]
     code = next(code for code in codes if _has_details(code, details))
-    # An error that an older release stored has no reason, and an older language no words for one.
-    key = f"misfit.{details.get('reason')}"
-    speaker = language if f"error.{code}" in language.messages else ENGLISH
-    if code == "house-rule-misfit" and (
-        key in language.messages or key in speaker.messages
-    ):
+    key = f"misfit.{details.get('reason')}"  # An error stored by 0.2.0 has no reason.
+    if code == "house-rule-misfit" and key in ENGLISH.messages:
         return say(language, key)
     fields = {name: details[name] for name in CODES[code]}
     if "example" in fields:
