@@ -37,6 +37,7 @@ DOORS = {
     "pigcore.batch._games": {"envs"},
 }
 OPTIONAL = {
+    "_loading": {"IPython", "traitlets"},
     "arena": {"cloudpickle"},
     "batch": {"numpy"},
     "envs": {"gymnasium", "numpy", "pettingzoo"},

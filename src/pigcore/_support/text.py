@@ -1,11 +1,17 @@
 """Text that users gave: reading it, and making it fit for a message or a terminal."""
 
+import json
 import reprlib
 import unicodedata
 from collections.abc import Callable
 from itertools import chain, count, filterfalse
 
 _JOINERS = "\xa0\u200c\u200d"  # Not printable to Python, but part of many names.
+
+
+def from_unicode(data: bytes) -> str:
+    """Return a file's text, which may be in UTF-8, UTF-16 or UTF-32."""
+    return data.decode(json.detect_encoding(data))
 
 
 def keyword(value: object) -> str:

@@ -18,7 +18,7 @@ from pigcore import (
     Ties,
     load_house_rule,
 )
-from pigcore._support.text import keyword
+from pigcore._support.text import from_unicode, keyword
 
 from ._bots import find_modules_here
 
@@ -167,7 +167,7 @@ def _read(path: str) -> dict[str, Any]:
     if len(content) > _MOST_BYTES:
         raise SetupError("it is larger than 4 MiB, the limit for a file of rules")
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = from_unicode(content)
     except UnicodeDecodeError as error:
         raise SetupError(
             f"it is not Unicode text ({error}): save it as UTF-8"
