@@ -415,11 +415,11 @@ class Play(Screen[None]):
                 self.follow(self.game.act(Action(command)))
 
     def hint(self) -> str:
-        state, say = self.game.state, self.app.say
-        text = f"{say('Hint')}: {title(ADVISER(state), self.app.language)}."
+        advice = ADVISER.advise(self.game.state)
+        text = describe(advice, self.app.language)
         if len(self.game.names) > 1:
-            chance = ADVISER.win_chances(state)[state.current]
-            text += f" {say('Chance to win')}: ~{chance:.0%}."
+            chance = advice.values[advice.action]
+            text += f" {self.app.say('Chance to win')}: ~{chance:.0%}."
         return text
 
     def last_person_to_move(self) -> str | None:

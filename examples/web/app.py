@@ -15,7 +15,9 @@ import sqlite3
 import time
 import unicodedata
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -48,7 +50,7 @@ from pigcore import (
     Rules,
     TurnLimitError,
 )
-from pigcore.analysis import LEVELS, Expert
+from pigcore.analysis import LEVELS, Expert, Review, review
 from pigcore.languages import LANGUAGES, Language, describe, find_language, title
 
 BOTS = {**LEVELS, "cautious": HoldAt(15), "steady": KeepPace(), "expert": Expert()}
@@ -56,6 +58,8 @@ STAND_IN = "stand-in"  # The bot that plays for a person until they come.
 POLICIES = {**BOTS, STAND_IN: LEVELS["medium"]}
 AWAY_AFTER = 60  # Seconds in which a player's page has not asked for the game.
 MOST_BOT_TURNS = 500
+MOST_REVIEWED_MOVES = 2000
+REVIEWER = ThreadPoolExecutor(max_workers=1)
 # Letters and marks that show nothing, although Unicode does not class them as format.
 BLANKS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
@@ -242,6 +246,15 @@ class Table:
         return mover if is_absent and mover not in self.bots else None
 
 
+@lru_cache(maxsize=100)
+def start_review(stored_record: str) -> Future[Review]:
+    """Review a game once, however many ask. It is solved only if that is quick."""
+    record = Record.from_json(stored_record)
+    rules = record.rules
+    is_quick = rules.target <= 100 and not rules.rounds and not rules.house_rules
+    return REVIEWER.submit(review, record, instant=not is_quick)
+
+
 # Routes. Each is a plain `def`, which FastAPI runs in a thread, so a bot that thinks
 # holds up no other game. One that changes a table tries until its change is saved.
 
@@ -373,9 +386,33 @@ def make_move(table: Visited, move: Move) -> dict[str, Any]:
 
 
 @api.get("/games/{game_id}/hint")
-def hint(table: Visited) -> dict[str, Any]:
-    state, adviser = table.game.state, Expert(instant=True)
-    return {"best": adviser(state), "chances": adviser.action_values(state)}
+def hint(table: Visited, language: Spoken) -> dict[str, Any]:
+    advice = Expert(instant=True).advise(table.game.state)
+    text = describe(advice, language)
+    return {"best": advice.action, "chances": dict(advice.values), "text": text}
+
+
+@api.get("/games/{game_id}/review")
+def look_back(table: Visited, language: Spoken) -> dict[str, Any]:
+    if not table.game.is_over:
+        raise HTTPException(409, "This game is not over.")
+    if table.game.revision > MOST_REVIEWED_MOVES:
+        raise HTTPException(409, "This game is too long for a review.")
+    started = start_review(table.game.record.to_json())
+    if not started.done():
+        return {"is_ready": False}
+    report = started.result()
+    opening, result = list(report.opening.values()), list(report.result.values())
+    return {
+        "is_ready": True,
+        "text": describe(report, language),
+        "chances": [opening, *(move.chances for move in report.moves), result],
+        "mistakes": [
+            {"move": number, "seat": move.seat, "text": describe(move, language)}
+            for number, move in enumerate(report.moves)
+            if move.verdict != "best"
+        ],
+    }
 
 
 # The app

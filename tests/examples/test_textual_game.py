@@ -47,6 +47,12 @@ class User:
             rows[int(row)] = rows[int(row)].ljust(column) + unescape(text)
         return "\n".join(rows).replace("\xa0", " ")
 
+    @property
+    def story(self):
+        """What the game has told, as one line."""
+        lines = self.app.screen.query_one("#story").lines
+        return " ".join(line.text.strip() for line in lines)
+
     async def wait(self):
         await self.pilot.pause()
         await self.app.workers.wait_for_complete()
@@ -170,8 +176,9 @@ async def test_undo_takes_back_the_bots_turn_too_and_a_hint_makes_no_move(launch
     save(file, state, Bo="hard")
     async with launch() as user:
         await user.press("enter", "u", "?")
-        chance = Expert(instant=True).win_chances(state)[0]
-        assert f"Hint: Hold. Chance to win: ~{chance:.0%}." in user.screen
+        advice = Expert(instant=True).advise(state)
+        chance = f"Chance to win: ~{advice.chances[0]:.0%}."
+        assert f"{describe(advice)} {chance}" in user.story
         assert user.game.revision == 0
         await user.press("h")
         assert (user.game.round, user.game.current_player) == (2, "Ada")
@@ -261,7 +268,8 @@ async def test_one_person_plays_alone_and_hears_if_the_game_cannot_be_saved(
         await user.choose(kind1=None)
         await user.press("enter", "r", "?")
         assert (user.game.rules, user.game.revision) == (Rules(max_players=1), 1)
-        assert "Hint: Roll. " in user.screen
+        advice = Expert(instant=True).advise(user.game.state)
+        assert user.story.endswith(describe(advice))
         assert [note.title for note in user.app._notifications] == ["Not saved"]
 
 

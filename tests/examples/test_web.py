@@ -12,12 +12,15 @@ from pigcore import (
     PIG,
     PIGLET,
     VARIANTS,
+    Bot,
     Ending,
+    HoldAt,
+    PigGame,
     Rules,
     SetupError,
     State,
 )
-from pigcore.analysis import LEVELS
+from pigcore.analysis import LEVELS, Expert, review
 from pigcore.languages import describe, title
 
 pytestmark = pytest.mark.slow
@@ -272,6 +275,7 @@ def test_a_whole_game_against_bots_by_keyboard_never_shows_the_seed(server, visi
     texts = "".join(answer.text() for answer in answers)
     assert seed[:12] not in texts
     assert "seed" not in texts
+    expect(page.locator("#plot polyline")).to_have_count(3)
 
 
 def test_a_game_of_rounds_is_played_to_its_end_with_no_word_of_a_target(server, visit):
@@ -376,8 +380,10 @@ def test_six_names_the_buttons_and_a_hint_fit_a_small_phone_either_way_up(
     server.move(game, tokens[1], "hold", 0)  # That begins the final round.
     while server.record(game).state.current != 0:
         roll_on(server, game, tokens, 1)
-    page.click("#hint")
-    expect(page.locator("#notice")).to_contain_text("%")
+    expect(page.locator("#hint")).to_be_enabled()
+    page.keyboard.press("?")
+    advice = Expert(instant=True).advise(server.record(game).state)
+    expect(page.locator("#notice")).to_contain_text(describe(advice, locale))
     assert page.locator("#roll").bounding_box() == place
     expect_in_sight(page, "#scores", "#controls", "#notice")
 
@@ -388,6 +394,30 @@ def test_six_names_the_buttons_and_a_hint_fit_a_small_phone_either_way_up(
     for size in (SIDEWAYS, SMALL_PHONE):
         page.set_viewport_size(size)
         assert not page.locator("#scores bdi, #scores li").evaluate_all(is_cut)
+
+
+@pytest.mark.parametrize(("players", "language"), [(2, "en"), (6, "pl")])
+def test_a_finished_game_is_reviewed_with_a_line_for_each_player(
+    server, visit, players, language
+):
+    names = [MARKUP, *LONG_NAMES[1:players]]
+    bots = [Bot(name, HoldAt(4)) for name in names]
+    played = PigGame(bots, PIG.replace(target=20), seed=1)
+    played.play()
+    expected = review(played.record)
+    page = visit(server.table_of(played), language)
+    expect(page.locator("#account")).to_have_text(describe(expected, language))
+    expect(page.locator("#legend li")).to_have_text(names)
+    mistakes = [describe(move, language) for move in expected.mistakes]
+    assert page.locator("#plot circle").all_text_contents() == mistakes != []
+    expect_in_sight(page, "#banner", "#plot")
+
+    for seat, line in enumerate(page.locator("#plot polyline").all()):
+        points = line.get_attribute("points").split()
+        heights = [(152 - float(point.split(",")[1])) / 144 for point in points]
+        chances = [move.chances[seat] for move in expected.moves]
+        assert heights[1:-1] == pytest.approx(chances)
+        assert heights[-1] == played.state.shares[seat]
 
 
 def test_a_backlog_takes_a_few_seconds_and_a_long_one_none(server, visit):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, needs
 
-from pigcore import HOUSE_RULES, PIGLET, State
+from pigcore import HOUSE_RULES, PIGLET, PigGame, State
 from pigcore.languages import describe
 
 pytestmark = pytest.mark.slow
@@ -174,7 +174,20 @@ def test_bots_that_cannot_finish_a_game_stop_and_refuse_nobody(server):
     assert server.client.post("/games", json=table).status_code == 200
 
 
-def test_a_bot_that_thinks_for_long_holds_up_no_other_game(server):
+def test_only_a_finished_game_of_a_bearable_length_is_reviewed(server):
+    played = PigGame(["Ann", "Bo"])
+    played.start()
+    unfinished = server.table_of(played)
+    for _ in range(2000):
+        played.roll(1)
+    played.resign("Ann")
+    for game, reason in [(unfinished, "not over"), (server.table_of(played), "long")]:
+        answer = server.client.get(f"/games/{game}/review")
+        assert answer.status_code == 409
+        assert reason in answer.json()["detail"]
+
+
+def test_a_bot_that_thinks_or_a_review_that_waits_holds_up_no_game(server):
     uvicorn = needs("uvicorn", "dev")
     example = runpy.run_path(ROOT / "examples" / "web" / "app.py")
     thinking, done = threading.Event(), threading.Event()
@@ -198,6 +211,10 @@ def test_a_bot_that_thinks_for_long_holds_up_no_other_game(server):
             held = pool.submit(second.move, slow, ann, "hold", 0)
             assert thinking.wait(60)
             assert second.move(other, cy, "roll", 0).status_code == 200
+            second.move(other, cy, "resign", 1)
+            example["REVIEWER"].submit(done.wait, 120)  # Another review takes long.
+            answer = second.client.get(f"/games/{other}/review")
+            assert answer.json() == {"is_ready": False}
             assert not held.done()
         finally:
             done.set()

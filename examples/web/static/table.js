@@ -1,6 +1,7 @@
 // The screen of a game: it follows the server's events, and sends the player's moves.
 import {drawBadges, drawBoard, drawEvent, drawTurn} from "./board.js";
 import {$, notify, pause} from "./page.js";
+import {showReview} from "./review.js";
 import {drawSeats, giveUpSeat} from "./seats.js";
 import {ask} from "./server.js";
 import {say} from "./words.js";
@@ -111,10 +112,9 @@ async function move(action) {
 }
 
 async function hint() {
-  const {best, chances} = await ask("GET", "/hint");
+  const {text, best, chances} = await ask("GET", "/hint");
   const percent = Math.round(100 * chances[best]);
-  const advice = best === "roll" ? say("Hint: roll.") : say("Hint: hold.");
-  notify(`${advice} ${say("Your chance to win is about {percent}%.", {percent})}`);
+  notify(`${text} ${say("Chance to win: about {percent}%.", {percent})}`);
 }
 
 function press(action) {
@@ -142,4 +142,5 @@ export async function openTable() {
     // Each look tells the server that the player is here, so a hidden page takes none.
     if (!document.hidden) await update();
   }
+  showReview(table.names);
 }

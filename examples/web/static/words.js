@@ -30,10 +30,7 @@ export const POLISH = {
   "Roll (R)": "Rzuć (R)",
   "Hold (H)": "Zapisz (H)",
   "Hint (?)": "Rada (?)",
-  "Hint: roll.": "Rada: rzuć.",
-  "Hint: hold.": "Rada: zapisz.",
-  "Your chance to win is about {percent}%.":
-    "Twoja szansa na wygraną to około {percent}%.",
+  "Chance to win: about {percent}%.": "Szansa na wygraną: około {percent}%.",
   "Final round: the score to beat is {score}.":
     "Ostatnia runda: wynik do pobicia to {score}.",
   "What has happened": "Przebieg gry",
@@ -41,6 +38,14 @@ export const POLISH = {
   "Leave this game for good?": "Opuścić tę grę na dobre?",
   "The bots have stopped, as this game does not seem to end.":
     "Boty przestały grać, bo tej grze nie widać końca.",
+
+  // The review
+  "Review": "Omówienie gry",
+  "Going through the game…": "Trwa przeglądanie gry…",
+  "The chances to win, move by move. A dot marks a mistake.":
+    "Szanse na wygraną, ruch po ruchu. Kropka oznacza błąd.",
+  "This game is not over.": "Ta gra jeszcze trwa.",
+  "This game is too long for a review.": "Ta gra jest za długa, by ją omówić.",
 
   // Seats
   "Sit down as {name}": "Usiądź jako {name}",
