@@ -406,7 +406,8 @@ def test_a_finished_game_is_reviewed_with_a_line_for_each_player(
     played.play()
     expected = review(played.record)
     page = visit(server.table_of(played), language)
-    expect(page.locator("#account")).to_have_text(describe(expected, language))
+    lines = [line for line in describe(expected, language).splitlines() if line]
+    expect(page.locator("#account li")).to_have_text(lines)
     expect(page.locator("#legend li")).to_have_text(names)
     mistakes = [describe(move, language) for move in expected.mistakes]
     assert page.locator("#plot circle").all_text_contents() == mistakes != []

@@ -38,6 +38,12 @@ function drawPlot(names, {chances, mistakes}) {
   }
 }
 
+function listOfLines(paragraph) {
+  const list = make("ul");
+  list.append(...paragraph.split("\n").map(line => make("li", line)));
+  return list;
+}
+
 // The server works a review out in the background, so this asks until it is ready.
 export async function showReview(names) {
   $("review").hidden = false;
@@ -50,7 +56,7 @@ export async function showReview(names) {
     }
     drawPlot(names, review);
     $("chances").hidden = false;
-    $("account").textContent = review.text;
+    $("account").replaceChildren(...review.text.split("\n\n").map(listOfLines));
   } catch (refusal) {
     $("account").textContent = refusal.message;
   }
