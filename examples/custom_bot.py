@@ -1,4 +1,4 @@
-"""A bot as a plain function: checked, measured exactly, critiqued and entered in a tournament.
+"""A bot as a plain function: checked, measured, critiqued and put in a tournament.
 
 Run: python examples/custom_bot.py
 Or play against it: pigcore play --bot examples/custom_bot.py:careful
@@ -16,7 +16,8 @@ def careful(state: State) -> Action:
     if state.is_final_round:  # Banking less than the leader loses for certain.
         return Action.ROLL
     is_behind = state.score < max(state.opponent_scores)
-    return Action.HOLD if state.turn_total >= (24 if is_behind else 18) else Action.ROLL
+    enough = 24 if is_behind else 18
+    return Action.HOLD if state.turn_total >= enough else Action.ROLL
 
 
 if __name__ == "__main__":
@@ -24,9 +25,8 @@ if __name__ == "__main__":
 
     moving_first, _ = evaluate(careful, Optimal())
     _, moving_second = evaluate(Optimal(), careful)
-    print(
-        f"Against perfect play: {moving_first:.2%} moving first, {moving_second:.2%} second."
-    )
+    shares = f"{moving_first:.2%} moving first, {moving_second:.2%} second"
+    print(f"Against perfect play: {shares}.")
     print(f"Its best reply takes {0.5 + exploitability(careful):.2%}.\n")
 
     print(critique(careful), end="\n\n")

@@ -16,10 +16,13 @@ class Person:
 
     def decide(self, state: State, /) -> Action:
         choices = {action[0]: action for action in state.legal_actions}
-        prompt = f"{self.name} ({state.score} + {state.turn_total}): {' or '.join(choices)}? "
-        while (letter := input(prompt).strip().lower()[:1]) not in choices:
+        letters = " or ".join(choices)
+        prompt = f"{self.name} ({state.score} + {state.turn_total}): {letters}? "
+        while True:
+            letter = input(prompt).strip().lower()[:1]
+            if letter in choices:
+                return choices[letter]
             print(f"Type {' or '.join(choices.values())}, or just the first letter.")
-        return choices[letter]
 
 
 if __name__ == "__main__":

@@ -10,9 +10,7 @@ import gymnasium
 
 from pigcore import PIG, HoldAt, Policy
 from pigcore.analysis import best_response, strength
-from pigcore.envs import (
-    as_policy,
-)  # Importing pigcore.envs also registers the environment.
+from pigcore.envs import as_policy  # This import also registers the environment.
 
 RULES = PIG.replace(target=10)
 OPPONENT = HoldAt(5)
@@ -32,21 +30,21 @@ def train() -> Policy:
         observation, info = env.reset(seed=1 if episode == 0 else None)
         is_done = False
         while not is_done:
-            key, can_hold = observation.tobytes(), info["action_mask"][1]
+            key = observation.tobytes()
+            can_hold = info["action_mask"][1]
             action = best(key, can_hold)
             if can_hold and explore.random() < 0.2:
                 action = explore.randrange(2)
             observation, reward, terminated, truncated, info = env.step(action)
-            following, is_done = observation.tobytes(), terminated or truncated
-            future = (
-                0.0
-                if terminated
-                else q[following][best(following, info["action_mask"][1])]
-            )
+            is_done = terminated or truncated
+
+            future = 0.0
+            if not terminated:
+                following = observation.tobytes()
+                future = q[following][best(following, info["action_mask"][1])]
             visits[key, action] += 1
-            q[key][action] += (reward + future - q[key][action]) / visits[
-                key, action
-            ] ** 0.8
+            error = reward + future - q[key][action]
+            q[key][action] += error / visits[key, action] ** 0.8
 
     return as_policy(lambda observation: best(observation.tobytes(), can_hold=True))
 

@@ -44,18 +44,16 @@ def call(url: str, body: object = None, token: str = "") -> Any:
 
 
 class RemoteGame:
-    """A Game that lives on the server. It moves for the seats that it has sat down in."""
+    """A Game that lives on the server. It moves for the seats that it has taken."""
 
     names: tuple[str, ...]
     state: State
     revision: int
 
     def __init__(self, url: str, seats: list[str]) -> None:
-        self.url, self.revision, self.is_telling = (
-            url,
-            -1,
-            False,
-        )  # It has seen nothing yet.
+        self.url = url
+        self.revision = -1  # It has seen nothing yet.
+        self.is_telling = False
         self.tokens = {
             name: call(f"{url}/seats", {"name": name})["token"] for name in seats
         }
@@ -77,7 +75,8 @@ class RemoteGame:
         return self.move("resign", name, None)
 
     def subscribe(self, listener: Callable[[Event], object]) -> Callable[[], None]:
-        self.listeners[key := object()] = listener
+        key = object()
+        self.listeners[key] = listener
 
         def unsubscribe() -> None:
             self.listeners.pop(key, None)
@@ -87,29 +86,27 @@ class RemoteGame:
     def move(self, action: str, by: str | None, at: int | None) -> tuple[Event, ...]:
         name = self.names[self.state.current] if by is None else by
         if name not in self.tokens:
-            raise IllegalMoveError(
-                f"cannot {action} for {name}: this client has no such seat"
-            )
+            raise IllegalMoveError(f"cannot {action} for {name}: it is not our seat")
         move = {"action": action, "at": self.revision if at is None else at}
         try:
             answer = call(f"{self.url}/moves", move, self.tokens[name])
         finally:
-            self.refresh()  # After a refusal too, which may mean that the game has moved on.
-        return tuple(
-            event_from_dict(data, self.state.rules) for data in answer["events"]
-        )
+            self.refresh()  # A refusal too may mean that the game has moved on.
+        rules = self.state.rules
+        return tuple(event_from_dict(data, rules) for data in answer["events"])
 
     def refresh(self) -> None:
-        """Catch up with the server. Call it now and then while another client is up."""
+        """Catch up with the server. Call it now and then while others are up."""
         table = call(f"{self.url}?since={self.revision}")
-        self.names, rules = tuple(table["names"]), Rules.from_dict(table["rules"])
+        self.names = tuple(table["names"])
+        rules = Rules.from_dict(table["rules"])
         for data in table["events"]:
             del data["text"]  # The server adds this for its page.
-            self.untold.append(event := event_from_dict(data, rules))
+            event = event_from_dict(data, rules)
+            self.untold.append(event)
             self.state, self.revision = event.state, event.revision
-        if (
-            not self.is_telling
-        ):  # If a listener moves, those events wait for the earlier ones.
+        # If a listener moves, those events wait for the earlier ones.
+        if not self.is_telling:
             self.tell()
 
     def tell(self) -> None:
@@ -124,11 +121,12 @@ class RemoteGame:
 
 
 def play(game: Game, players: list[Player]) -> None:
-    """A frontend that needs only the protocols, and so runs on either kind of game."""
+    """A frontend that needs only the protocols, and so runs on either game."""
     by_name = {player.name: player for player in players}
     game.subscribe(print)
     while not game.state.is_over:
-        player, seen = by_name[game.names[game.state.current]], game.revision
+        player = by_name[game.names[game.state.current]]
+        seen = game.revision
         move = game.hold if player.decide(game.state) == Action.HOLD else game.roll
         move(by=player.name, at=seen)
 

@@ -1,60 +1,52 @@
-"""An actor and a critic in NumPy alone, trained on 2,048 games at once and graded exactly.
+"""An actor and a critic in NumPy alone, trained on 2,048 games at once.
 
 Run: pip install ".[rl]" && python examples/vector_learning.py
 """
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = (
-    "1"  # On such small matrices, threads only get in the way.
-)
+# On such small matrices, threads only get in the way.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import gymnasium
 import numpy as np
 
 from pigcore.analysis import Optimal, strength
-from pigcore.envs import (
-    as_policy,
-)  # Importing pigcore.envs also registers the environment.
+from pigcore.envs import as_policy  # This import also registers the environment.
 
 GAMES = 2048
 STEPS = 4000
 GRADED_AT = (100, 800, STEPS)
 HIDDEN = 32
-SCALE = np.array(
-    [4, 4, 12, 4, 4, 4, 4], np.float32
-)  # Turn totals are small, and matter most.
+# Turn totals are small, and matter most.
+SCALE = np.array([4, 4, 12, 4, 4, 4, 4], np.float32)
 
 
 class Network:
-    """From an observation, through one hidden layer, to one number. It learns by Adam."""
+    """From an observation, through one hidden layer, to a number. It learns by Adam."""
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.inner = rng.standard_normal((15, HIDDEN), np.float32) / 2
         self.outer = np.zeros(HIDDEN, np.float32)
-        self.moments = [
-            np.zeros((2, *weights.shape)) for weights in (self.inner, self.outer)
-        ]
+        self.layers = [self.inner, self.outer]
+        self.moments = [np.zeros((2, *weights.shape)) for weights in self.layers]
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         # Whether a number is 0, or has reached the target, matters as much as its size.
-        sizes, is_zero = SCALE * observations - 2, observations == 0
-        self.inputs = np.concatenate(
-            [sizes, is_zero, observations[..., 1:2] >= 1], axis=-1
-        )
+        sizes = SCALE * observations - 2
+        is_zero = observations == 0
+        is_at_target = observations[..., 1:2] >= 1
+        self.inputs = np.concatenate([sizes, is_zero, is_at_target], axis=-1)
         self.hidden = np.tanh(self.inputs @ self.inner)
         return self.hidden @ self.outer
 
     def learn(self, wanted: np.ndarray, rate: float) -> None:
-        """Raise or lower the outputs of the last call, each in proportion to `wanted`."""
+        """Raise or lower the outputs of the last call, in proportion to `wanted`."""
         wanted = wanted.astype(np.float32)
-        slopes = (
-            (self.inputs.T * wanted) @ (1 - self.hidden**2) * self.outer,
-            wanted @ self.hidden,
-        )
-        for weights, slope, (mean, square) in zip(
-            (self.inner, self.outer), slopes, self.moments, strict=True
-        ):
+        inner_slope = (self.inputs.T * wanted) @ (1 - self.hidden**2) * self.outer
+        outer_slope = wanted @ self.hidden
+        steps = zip(self.layers, [inner_slope, outer_slope], self.moments, strict=True)
+        for weights, slope, (mean, square) in steps:
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope**2 - square)
             weights += rate * mean / (np.sqrt(square) + 1e-8)
@@ -78,8 +70,8 @@ def main() -> None:
         holds = rng.random(GAMES) < hold_chance
         after, rewards, terminated, truncated, info = env.step(holds)
 
-        # How much better the move turned out than the critic expected. The step after an end only
-        # starts the next game, so it teaches nothing.
+        # How much better the move turned out than the critic expected. The step after
+        # an end only starts the next game, so it teaches nothing.
         outcome = np.where(terminated, rewards, chance(critic(after)))
         surprise = (outcome - chance(critic(before))) * ~has_ended
         # A slight pull towards even odds keeps the actor trying both actions.
@@ -87,13 +79,12 @@ def main() -> None:
         rate = 0.02 * (1 - step / STEPS)
         critic.learn(surprise, rate)
         actor.learn(surprise * (holds - hold_chance) + doubt, rate / 2)
-        before, has_ended = after, terminated | truncated
+        before = after
+        has_ended = terminated | truncated
 
         if step in GRADED_AT:
-            print(
-                f"{step * GAMES:>10,} steps: {strength(policy):.2%} against perfect play",
-                flush=True,
-            )
+            result = f"{strength(policy):.2%} against perfect play"
+            print(f"{step * GAMES:>10,} steps: {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ hog, skunk = (SimpleNamespace(**runpy.run_path(str(path))) for path in (HOG, SKU
 
 @pytest.fixture
 def run(monkeypatch, capsys):
-    """Run a script with these answers, between semicolons, and return what it printed."""
+    """Run a script with answers between semicolons, and return what it printed."""
 
     def run(script, arguments, typed=""):
         monkeypatch.setattr("sys.argv", [str(script), *arguments])
@@ -53,28 +53,27 @@ def test_a_game_that_cannot_be_played_is_refused(
 # Hog
 
 
+def points_at_hog(faces):
+    return 0 if 1 in faces else sum(faces)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("most_dice", "share"), [(10, 0.530664925), (25, 0.529869219)])
 def test_the_starters_share_at_hog_is_the_known_one(most_dice, share):
-    assert max(hog.PerfectPlayer(most_dice).chances(0, 0).values()) == pytest.approx(
-        share, abs=1e-9
-    )
+    chances = hog.PerfectPlayer(most_dice).chances(0, 0)
+    assert max(chances.values()) == pytest.approx(share, abs=1e-9)
 
 
 def test_each_chance_at_hog_follows_from_those_after_every_way_to_land():
     perfect = hog.PerfectPlayer(3, target=14)
 
     def best(mine, theirs):
-        return (
-            0
-            if theirs >= 14
-            else perfect.chances(mine, theirs)[perfect.choose(mine, theirs)]
-        )
+        if theirs >= 14:
+            return 0
+        return perfect.chances(mine, theirs)[perfect.choose(mine, theirs)]
 
     for dice in (1, 2, 3):
-        sums = Counter(
-            sum(faces) * (1 not in faces) for faces in product(range(1, 7), repeat=dice)
-        )
+        sums = Counter(map(points_at_hog, product(range(1, 7), repeat=dice)))
         for mine, theirs in product(range(0, 14, 3), repeat=2):
             wins = sum(
                 ways * (1 - best(theirs, mine + points))
@@ -84,18 +83,16 @@ def test_each_chance_at_hog_follows_from_those_after_every_way_to_land():
 
 
 def test_hog_is_played_to_its_end_through_bad_answers(run):
-    output = run(
-        HOG, ["--target", "30", "--seed", "1"], "0;11;five;;²; ? " + "; 4" * 30
-    )
+    typed = "0;11;five;;²; ? " + "; 4" * 30
+    output = run(HOG, ["--target", "30", "--seed", "1"], typed)
     assert output.count("Type a number from 1 to 10") == 5
     assert re.search(r"Hint: throw \d, for a 5\d\.\d% chance", output)
     scores = Counter()
-    for who, text, points in re.findall(
-        r"(You|hog) throws? ([\d ]+), for (\w+)", output
-    ):
+    throws = re.findall(r"(You|hog) throws? ([\d ]+), for (\w+)", output)
+    for who, text, points in throws:
         faces = [*map(int, text.split())]
         assert points == ("nothing" if 1 in faces else str(sum(faces)))
-        scores[who] += sum(faces) * (1 not in faces)
+        scores[who] += points_at_hog(faces)
     result = "win" if scores["You"] >= 30 else "lose"
     assert f"You {result}, {scores['You']} to {scores['hog']}." in output
 
@@ -145,9 +142,8 @@ def test_a_room_of_30_plays_with_the_computers_dice_within_80_columns(run):
     output = run(SKUNK, arguments, ";1 2 3;all" * 20)
     assert "Won by" in output
     assert re.search(r"Banking \d+: .*steady bot 28", output)
-    shown = re.sub(
-        r"(Press Enter to \w+|Who sits.*?nobody)\. ", "\n", output
-    )  # As Enter echoes.
+    # A terminal would echo the Enter after each question.
+    shown = re.sub(r"(Press Enter to \w+|Who sits.*?nobody)\. ", "\n", output)
     assert max(map(len, shown.splitlines())) <= 80
 
 
@@ -159,16 +155,14 @@ def test_a_policy_at_skunk_plays_the_last_round_to_win(word):
 
     assert not sits((10, 90, 0), [0], 60)  # It is behind a rival who sits.
     assert not sits((10, 11, 0), [0, 1], 60)  # It is behind a rival who stands.
-    assert not sits((1, 0, 0), [0, 1], 4)  # A rival would pass it with the next throw.
+    # A rival would pass it with the next throw, which only the gentle level allows.
+    assert sits((1, 0, 0), [0, 1], 4) == (word == "gentle")
     assert sits((10, 13, 0), [0], 4)  # It has won.
 
 
 def test_a_policy_at_skunk_sits_at_its_usual_total_before_the_last_round():
-    for total in (19, 20):
-        state = skunk.Room(
-            (0, 50, 9), frozenset([0, 1]), total, rounds_left=3
-        ).state_for(0)
-        assert (HoldAt(20)(state) == "hold", state.rules.dice) == (
-            total == 20,
-            TWO_DICE_PIG.dice,
-        )
+    for total, action in [(19, "roll"), (20, "hold")]:
+        room = skunk.Room((0, 50, 9), frozenset([0, 1]), total, rounds_left=3)
+        state = room.state_for(0)
+        assert HoldAt(20)(state) == action
+        assert state.rules.dice == TWO_DICE_PIG.dice

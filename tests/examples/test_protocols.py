@@ -37,7 +37,7 @@ def example(monkeypatch):
 
 @pytest.fixture
 def twins(server, example):
-    """A game here and a game at the server, at the same position and with the same dice."""
+    """A game here and one at the server, with the same position and dice."""
     local = PigGame.from_state(State((60, 70)), NAMES, seed=2)
     local.start()
     url = f"{server.url}/api/games/{server.table(NAMES, local.state)}"
@@ -52,9 +52,8 @@ def test_a_person_at_the_keyboard_is_a_player_and_finishes_a_game(example):
 
 
 def test_the_frontend_runs_by_its_command_on_a_game_of_its_own():
-    assert re.search(
-        r"with 1\d\d.\n\Z", python(EXAMPLES / "remote_game.py", typed=TYPED).stdout
-    )
+    result = python(EXAMPLES / "remote_game.py", typed=TYPED)
+    assert re.search(r"with 1\d\d.\n\Z", result.stdout)
 
 
 @pytest.mark.slow
@@ -102,7 +101,12 @@ def test_moves_return_the_same_events_and_raise_the_same_errors(twins):
 def test_listeners_hear_events_in_order_though_one_of_them_moves(twins):
     def heard_in(game):
         heard = []
-        game.subscribe(lambda e: isinstance(e, Rolled) and game.hold(at=e.revision))
+
+        def hold_after_a_throw(event):
+            if isinstance(event, Rolled):
+                game.hold(at=event.revision)
+
+        game.subscribe(hold_after_a_throw)
         unsubscribe = game.subscribe(heard.append)
         game.roll()
         unsubscribe()
@@ -116,9 +120,8 @@ def test_listeners_hear_events_in_order_though_one_of_them_moves(twins):
 @pytest.mark.slow
 def test_a_client_hears_the_servers_bots_and_other_clients(server, example):
     game = server.table([*NAMES, "Cy"], State((0, 0, 0), turn_total=7), Bo="cautious")
-    ann, cy = (
-        example.RemoteGame(f"{server.url}/api/games/{game}", [n]) for n in ("Ann", "Cy")
-    )
+    url = f"{server.url}/api/games/{game}"
+    ann, cy = example.RemoteGame(url, ["Ann"]), example.RemoteGame(url, ["Cy"])
     heard = []
     cy.subscribe(heard.append)
     assert [str(event) for event in ann.hold()] == [
@@ -138,7 +141,5 @@ def test_the_examples_fit_the_protocols_under_strict_mypy(tmp_path):
     needs("mypy", "dev")
     for name in ("remote_game.py", "keyboard_player.py"):
         shutil.copy(EXAMPLES / name, tmp_path)
-    assert (
-        "Success"
-        in python("-m", "mypy", "--strict", "remote_game.py", cwd=tmp_path).stdout
-    )
+    result = python("-m", "mypy", "--strict", "remote_game.py", cwd=tmp_path)
+    assert "Success" in result.stdout

@@ -12,7 +12,10 @@ from pigcore.analysis import LEVELS
 from pigcore.languages import describe
 
 PYODIDE = "pyodide@314.0.8"
-OFFLINE = "data:text/javascript,globalThis.fetch = url => { throw new Error(`fetched ${url}`); };"
+OFFLINE = (
+    "data:text/javascript,"
+    "globalThis.fetch = url => { throw new Error(`fetched ${url}`); };"
+)
 
 
 @pytest.mark.slow

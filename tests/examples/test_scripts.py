@@ -31,9 +31,8 @@ def test_an_example_opens_with_its_command(path):
 
 
 def test_the_quickstart_plays_to_the_end():
-    assert re.search(
-        r"(Ada|Bo) wins with 1\d\d.\n{'Ada': \d+, 'Bo': \d+}\n\Z", run("quickstart")
-    )
+    ending = r"(Ada|Bo) wins with 1\d\d.\n{'Ada': \d+, 'Bo': \d+}\n\Z"
+    assert re.search(ending, run("quickstart"))
 
 
 @pytest.mark.slow
@@ -66,9 +65,11 @@ def lines_of(channel, output):
 
 
 def test_the_chat_bot_keeps_tables_apart_and_lets_people_leave():
-    script = """#a Ann start;#a Ann join;#b Cy JOIN;#a Bo join;#b Di join;#b Ed join;#a Ann start
-    #b Cy start;#a Ann roll;#a Bo hold;#a Bo roll;#a Bo hold;#b Di leave;#b Ann leave;#a Bo leave
-    #b Cy leave;hello"""
+    script = (
+        "#a Ann start;#a Ann join;#b Cy JOIN;#a Bo join;#b Di join;#b Ed join;"
+        "#a Ann start;#b Cy start;#a Ann roll;#a Bo hold;#a Bo roll;#a Bo hold;"
+        "#b Di leave;#b Ann leave;#a Bo leave;#b Cy leave;hello"
+    )
     output = run("chat_bot", 60, 1, typed=script.replace(";", "\n"))
     a, b = lines_of("#a", output), lines_of("#b", output)
     assert a[0] == "A game needs at least 2 players."
@@ -90,24 +91,24 @@ def test_the_chat_bot_keeps_tables_apart_and_lets_people_leave():
 
 
 def test_the_chat_bot_skips_silent_people_and_then_drops_them():
-    lines = lines_of(
-        "#a", run("chat_bot", 0.02, 1, typed="#a Ann join\n#a x bot\n#a Ann start\n")
-    )
-    assert (lines.count("Ann's turn is skipped."), lines.count("Ann resigns.")) == (
-        2,
-        1,
-    )
+    typed = "#a Ann join\n#a x bot\n#a Ann start\n"
+    lines = lines_of("#a", run("chat_bot", 0.02, 1, typed=typed))
+    assert lines.count("Ann's turn is skipped.") == 2
+    assert lines.count("Ann resigns.") == 1
     assert lines[-1].startswith("Bot 1 wins")
 
 
 def test_a_person_can_finish_a_chat_game():
     command = [sys.executable, EXAMPLES / "chat_bot.py", "20", "1"]
-    with subprocess.Popen(command, stdin=-1, stdout=-1, text=True, bufsize=1) as bot:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, **pipes, text=True, bufsize=1) as bot:
         bot.stdin.write("#a Ann join\n#a Ann bot\n#a Ann start\n")
         for line in bot.stdout:
             assert "skipped" not in line
-            if line.endswith("Ann is up.\n") or re.search(r"Ann throws .* total", line):
-                bot.stdin.write(f"#a Ann {'hold' if 'total' in line else 'roll'}\n")
+            if line.endswith("Ann is up.\n"):
+                bot.stdin.write("#a Ann roll\n")
+            if re.search(r"Ann throws .* total", line):
+                bot.stdin.write("#a Ann hold\n")
             if " wins " in line:
                 break
     assert re.search(r" wins with 1\d\d", line)
