@@ -1,4 +1,7 @@
-"""Redraw the manual's pictures, with the extra dev and Chromium: python docs/make_pictures.py"""
+"""Redraw the manual's pictures. It needs the extra dev, and Chromium.
+
+Run: python docs/make_pictures.py
+"""
 
 import asyncio
 import re
@@ -9,9 +12,11 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 
 from matplotlib import pyplot
+from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from pigcore import TWO_DICE_PIG, Bot, HoldAt, KeepPace, PigGame, State
@@ -42,41 +47,58 @@ def draw_plots() -> None:
         figure.savefig(PICTURES / f"{name}.png", dpi=100)
 
 
-def stage_a_final_round(page: Page, database: Path) -> None:
-    page.goto(f"http://127.0.0.1:{PORT}")
-    page.click("#add")
-    page.click("#start")
-    page.get_by_text("Ada (you)").wait_for()
-    opening = State((87, 96, 58), current=1, first=1)
-    game = PigGame.from_state(opening, ["Ada", "Bo", "Cy"])
-    for face in (6, 3, None, 4, 1, 5, 6):
-        game.roll(face) if face else game.hold()
+def show_stored(page: Page, database: Path, game: PigGame) -> None:
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("UPDATE games SET record = ?", [game.record.to_json()])
     page.reload()
-    page.get_by_text("Final round").first.wait_for()
+
+
+def screens_of_the_web_game(page: Page, database: Path) -> list[bytes]:
+    page.goto(f"http://127.0.0.1:{PORT}")
+    page.click("#add")
+    page.click("#start")
+    page.locator("#controls").wait_for()
+
+    opening = State((87, 96, 58), current=1, first=1)
+    game = PigGame.from_state(opening, ["Ada", "Bo", "Cy"])
+    game.roll(6)
+    game.roll(3)
+    game.hold()
+    for face in (4, 1, 5, 6):
+        game.roll(face)
+    show_stored(page, database, game)
     page.click("#hint")
-    page.get_by_text("Hint: ").wait_for()
+    page.locator("#notice").wait_for()
+    final_round = page.screenshot()
+
+    policies = {"Ada": HoldAt(25), "Bo": KeepPace(), "Cy": HoldAt(20)}
+    game = PigGame([Bot(name, policy) for name, policy in policies.items()], seed=3)
+    game.play()
+    show_stored(page, database, game)
+    page.locator("#plot").wait_for()
+    return [final_round, page.screenshot()]
 
 
 def photograph_the_web_game() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(
+            viewport={"width": 360, "height": 700},
+            device_scale_factor=2,
+            reduced_motion="reduce",
+        )
         database = Path(folder, "pig.sqlite3")
         command = [sys.executable, APP, "--port", str(PORT), "--database", database]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
                 next(line for line in server.stderr if "running on" in line)
-                browser = playwright.chromium.launch(
-                    executable_path=shutil.which("chromium")
-                )
-                phone = {"width": 360, "height": 760}
-                page = browser.new_page(
-                    viewport=phone, device_scale_factor=2, reduced_motion="reduce"
-                )
-                stage_a_final_round(page, database)
-                page.screenshot(path=PICTURES / "web.png")
+                screens = screens_of_the_web_game(page, database)
             finally:
                 server.terminate()
+    both = Image.new("RGB", (1460, 1400), "silver")
+    for left, screen in zip((0, 740), screens, strict=True):
+        both.paste(Image.open(BytesIO(screen)), (left, 0))
+    both.save(PICTURES / "web.png", optimize=True)
 
 
 async def screens_of_the_terminal_game(file: Path) -> list[str]:
@@ -95,7 +117,7 @@ async def screens_of_the_terminal_game(file: Path) -> list[str]:
 def photograph_the_terminal_game() -> None:
     with tempfile.TemporaryDirectory() as folder:
         screens = asyncio.run(screens_of_the_terminal_game(Path(folder, "game.json")))
-    # The SVG asks for a font from the internet. Without that, it takes the machine's own.
+    # The SVG asks for a font from the internet. Without that, it takes a local one.
     svg = re.sub(r"@font-face {.*?}", "", "".join(screens), flags=re.DOTALL)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
