@@ -1,4 +1,4 @@
-"""`Batch`, and its two ways to play games to their ends: by the throw, and by the turn."""
+"""`Batch`, and its two ways to play games out: by the throw, and by the turn."""
 
 from __future__ import annotations
 
@@ -19,19 +19,19 @@ from .._rules.checks import show
 from .._rules.enums import HOLD, ROLL, SCORE, Ending
 from .._rules.errors import PolicyError, SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules, is_plain, refuse_rounds_or_solitaire
-from .._rules.state import State, opening, with_points
+from .._rules.state import State
 from ..analysis import Expert, Optimal, Solution
 from . import _games
 from ._games import CELLS, MAX_SEATS, Bools, BulkDice, Games, Ints, RowPolicy
 
 _WHAT_PLAY_TAKES = (
-    "give HoldAt(n), KeepPace(), solve(rules), or a function from the batch to a bool array, "
-    "such as lambda batch: batch.turn_total >= 20. pigcore.arena.tournament plays any policy"
+    "give HoldAt(n), KeepPace(), solve(rules), or a function from the batch to a bool "
+    "array, such as lambda batch: batch.turn_total >= 20. pigcore.arena.tournament "
+    "plays any policy"
 )
 _FOR_STATES = (HoldAt, KeepPace, Optimal, Expert)
-_BLOCK = (
-    2**16
-)  # The games that are played by the turn together. They fit a processor's cache.
+# This many games are played by the turn together. They fit a processor's cache.
+_BLOCK = 2**16
 
 _A = TypeVar("_A", bound=NDArray[Any])
 
@@ -39,8 +39,10 @@ _A = TypeVar("_A", bound=NDArray[Any])
 class Batch:
     """Many games as arrays, one row a game. Seat 0 starts in each, and nobody resigns.
 
-    The arrays are snapshots, which mean what the same names mean on a :class:`~pigcore.State`.
-    House rules are refused.
+    The arrays are snapshots, which mean what the same names mean on a
+    :class:`~pigcore.State`. House rules, rounds and one seat are refused. The dice come
+    from NumPy's generator, so a seed does not give those of a
+    :class:`~pigcore.PigGame`.
 
     >>> batch = Batch(1000, seed=1)
     >>> batch.play(HoldAt(20), KeepPace()).shape
@@ -55,9 +57,8 @@ class Batch:
         *,
         seed: SupportsIndex | None = None,
     ) -> None:
-        refuse_rounds_or_solitaire(
-            checks.instance("rules", rules, Rules), "Batch cannot play"
-        )
+        checks.instance("rules", rules, Rules)
+        refuse_rounds_or_solitaire(rules, "Batch cannot play")
         if not is_plain(rules):
             raise SetupError(
                 f"Batch cannot play house rules, and {rules} has some: "
@@ -68,9 +69,8 @@ class Batch:
         seed = check_seed(seed)
         self._rng = np.random.default_rng(seed and abs(seed))
         self._games = Games(games, players, rules)
-        self._starts = Games(
-            1, players, rules
-        )  # One start for all games, or one for each.
+        # This holds one start for all games, or one for each.
+        self._starts = Games(1, players, rules)
 
     @classmethod
     def from_states(
@@ -78,9 +78,10 @@ class Batch:
     ) -> Batch:
         """Return a batch with a game at each of these positions.
 
-        They must have the same rules and the same number of seats, none of which has resigned.
+        They must have the same rules and number of seats, none of which has resigned.
 
-        >>> Batch.from_states([State((0, 0)), State((90, 95), current=1, turn_total=3)]).needed
+        >>> late = State((90, 95), current=1, turn_total=3)
+        >>> Batch.from_states([State((0, 0)), late]).needed
         array([100,   2])
         """
         states = _check_states(states)
@@ -96,9 +97,8 @@ class Batch:
         return f"<Batch of {len(self):,} games, {self._games.is_over.sum():,} over>"
 
     def __copy__(self) -> Batch:
-        return copy.deepcopy(
-            self
-        )  # Moves change the arrays in place, so none can be shared.
+        # Moves change the arrays in place, so none can be shared.
+        return copy.deepcopy(self)
 
     # What can be read off the games.
 
@@ -125,7 +125,7 @@ class Batch:
 
     @property
     def opponent_scores(self) -> NDArray[np.int64]:
-        """The others' scores in the order in which they play next: ``(games, players - 1)``."""
+        """The others' scores in the order of play: ``(games, players - 1)``."""
         return self._games.from_mover[1:].copy().T
 
     @property
@@ -136,7 +136,7 @@ class Batch:
 
     @property
     def needed(self) -> NDArray[np.int64]:
-        """The points still to throw before a hold both reaches the target and leads alone."""
+        """The points still to throw before a hold reaches the target and leads."""
         return self._games.needed()
 
     @property
@@ -156,21 +156,21 @@ class Batch:
 
     @property
     def shares(self) -> NDArray[np.float64]:
-        """Each seat's share of the win, of shape ``(games, players)``: 0 until the end."""
+        """Each seat's share of the win, 0 until the end: ``(games, players)``."""
         return _games.shares(self._games.scores(), self._games.is_over).T
 
     def state(self, i: SupportsIndex) -> State:
         """Return the position of one game."""
-        return self._games.state(
-            checks.whole("the game's row", i, -len(self), len(self) - 1)
-        )
+        row = checks.whole("the game's row", i, -len(self), len(self) - 1)
+        return self._games.state(row)
 
     # Moving.
 
     def reset(self, where: ArrayLike) -> None:
-        """Put games back to their start, where ``where`` is true. The dice are not rewound.
+        """Put games back to their start, where ``where`` is true.
 
-        After :meth:`from_states`, a game's start is the position that it was given.
+        The dice are not rewound. After :meth:`from_states`, a game's start is the
+        position that it was given.
         """
         games = self._games
         rows = games.check_bools(where, "where", "batch.is_over").nonzero()[0]
@@ -179,8 +179,8 @@ class Batch:
     def step(self, hold: ArrayLike) -> None:
         """Make one move in every game: hold where ``hold`` is true, else roll.
 
-        A game that cannot hold rolls, and a finished game stays as it is. Each step draws one
-        number for every row, so no game's dice depend on another's moves.
+        A game that cannot hold rolls, and a finished game stays as it is. Each step
+        draws one number for every row, so no game's dice depend on another's moves.
         """
         holds = self._games.check_bools(hold, "hold", "batch.turn_total >= 20")
         live = (~self._games.is_over).nonzero()[0]
@@ -189,97 +189,100 @@ class Batch:
     def play(
         self, *policies: Callable[[Batch], ArrayLike] | HoldAt | KeepPace | Solution
     ) -> NDArray[np.float64]:
-        """Play every game to its end, with a policy for each seat, and return :attr:`shares`.
+        """Play every game out, with a policy for each seat, and return :attr:`shares`.
 
-        A policy here is a function from the batch to a bool array that says where to hold; only
-        the rows of its own seat count. :class:`~pigcore.HoldAt`, :class:`~pigcore.KeepPace` and a
-        :class:`~pigcore.analysis.Solution` run as arrays too.
+        A policy here is a function from the batch to a bool array that says where to
+        hold. It sees every row, finished games too, so it may keep data of its own for
+        each. Only the rows of its own seat count. :class:`~pigcore.HoldAt`,
+        :class:`~pigcore.KeepPace` and a :class:`~pigcore.analysis.Solution` run as
+        arrays too, but no other policy of one :class:`~pigcore.State` does.
         """
         games = self._games
         if len(policies) != games.players:
-            given = len(policies)
             raise SetupError(
-                f"give {games.players} policies, one for each seat, not {given}"
+                f"give {games.players} policies, one for each seat, not {len(policies)}"
             )
-        unwrapped = [_unwrapped(policy) for policy in policies]
+        bare = [_unwrapped(policy) for policy in policies]
         asks = [
             _games.as_arrays(policy, games.players, games.rules)
             or partial(self._ask, policy, seat)
-            for seat, policy in enumerate(unwrapped)
-        ]
-        by_threshold = [
-            policy for policy in unwrapped if isinstance(policy, (HoldAt, KeepPace))
+            for seat, policy in enumerate(bare)
         ]
         if games.are_new():
             _refuse_hopeless_dice(games.rules)
-            if len(by_threshold) == games.players:
-                _play_turnwise(games, by_threshold, self._rng)
-        if not games.is_over.all():
-            self._play_throwwise(asks)
+            if all(isinstance(policy, (HoldAt, KeepPace)) for policy in bare):
+                dice = _CodedDice(games.dice, self._rng)
+                for start in range(0, len(games), _BLOCK):
+                    rows = np.arange(start, min(start + _BLOCK, len(games)))
+                    _play_by_the_turn(games, rows, bare, dice)
+                return self.shares
+        self._play_by_the_throw(asks)
         return self.shares
 
-    def _play_throwwise(self, asks: list[RowPolicy]) -> None:
-        """Ask the policies, hold where they say so, throw in every game, and so on to the end."""
-        games, throws, earlier_scores = self._games, 0, self._games.scores()
+    def _play_by_the_throw(self, asks: list[RowPolicy]) -> None:
+        """Ask the policies, hold where they say so, throw in every game, and repeat."""
+        games = self._games
+        throws = 0
+        earlier_scores = games.scores()
         most_turns = turn_limit(games.rules, games.players)
         while not games.is_over.all():
-            holds, can_hold = np.zeros(len(games), bool), games.can_hold()
+            holds = np.zeros(len(games), bool)
+            can_hold = games.can_hold()
             for seat, ask in enumerate(asks):
-                if len(rows := (can_hold & (games.current == seat)).nonzero()[0]):
+                rows = (can_hold & (games.current == seat)).nonzero()[0]
+                if len(rows):
                     holds[rows] = ask(games, rows)
             games.end_turns(holds.nonzero()[0])
             live = (~games.is_over).nonzero()[0]
             throws += 1
             # Looking for games without an end takes time, so it is done seldom.
             if throws % 64 == 0 and (games.turns_ended[live] >= most_turns).any():
-                raise _too_many_turns(games.rules, games.players)
+                raise _too_many_turns(most_turns)
             if throws % MAX_THROWS_IN_A_TURN == 0:
                 if (games.scores() == earlier_scores).all(axis=0)[live].any():
                     raise _nobody_banks()
                 earlier_scores = games.scores()
-            games.end_turns(
-                live.compress(~games.throw(live, self._rng.random(len(live))))
-            )
+            scored = games.throw(live, self._rng.random(len(live)))
+            games.end_turns(live.compress(~scored))
 
     def _ask(
         self, policy: Callable[[Any], Any], seat: int, games: Games, rows: Ints
     ) -> Bools:
-        """Ask a user's policy. It sees every row, as it may have data of its own for each game."""
+        """Ask a user's policy about all games, and return its answers for some."""
+        what = f"the answer of seat {seat}"
+        example = "batch.turn_total >= 20"
         try:
-            what, example = f"the answer of seat {seat}", "batch.turn_total >= 20"
-            return games.check_bools(policy(self), what, example, PolicyError).take(
-                rows
-            )
+            holds = games.check_bools(policy(self), what, example, PolicyError)
         except Exception as error:
-            if not _answers_a_state(
-                policy, with_points(opening(games.players, 0, games.rules), 1)
-            ):
+            if not _answers_a_state(policy, games):
                 raise
-            problem = f"the policy of seat {seat} takes one State, and Batch has many"
-            raise PolicyError(f"{problem}: {_WHAT_PLAY_TAKES}") from error
+            raise PolicyError(
+                f"the policy of seat {seat} takes one State, and Batch has many: "
+                f"{_WHAT_PLAY_TAKES}"
+            ) from error
+        return holds.take(rows)
 
 
 def _check_states(states: Iterable[State]) -> tuple[State, ...]:
     states = checks.several("states", states, MAX_SEATS // 2)
     if not states:
         raise SetupError("a batch needs a game: give at least one state")
+    first = states[0]
     for row, state in enumerate(states):
         if checks.instance("each state", state, State).resigned:
             raise SetupError(
                 f"nobody resigns in a batch: leave out state {row}, {state}"
             )
-        if len(state.scores) != len(states[0].scores) or (
-            state.rules is not states[0].rules and state.rules != states[0].rules
-        ):
+        if (len(state.scores), state.rules) != (len(first.scores), first.rules):
             raise SetupError(
-                f"state {row}, {state}, has other rules or seats than {states[0]}: "
+                f"state {row}, {state}, has other rules or seats than {first}: "
                 "make a batch for each kind of game"
             )
     return states
 
 
 def _unwrapped(policy: Any) -> Any:
-    """Return what a policy is underneath, unless that is known to take one position only."""
+    """Return what a policy is underneath, unless that takes one position only."""
     if callable(policy) and not isinstance(policy, type):
         view = view_of(policy)
         is_for_states = view.is_random or isinstance(view.policy, _FOR_STATES)
@@ -288,8 +291,9 @@ def _unwrapped(policy: Any) -> Any:
     raise SetupError(f"{show(policy)} cannot run as arrays: {_WHAT_PLAY_TAKES}")
 
 
-def _answers_a_state(policy: Callable[[Any], Any], state: State) -> bool:
-    """Whether a function that failed on the batch is an ordinary policy, of one position."""
+def _answers_a_state(policy: Callable[[Any], Any], games: Games) -> bool:
+    """Whether a function that failed on the batch is a policy of one position."""
+    state = State([0] * games.players, turn_total=1, rules=games.rules)
     try:
         return policy(state) in (ROLL, HOLD)
     except Exception:
@@ -305,22 +309,20 @@ def _read_only(array: _A) -> _A:
 
 
 def _refuse_hopeless_dice(rules: Rules) -> None:
-    """Give up at once if the wait for a throw that allows a hold is, on average, past the limit.
+    """Give up at once if a throw that allows a hold is too rare to come in time.
 
     A large batch would take many minutes to find that out by playing.
     """
-    chance = sum(
-        chance for throw, chance in rules.dice.chances if throw.effect is SCORE
-    )
-    if chance * MAX_THROWS_IN_A_TURN < 1:
+    chances = rules.dice.chances
+    scoring = sum(chance for throw, chance in chances if throw.effect is SCORE)
+    if scoring * MAX_THROWS_IN_A_TURN < 1:
         raise TurnLimitError(
-            f"only one throw in {1 / chance:,.0f} lets a player hold, so the games would not end: "
-            "give the throws that score more weight"
+            f"only one throw in {1 / scoring:,.0f} lets a player hold, so the games "
+            "would not end: give the throws that score more weight"
         )
 
 
-def _too_many_turns(rules: Rules, players: int) -> TurnLimitError:
-    limit = turn_limit(rules, players)
+def _too_many_turns(limit: int) -> TurnLimitError:
     return TurnLimitError(
         f"games have no end after {limit:,} turns: see that the policies hold"
     )
@@ -328,49 +330,38 @@ def _too_many_turns(rules: Rules, players: int) -> TurnLimitError:
 
 def _nobody_banks() -> TurnLimitError:
     return TurnLimitError(
-        f"nobody has banked for {MAX_THROWS_IN_A_TURN:,} moves, in one turn or in many: "
-        "see that the policies hold, and that the dice let them"
+        f"nobody has banked for {MAX_THROWS_IN_A_TURN:,} moves, in one turn or in "
+        "many: see that the policies hold, and that the dice let them"
     )
 
 
 # Playing by the turn.
 
 
-def _play_turnwise(
-    games: Games, policies: Sequence[HoldAt | KeepPace], rng: np.random.Generator
+def _play_by_the_turn(
+    games: Games, rows: Ints, policies: Sequence[HoldAt | KeepPace], dice: _CodedDice
 ) -> None:
-    """Play new games to their ends, in a loop that is tuned for these policies.
+    """Play some new games to their ends, in a loop that is tuned for these policies.
 
-    Their turns are just a run of throws up to a threshold, so all games can take each turn
-    together, and only those still throwing need another throw.
+    Their turns are just a run of throws up to a threshold, so all games can take each
+    turn together, and only those still throwing need another throw.
     """
-    dice = _CodedDice(games.dice, rng)
-    for start in range(0, len(games), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        games.finish(
-            rows, *_play_block(games.rules, policies, dice, len(games.first[rows]))
-        )
-
-
-def _play_block(
-    rules: Rules, policies: Sequence[HoldAt | KeepPace], dice: _CodedDice, games: int
-) -> tuple[Ints, Ints, Ints]:
-    """Return the games' final scores from the mover's on, their movers, and their openers."""
-    players, throws_since_a_bank = len(policies), 0
-    scores = np.zeros((players, games), dice.dtype)
-    first: Ints = np.zeros(games, np.int8)
-    live = np.arange(games)
-    final_scores, final_seats, final_firsts = scores.copy(), first.copy(), first.copy()
+    rules = games.rules
+    players = games.players
+    throws_since_a_bank = 0
+    # These two, like `rows`, shrink to the games that are still going.
+    scores = np.zeros((players, len(rows)), dice.dtype)
+    first: Ints = np.zeros(len(rows), np.int8)
     for turn in range(turn_limit(rules, players)):
-        seat, up = turn % players, (turn + 1) % players
+        seat = turn % players
+        up = (turn + 1) % players
         mine = scores[seat]
-        theirs = (
-            scores[up] if players == 2 else np.delete(scores, seat, axis=0).max(axis=0)
-        )
+        theirs = scores[up]
+        if players > 2:
+            theirs = np.delete(scores, seat, axis=0).max(axis=0)
         limit = _games.threshold(policies[seat], rules, mine, theirs)
-        thrown, throws = _throw_until(
-            limit, dice, MAX_THROWS_IN_A_TURN - throws_since_a_bank
-        )
+        throws_left = MAX_THROWS_IN_A_TURN - throws_since_a_bank
+        thrown, throws = _throw_until(limit, dice, throws_left)
         banks = thrown < dice.bust
         throws_since_a_bank = 0 if banks.any() else throws_since_a_bank + throws
         score = mine + thrown * banks
@@ -382,21 +373,23 @@ def _play_block(
         scores[seat] = score
         if rules.ending is Ending.FINISH_ROUND and up != 0:
             continue  # No game can end in the middle of a round.
-        over = _games.has_ended(rules, scores, up, first)
-        if over.any():
-            ended, going = over.nonzero()[0], (~over).nonzero()[0]
-            rows = live.take(ended)
-            for other in range(players):
-                final_scores[other - up][rows] = scores[other].take(ended)
-            final_seats[rows], final_firsts[rows] = up, first.take(ended)
-            if not len(going):
-                return final_scores, final_seats, final_firsts
-            scores, first, live = (
-                scores.take(going, axis=1),
-                first.take(going),
-                live.take(going),
-            )
-    raise _too_many_turns(rules, players)
+        is_over = _games.has_ended(rules, scores, up, first)
+        if not is_over.any():
+            continue
+        ended = rows.compress(is_over)
+        for other in range(players):
+            games.from_mover[other - up][ended] = scores[other].compress(is_over)
+        games.current[ended] = up
+        games.first[ended] = first.compress(is_over)
+        games.goal[ended] = 0
+        games.is_over[ended] = True
+        going = (~is_over).nonzero()[0]
+        if not len(going):
+            return
+        rows = rows.take(going)
+        scores = scores.take(going, axis=1)
+        first = first.take(going)
+    raise _too_many_turns(turn_limit(rules, players))
 
 
 def _throw_until(limit: Ints, dice: _CodedDice, max_throws: int) -> tuple[Ints, int]:
@@ -404,13 +397,20 @@ def _throw_until(limit: Ints, dice: _CodedDice, max_throws: int) -> tuple[Ints, 
 
     Return the sum of each game's codes, and the number of throws in the longest turn.
     """
-    short_by, left, rows = limit, limit, None
+    # The points still to throw: in all games, and in those `rows` that are throwing.
+    short_by = left = limit
+    rows = None
     for throws in range(1, max_throws + 1):
         codes = dice.codes(len(left))
-        left = left - (abs(codes) if dice.can_force else codes)
-        going = ((left > 0) | (codes < 0) if dice.can_force else left > 0).nonzero()[0]
+        if dice.can_force:
+            left = left - abs(codes)
+            going = ((left > 0) | (codes < 0)).nonzero()[0]
+        else:
+            left = left - codes
+            going = (left > 0).nonzero()[0]
         if rows is None:
-            short_by, rows = left, going
+            short_by = left
+            rows = going
         else:
             short_by[rows] = left
             rows = rows.take(going)
@@ -423,26 +423,28 @@ def _throw_until(limit: Ints, dice: _CodedDice, max_throws: int) -> tuple[Ints, 
 class _CodedDice:
     """Throws dice in bulk, each as a code, so that a turn is just a sum.
 
-    A code is the throw's points, negated if it forces another. A bust or a wipe is a number so
-    large that it passes any threshold. A code of 0 is no throw at all.
+    A code is the throw's points, negated if it forces another. A bust or a wipe is a
+    number so large that it passes any threshold. A code of 0 is no throw at all.
     """
 
     def __init__(self, dice: BulkDice, rng: np.random.Generator) -> None:
-        self._dice, self._rng = dice, rng
-        self.can_force, self.can_wipe = dice.can_force, dice.can_wipe
+        self._dice = dice
+        self._rng = rng
+        self.can_force = dice.can_force
+        self.can_wipe = dice.can_wipe
         is_small = not dice.can_force and dice.points.max() <= 1000
         self.dtype: type[np.int32 | np.int64] = np.int32 if is_small else np.int64
-        self.bust, self.wipe = (2**29, 2**30) if is_small else (2**61, 2**62)
+        self.bust = 2**29 if is_small else 2**61
+        self.wipe = 2 * self.bust
         kinds = [dice.wipes, dice.points == 0, dice.forces]
         codes = np.select(kinds, [self.wipe, self.bust, -dice.points], dice.points)
         self.by_place: Ints = codes.astype(self.dtype)
         self._cells: Ints | None = None
         if not dice.can_force and dice.by_weight is not None:
-            # Sixteen random bits pick a cell. The few cells that are left over stay empty, which
-            # keeps the chances exact.
-            cells = self.by_place.take(dice.by_weight).repeat(
-                CELLS // len(dice.by_weight)
-            )
+            # Sixteen random bits pick a cell. The few cells that are left over stay
+            # empty, which keeps the chances exact.
+            copies = CELLS // len(dice.by_weight)
+            cells = self.by_place.take(dice.by_weight).repeat(copies)
             self._cells = np.pad(cells, (0, CELLS - len(cells)))
 
     def codes(self, count: int) -> Ints:

@@ -1,8 +1,7 @@
 """The positions of many games, as arrays that moves change in place.
 
-`Batch` stands on this. So does the vector environment, which imports nothing else of this package.
-A move takes the `rows` of the games that it is for, as an array of indices, so that it costs
-nothing for the others.
+`Batch` and the vector environment stand on this. A move takes the `rows` of the games
+that it is for, as an array of indices, so that it costs nothing for the others.
 """
 
 from __future__ import annotations
@@ -29,20 +28,21 @@ RowPolicy = Callable[["Games", Ints], Bools]
 """Says for each of the given rows whether its mover holds, if that is legal."""
 
 MAX_SEATS = 200_000_000
-CELLS = (
-    2**16
-)  # The most throws that a table of dice lists, each as often as its weight.
+# Dice whose weights add up to no more than this are looked up in a table.
+CELLS = 2**16
 
 _ALL = slice(None)
 
 
 class Games:
-    """New games under plain rules, in which seat 0 starts. The names are those of `State`."""
+    """New games under plain rules, in which seat 0 starts. Names are as in `State`."""
 
     def __init__(self, games: int, players: int, rules: Rules) -> None:
-        self.rules, self.players, self.dice = rules, players, BulkDice(rules.dice)
+        self.rules = rules
+        self.players = players
+        self.dice = BulkDice(rules.dice)
         self.from_mover = np.zeros((players, games), np.int64)
-        """The scores in the order of play: the mover's, the next player's, and so on."""
+        """The scores in the order of play: the mover's, the next one's, and so on."""
         self.current = np.zeros(games, np.int8)
         self.first = np.zeros(games, np.int8)
         self.turn_total = np.zeros(games, np.int64)
@@ -55,7 +55,7 @@ class Games:
 
     @classmethod
     def from_states(cls, states: Sequence[State]) -> Games:
-        """Return these positions. They have the same rules and seats, and nobody has resigned."""
+        """Return these positions. All have equal rules and seats, none resigned."""
         games = cls(len(states), len(states[0].scores), states[0].rules)
         games.from_mover.T[:] = [
             (state.score, *state.opponent_scores) for state in states
@@ -73,7 +73,7 @@ class Games:
         return games
 
     def copy_from(self, source: Games, source_rows: Ints, rows: Ints) -> None:
-        """Replace some games by games of another set, which has the same rules and seats."""
+        """Replace some games by those of another set, of the same rules and seats."""
         for name, array in vars(source).items():
             if isinstance(array, np.ndarray):
                 getattr(self, name)[..., rows] = array.take(source_rows, axis=-1)
@@ -92,8 +92,8 @@ class Games:
         array = np.asarray(bools)
         if array.dtype != bool or array.shape not in ((), (len(self),)):
             raise error(
-                f"{what} must be a bool array of shape ({len(self)},), such as {example}, "
-                f"not {array.dtype} of shape {array.shape}"
+                f"{what} must be a bool array of shape ({len(self)},), such as "
+                f"{example}, not {array.dtype} of shape {array.shape}"
             )
         return array if array.ndim else np.full(len(self), array)
 
@@ -103,11 +103,11 @@ class Games:
         """Return the scores by seat."""
         seats = np.arange(self.players, dtype=np.int8)[:, None]
         # The seats before the mover's get a negative index, and so count from the end.
-        return np.take_along_axis(
-            self.from_mover[:, rows], seats - self.current[rows], axis=0
-        )
+        places = seats - self.current[rows]
+        return np.take_along_axis(self.from_mover[:, rows], places, axis=0)
 
     def mine_and_theirs(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Return the mover's score, and the best of the others'."""
         scores = self.from_mover.take(rows, axis=1)
         return scores[0], scores[1:].max(axis=0)
 
@@ -142,13 +142,14 @@ class Games:
         self.end_turns(rows.compress(ends))
 
     def throw(self, rows: Ints, draws: Floats) -> Bools:
-        """Throw, and return who scored. The others have lost their points: call `end_turns`."""
+        """Throw, and return which games scored.
+
+        The others have lost their points, and the caller must end their turns.
+        """
         places = self.dice.places(draws)
         points = self.dice.points.take(places)
         scored = points > 0
-        points += self.turn_total.take(rows)
-        points *= scored
-        self.turn_total[rows] = points
+        self.turn_total[rows] = (self.turn_total.take(rows) + points) * scored
         if self.dice.can_wipe:
             self.from_mover[0, rows.compress(self.dice.wipes.take(places))] = 0
         self.forced[rows] = self.dice.can_force and self.dice.forces.take(places)
@@ -163,36 +164,28 @@ class Games:
         for behind in range(self.players):
             self.from_mover[behind - 1][rows] = scores[behind]
         seat = self.current.take(rows)
+        # NumPy multiplies by a mask much faster than it takes a remainder.
         self.current[rows] = (seat + 1) * (seat < self.players - 1)
         self.turn_total[rows] = 0
         self.turns_ended[rows] += 1
-        self.goal[rows] = (
-            self.rules.target - scores[1]
-        )  # That is right until the end is near.
+        self.goal[rows] = self.rules.target - scores[1]
+        # That is all, unless somebody has the target.
         is_late = (scores[0] >= self.rules.target) | self.is_final_round.take(rows)
         if is_late.any():
             self._judge(rows.compress(is_late), seat.compress(is_late))
 
     def _judge(self, rows: Ints, seat: Ints) -> None:
-        """Work out where games stand, after a turn of `seat` that may have decided them."""
-        rules, scores = self.rules, self.from_mover.take(rows, axis=1)
-        self.first[rows] = first = first_after_turn(
+        """Work out where games stand, after a turn of `seat` that may decide them."""
+        rules = self.rules
+        scores = self.from_mover.take(rows, axis=1)
+        first = first_after_turn(
             rules, self.first[rows], seat, self.is_final_round[rows], scores[-1]
         )
-        self.is_over[rows] = is_over = has_ended(
-            rules, scores, self.current[rows], first
-        )
+        is_over = has_ended(rules, scores, self.current[rows], first)
+        self.first[rows] = first
+        self.is_over[rows] = is_over
         self.is_final_round[rows] = (scores.max(axis=0) >= rules.target) & ~is_over
         self.goal[rows] = _goal(rules, scores[0], scores[1:].max(axis=0)) * ~is_over
-
-    def finish(self, rows: slice, from_mover: Ints, current: Ints, first: Ints) -> None:
-        """Put in the ends of new games that were played elsewhere."""
-        self.from_mover[:, rows], self.current[rows], self.first[rows] = (
-            from_mover,
-            current,
-            first,
-        )
-        self.goal[rows], self.is_over[rows] = 0, True
 
 
 class BulkDice:
@@ -200,13 +193,15 @@ class BulkDice:
 
     def __init__(self, dice: Dice) -> None:
         sampler = Sampler(dice)
-        self._total, self._bounds = sampler.total, np.array(sampler.bounds)
+        self._total = sampler.total
+        self._bounds = np.array(sampler.bounds)
         self.points = np.array([throw.points for throw in dice.throws], np.int64)
         self.forces = np.array([throw.effect is FORCE for throw in dice.throws])
         self.wipes = np.array([throw.effect is WIPE for throw in dice.throws])
-        self.can_force, self.can_wipe = bool(self.forces.any()), bool(self.wipes.any())
+        self.can_force = self.forces.any()
+        self.can_wipe = self.wipes.any()
         self.by_weight: Ints | None = None
-        """Each place as many times as its weight, if that is few enough to be listed."""
+        """Each place as many times as its weight, if that is few enough to list."""
         if self._total <= CELLS:
             weights = [throw.weight for throw in dice.throws]
             self.by_weight = np.arange(len(weights)).repeat(weights)
@@ -220,8 +215,9 @@ class BulkDice:
 
 # The rules restated for arrays: for plain rules, and tables that nobody has left.
 #
-# The tests hold these to `State`. Scores have one row a seat and one column a game. `mine` is the
-# mover's score, and `theirs` the best of the others'. A seat may be one number, or one a game.
+# The tests hold these to `State`. Scores have one row a seat and one column a game.
+# `mine` is the mover's score, and `theirs` the best of the others'. A seat may be one
+# number, or one for each game.
 
 
 def _goal(rules: Rules, mine: Ints, theirs: Ints) -> Ints:
@@ -233,14 +229,14 @@ def _goal(rules: Rules, mine: Ints, theirs: Ints) -> Ints:
 def first_after_turn(
     rules: Rules, first: Ints, seat: Ints | int, was_final_round: Bools, score: Ints
 ) -> Ints:
-    """Return who opens the round, now that this seat's turn has ended on this score."""
+    """Return who opens the round, now that a seat's turn has ended on this score."""
     if rules.ending is not Ending.ONE_MORE_TURN:
         return first
     return np.where(~was_final_round & (score >= rules.target), seat, first)
 
 
 def has_ended(rules: Rules, scores: Ints, up: Ints | int, first: Ints) -> Bools:
-    """Return which games are over, now that a turn has ended and the seat `up` is next."""
+    """Return which games are over, now that the seat `up` has the dice."""
     top = scores.max(axis=0)
     over: Bools = top >= rules.target
     if rules.ending is not Ending.FIRST_TO_TARGET:
@@ -261,13 +257,15 @@ def shares(scores: Ints, is_over: Bools) -> Floats:
 
 
 def as_arrays(policy: object, players: int, rules: Rules) -> RowPolicy | None:
-    """Return a policy's twin for arrays, if it has one. A subclass has none: it may differ."""
+    """Return a policy's twin for arrays, if it has one.
+
+    A subclass has none, since it may play differently.
+    """
     if type(policy) is HoldAt or type(policy) is KeepPace:
         return partial(_holds_at_threshold, policy)
     if isinstance(policy, Solution):
-        policy(
-            opening(players, 0, rules)
-        )  # It refuses a game that it was not solved for.
+        # Asking it once makes it refuse a game that it was not solved for.
+        policy(opening(players, 0, rules))
         return _SolutionTable(policy)
     return None
 
@@ -276,11 +274,14 @@ def threshold(
     policy: HoldAt | KeepPace, rules: Rules, mine: Ints, theirs: Ints
 ) -> Ints:
     """Return the turn total at which `HoldAt` or `KeepPace` holds."""
-    top, limit = np.maximum(mine, theirs), _goal(rules, mine, theirs)
+    top = np.maximum(mine, theirs)
+    limit = _goal(rules, mine, theirs)
     if isinstance(policy, HoldAt):
-        is_early, early_limit = top < rules.target, min(policy.threshold, rules.target)
+        is_early = top < rules.target
+        early_limit = min(policy.threshold, rules.target)
     else:
-        is_early, early_limit = top < rules.target - END_RACE, pace(mine, theirs)
+        is_early = top < rules.target - END_RACE
+        early_limit = pace(mine, theirs)
     np.minimum(limit, early_limit, out=limit, where=is_early)
     return np.maximum(limit, 1, out=limit)
 
@@ -291,50 +292,40 @@ def _holds_at_threshold(policy: HoldAt | KeepPace, games: Games, rows: Ints) -> 
 
 
 class _SolutionTable:
-    """`Solution.to_dict()` as arrays. Many turns are played alike, and so share a pattern."""
+    """`Solution.to_dict()` as arrays. Turns that are played alike share a pattern."""
 
     def __init__(self, solution: Solution) -> None:
         data = solution.to_dict()
-        self._solution, self._holds_when_level = solution, data["holds_when_level"]
-        numbers = {tuple(data["tie_break"]): 0}
-        self._pattern_at = (
-            np.array(  # By whether the mover follows the opener, mine and theirs.
-                [
-                    [
-                        [numbers.setdefault(tuple(turn), len(numbers)) for turn in row]
-                        for row in seat
-                    ]
-                    for seat in data["switches"]
-                ]
-            )
-        )
-        totals = np.arange(1 + max(max(switches, default=0) for switches in numbers))
-        self._holds = np.array(  # By pattern and turn total.
-            [
-                np.searchsorted(switches, totals, side="right") % 2 == 1
-                for switches in numbers
-            ]
-        )
+        self._solution = solution
+        self._holds_when_level = data["holds_when_level"]
+        target = solution.rules.target
+        patterns: dict[tuple[int, ...], int] = {}
+        self._pattern_at = np.zeros((2, target, target), np.intp)
+        """By the mover's side, the mover's score, and the other's."""
+        for side, mine, theirs in np.ndindex(2, target, target):
+            switches = tuple(data["switches"][side][mine][theirs])
+            number = patterns.setdefault(switches, len(patterns))
+            self._pattern_at[side, mine, theirs] = number
+        self._last_switch = max(max(switches, default=0) for switches in patterns)
+        totals = np.arange(self._last_switch + 1)
+        passed = [np.searchsorted(switches, totals, "right") for switches in patterns]
+        self._holds = np.array(passed) % 2 == 1
+        """By the pattern and the turn total."""
 
     def __call__(self, games: Games, rows: Ints) -> Bools:
-        (mine, theirs), total = games.mine_and_theirs(rows), games.turn_total[rows]
-        follows, is_final = (
-            games.current[rows] != games.first[rows],
-            games.is_final_round[rows],
-        )
+        mine, theirs = games.mine_and_theirs(rows)
+        total = games.turn_total[rows]
+        is_second = games.current[rows] != games.first[rows]
         last = games.rules.target - 1
-        at = follows.view(np.int8), np.minimum(mine, last), np.minimum(theirs, last)
-        patterns = (
-            self._pattern_at[at] * ~is_final
-        )  # Pattern 0 is the opener's in a tie-break.
-        holds: Bools = self._holds[
-            patterns, np.minimum(total, self._holds.shape[1] - 1)
+        patterns = self._pattern_at[
+            is_second.view(np.int8), np.minimum(mine, last), np.minimum(theirs, last)
         ]
-        if is_final.any():
-            is_enough = mine + total + self._holds_when_level > theirs
-            np.copyto(holds, is_enough, where=is_final & follows)
-            # Only a tie-break brings the opener into a final round, so the data has no more.
-            is_tie_break = (mine == theirs) & (games.rules.ties is Ties.PLAY_ON)
-            for i in (is_final & ~follows & ~is_tie_break).nonzero()[0]:
-                holds[i] = self._solution(games.state(rows[i])) is HOLD
+        holds: Bools = self._holds[patterns, np.minimum(total, self._last_switch)]
+        # Those are wrong for a final round, in which the second player must overtake.
+        is_final = games.is_final_round[rows]
+        is_enough = mine + total + self._holds_when_level > theirs
+        np.copyto(holds, is_enough, where=is_final)
+        # Only a tie-break brings the opener into a final round, which is rare.
+        for at in (is_final & ~is_second).nonzero()[0]:
+            holds[at] = self._solution(games.state(rows[at])) is HOLD
         return holds
