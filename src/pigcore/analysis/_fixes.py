@@ -74,7 +74,7 @@ class RuleFinder:
         self._holder = PolicyTracer(lambda state: HOLD, rules)
         self._plans: dict[tuple[int, int], Plan] = {}
         table = solved_table(rules)
-        self._shares_after = [*map(table._shares_after, self._starts)]  # noqa: SLF001
+        self._shares_after = [*map(table.shares_after, self._starts)]
         self._shares = [self._share(n, turns[n][1].plan) for n in range(len(turns))]
         self._gains = [(limit, self._gains_of(limit)) for limit in _limits(rules)]
 

@@ -1,7 +1,8 @@
 """Perfect play for two over fixed rounds, with no wipes and no house rules.
 
-Only the lead matters then. So each turn of the game has one row: the mover's share by the lead on
-which that turn ends. The rows are worked out from the last turn back to the first.
+Only the lead matters then. So each turn of the game has one row: the mover's share by
+the lead on which that turn ends. The rows are worked out from the last turn back to the
+first.
 """
 
 from array import array
@@ -10,20 +11,19 @@ from collections.abc import Iterator, Sequence
 from operator import mul
 from typing import NamedTuple
 
-from .._rules.enums import FORCE, HOLD, ROLL, SCORE, WIPE, Action, Ties
+from .._rules.enums import FORCE, SCORE, WIPE, Ties
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State
 from ._graph import SharesAfter, check_known
-from ._seats import SweptTurn, turn_from
+from ._seats import SweptTurn
 from ._solver import Progress
-from ._table import Values
+from ._table import Table
 from ._turn import (
-    Memo,
+    MAX_HORIZON,
+    BestTurn,
     Odds,
-    Plan,
     Plans,
-    best_action,
     chance_of,
     gains_of,
     horizon_of,
@@ -31,38 +31,41 @@ from ._turn import (
 )
 
 _MAX_ROUNDS = 100
-_MAX_WORK = 4_000_000  # Rounds, times the leads in a row, times the cost of one lead.
-_MAX_HORIZON = 20_000
-_CERTAIN = (
-    1e-13  # A share that is this near to 0 or 1 is taken to be so, and ends its row.
-)
-_NO_GAIN = 1e-13  # Well above rounding error, which would make long stretches look worth sweeping.
+# The rounds, times the leads in a row, times the cost of one lead.
+_MAX_WORK = 4_000_000
+# A share that is this near to 0 or 1 is taken to be so, and ends its row.
+_CERTAIN = 1e-13
+# This is well above rounding error, which would make long stretches of leads look worth
+# sweeping.
+_NO_GAIN = 1e-13
 _ROUNDING = 1e-15
 
 
 class _Row(NamedTuple):
-    """The mover's shares, from the lowest lead that is not lost to the highest that is not won."""
+    """The mover's shares by the lead. Lower leads are lost, and higher ones are won."""
 
     lowest: int
     shares: Sequence[float]
 
     def share(self, lead: int) -> float:
         index = lead - self.lowest
-        return (
-            self.shares[index] if 0 <= index < len(self.shares) else float(index >= 0)
-        )
+        if index < 0:
+            return 0.0
+        return self.shares[index] if index < len(self.shares) else 1.0
 
 
-class LeadTable:
-    """Both seats' best play. It answers as a `ScoreTable` does, for positions of two seats."""
-
-    is_mirrored = True
+class LeadTable(Table):
+    """Both seats' best play over fixed rounds."""
 
     def __init__(self, rules: Rules, progress: Progress | None = None) -> None:
-        self._odds, turns = _checked_odds(rules), 2 * (rules.rounds or 0)
-        self._plans, self._landings = Plans(self._odds), [*_landings(self._odds)]
-        self._turns: Memo[tuple[int, int], SweptTurn] = Memo()
-        self._rows = [_Row(0, [self._tie() if rules.ties is Ties.PLAY_ON else 0.5])]
+        super().__init__()
+        self._odds = _checked_odds(rules)
+        self._plans = Plans(self._odds)
+        self._landings = list(_landings(self._odds))
+        tie = self._tie() if rules.ties is Ties.PLAY_ON else 0.5
+        self._rows = [_Row(0, [tie])]
+        """A row for each number of turns that are still to follow."""
+        turns = 2 * (rules.rounds or 0)
         while len(self._rows) < turns:
             self._rows.append(self._row_before(self._rows[-1]))
             if progress:
@@ -70,135 +73,112 @@ class LeadTable:
 
     @property
     def size(self) -> int:
-        """About how many bytes it holds."""
         leads = sum([len(row.shares) for row in self._rows])
         return 8 * leads + 32 * self._odds.horizon * self._odds.reach + self._turns.size
 
-    def action(self, state: State) -> Action:
-        return best_action({ROLL: self.roll_value(state), HOLD: self.hold_value(state)})
+    def _key_of(self, state: State) -> tuple[int, int]:
+        """Return how many turns follow this one, and the mover's lead."""
+        played_in_round = 1 if state.current == state.first else 2
+        turns = 2 * (state.rounds_left or 0) - played_in_round
+        return turns, state.score - state.scores[1 - state.current]
 
-    def hold_value(self, state: State) -> float:
-        return self._shares_after(state)(state.score + state.turn_total)
-
-    def roll_value(self, state: State) -> float:
-        share = self._best_turn(state).roll_value(state.turn_total, None, True)
-        return self._sweep(state, state.turn_total).share if share is None else share
-
-    def values_in_turn(self, start: State, furthest: int) -> Values:
-        turn, after, score = (
-            self._best_turn(start),
-            self._shares_after(start),
-            start.score,
-        )
-        if furthest >= len(turn.rolls):
-            turn = self._turns.keep(
-                _key_of(start), self._sweep(start, 0, furthest), turn.size
-            )
-        # A sweep keeps no shares only where the game is lost whatever the mover does.
-        return lambda total, _: (
-            turn.roll_value(total, None, True) or 0.0,
-            after(score + total),
-        )
-
-    def plan(self, start: State) -> Plan:
-        return self._best_turn(start).plan()
-
-    def _best_turn(self, state: State) -> SweptTurn:
-        """Return the best play from the start of this position's turn."""
-        if (turn := self._turns.get(key := _key_of(state))) is None:
-            turn = self._sweep(state, 0)
-            self._turns.keep(key, turn, turn.size)
-        return turn
-
-    def _sweep(self, state: State, total: int, furthest: int = 0) -> SweptTurn:
-        after, start = (
-            self._shares_after(state),
-            state.replace(turn_total=total, forced=False),
-        )
-        turn = turn_from(start, after, furthest + 2)
-        turn.sweep(self._odds, after(state.score))
-        return SweptTurn(turn, self._plans, total)
-
-    def _shares_after(self, state: State) -> SharesAfter:
-        share, theirs = (
-            self._rows[_key_of(state)[0]].share,
-            state.scores[1 - state.current],
-        )
+    def shares_after(self, state: State) -> SharesAfter:
+        turns, _ = self._key_of(state)
+        share = self._rows[turns].share
+        theirs = state.scores[1 - state.current]
         return lambda score: share(score - theirs)
 
+    def _sweep(self, state: State, ahead: int = 0) -> BestTurn:
+        return SweptTurn(self._plans, state, self.shares_after(state), ahead)
+
     def _tie(self) -> float:
-        """Return the second seat's share of a tie that is played on, in one more last round."""
+        """Return the second seat's share of a tie that is played on for one round."""
 
-        def error(tie: float) -> float:
-            return self._row_before(self._row_before(_Row(0, [tie]))).share(0) - tie
+        def error_of(guess: float) -> float:
+            last_row = _Row(0, [guess])
+            return self._row_before(self._row_before(last_row)).share(0) - guess
 
-        # The error falls in a few straight pieces as the guess rises, so false position finds it.
-        ends = [(0.0, error(0.0)), (1.0, error(1.0))]
+        # The error falls in a few straight pieces as the guess rises, so the method of
+        # false position soon finds where it is 0.
+        low, error_at_low = 0.0, error_of(0.0)
+        high, error_at_high = 1.0, error_of(1.0)
         for _ in range(100):
-            (low, above), (high, below) = ends
-            tie = low + (high - low) * above / (above - below)
-            if abs(off := error(tie)) <= _ROUNDING:
+            tie = low + (high - low) * error_at_low / (error_at_low - error_at_high)
+            error = error_of(tie)
+            if abs(error) <= _ROUNDING:
                 break
-            ends[off < 0] = tie, off
+            if error < 0:
+                high, error_at_high = tie, error
+            else:
+                low, error_at_low = tie, error
         return tie
 
     def _row_before(self, row: _Row) -> _Row:
         """Return the other seat's row for the turn before this one."""
         leads = range(row.lowest - self._odds.horizon, row.lowest + len(row.shares))
         shares = [1 - share for share in self._shares_when_up(row, leads)]
-        start, end = bisect_right(shares, _CERTAIN), bisect_left(shares, 1 - _CERTAIN)
+        start = bisect_right(shares, _CERTAIN)
+        end = bisect_left(shares, 1 - _CERTAIN)
         return _Row(start - leads[-1], array("d", shares[start:end]))
 
     def _shares_when_up(self, row: _Row, leads: range) -> Iterator[float]:
-        """Yield the share of the best turn from each lead, falling, with no whole sweep for each.
+        """Yield the share of the best turn from each lead, the highest lead first.
 
-        Rolling is right up to the `first` lead where one throw and a hold would not pay. And a hold
-        that is right stays so as the start falls, since a bust gets worse. So from the `top`, a run
-        of holds that no throw can jump, only the few leads down to `first` are swept.
+        A whole sweep for each lead would be slow, and two facts avoid it. Rolling is
+        right up to the `first` lead at which one more throw and a hold would not pay.
+        And a hold that is right stays so as the starting lead falls, since a bust then
+        gets worse. So only the few leads between `first` and `top` are swept, where
+        `top` begins a run of holds that no throw can jump.
         """
-        odds, reach, top = self._odds, self._odds.reach, len(leads)
-        shares = [*map(row.share, range(leads.start, leads.stop + reach + 1))]
+        odds = self._odds
+        reach = odds.reach
+        top = len(leads)
+        shares = list(map(row.share, range(leads.start, leads.stop + reach + 1)))
         chances = [dict(odds.gains).get(points, 0.0) for points in range(1, reach + 1)]
 
-        def gain(values: list[float], at: int, bust: float) -> float:
+        def gain_by_rolling(values: list[float], at: int, bust: float) -> float:
             scoring: float = sum(map(mul, chances, values[at + 1 : at + reach + 1]))
             return scoring + odds.bust * bust - values[at]
 
-        firsts, first = [], 0
-        for at, bust in enumerate(shares[:top]):
-            first = max(first, at + 1)
-            while first < top and gain(shares, first, bust) > -_NO_GAIN:
+        firsts = []
+        first = 0
+        for start, bust in enumerate(shares[:top]):
+            first = max(first, start + 1)
+            while first < top and gain_by_rolling(shares, first, bust) > -_NO_GAIN:
                 first += 1
             firsts.append(first)
-        for at in reversed(range(len(leads))):
-            first, bust, holds = min(firsts[at], top), shares[at], reach
+
+        for start in reversed(range(len(leads))):
+            first = min(firsts[start], top)
+            bust = shares[start]
             best = shares[first : top + reach]
-            for n in reversed(range(top - first)):
-                best[n] += max(0.0, more := gain(best, n, bust))
-                holds = 0 if more > _NO_GAIN else holds + 1
-                top = first + n if holds >= reach else top
-            landings, fails = self._landings[min(first - at, odds.horizon)]
-            yield sum(map(mul, landings, best)) + fails * bust
-
-
-def _key_of(state: State) -> tuple[int, int]:
-    """Return how many turns follow this one, and the mover's lead."""
-    turns = 2 * (state.rounds_left or 0) - 1 - (state.current != state.first)
-    return turns, state.score - state.scores[1 - state.current]
+            holds_in_a_row = reach
+            for at in reversed(range(top - first)):
+                gain = gain_by_rolling(best, at, bust)
+                best[at] += max(0.0, gain)
+                holds_in_a_row = 0 if gain > _NO_GAIN else holds_in_a_row + 1
+                if holds_in_a_row >= reach:
+                    top = first + at
+            landings, busts = self._landings[min(first - start, odds.horizon)]
+            yield sum(map(mul, landings, best)) + busts * bust
 
 
 def _landings(odds: Odds) -> Iterator[tuple[list[float], float]]:
-    """Yield, by a total to roll up to, the chances to pass it by 0, 1, 2... points, and to bust."""
-    chances = [1.0] + [0.0] * odds.reach
+    """Yield what comes of rolling up to a turn total of 0, of 1, and so on.
+
+    Each time, that is the chances to pass it by 0, 1, 2... points, and that of a bust.
+    """
+    landings = [1.0] + [0.0] * (odds.reach - 1)
     for _ in range(odds.horizon + 1):
-        yield chances[:-1], 1 - sum(chances)
-        level, *chances = *chances, 0.0
+        yield landings, 1 - sum(landings)
+        rolls_again = landings[0]
+        landings = [*landings[1:], 0.0]
         for points, chance in odds.gains:
-            chances[points - 1] += level * chance
+            landings[points - 1] += rolls_again * chance
 
 
 def _checked_odds(rules: Rules) -> Odds:
-    """Boil the dice down, or refuse rules in which more than the lead matters, or too much work."""
+    """Return the odds, unless more than the lead matters or the work is too much."""
     check_known(rules)
     way_out = "use Expert to play, and pigcore.arena.tournament to measure"
     if rules.house_rules or chance_of(rules.dice, WIPE):
@@ -206,14 +186,16 @@ def _checked_odds(rules: Rules) -> Odds:
         raise SetupError(
             f"perfect play over fixed rounds is not known {what}: {way_out}"
         )
-    if horizon_of(gains_of(rules.dice, SCORE, FORCE)) <= _MAX_HORIZON:
+    if horizon_of(gains_of(rules.dice, SCORE, FORCE)) <= MAX_HORIZON:
         odds = odds_of(Rules(dice=rules.dice))
         most = min(_MAX_ROUNDS, _MAX_WORK // (odds.horizon * (odds.reach + 10)))
         if (rules.rounds or 0) <= most:
             return odds
         if most:
-            limit = f"with these dice the solver takes at most {most} rounds, not {rules.rounds:,}"
-            raise SetupError(f"{limit}: {way_out}")
+            raise SetupError(
+                f"with these dice the solver takes at most {most} rounds, not "
+                f"{rules.rounds:,}: {way_out}"
+            )
     raise SetupError(
         f"with these dice a turn can gather too many points to solve: {way_out}"
     )

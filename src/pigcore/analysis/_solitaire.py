@@ -1,8 +1,7 @@
 """Playing alone: the best way to do it, and how any policy fares."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import ceil, inf
 
 import attrs
@@ -19,15 +18,17 @@ from ._races import break_even
 from ._tracer import PolicyTracer
 from ._turn import MAX_TARGET, Plan, best_action, chance_of
 
-_MAX_ROUNDS, _MAX_MEAN_TURNS = 100, 300
-_MAX_POINTS = 1000  # Where the score matters to a turn: the rounds, times the points looked ahead.
-_HOPELESS = (
-    10_000.0  # The turns that a score counts as, if a game from it may never end.
-)
+_MAX_ROUNDS = 100
+_MAX_MEAN_TURNS = 300
+# Where the score matters to a turn, this limits the rounds times the points that a
+# sweep looks ahead.
+_MAX_POINTS = 1000
+# The turns that a score counts as, if a game from it may never end.
+_HOPELESS = 10_000.0
 _ROUNDING = 1e-12
 
 _Turns = tuple[float, float]
-"""The mean turns from a score until the target or a wipe, and the chance that it is a wipe."""
+"""The mean turns from a score to the target or a wipe, and the chance of the wipe."""
 
 
 @attrs.frozen(repr=False)
@@ -37,20 +38,20 @@ class Solitaire:
     mean: float
     """The expected turns to bank the target, or with rounds the expected score."""
     chances: dict[int, float] = attrs.field(hash=False)
-    """The chance of each such number, rising. Those with next to no chance are left out."""
+    """The chance of each such number, rising, unless it has next to none."""
     policy: Policy
-    """The policy that was given, or else the best one, which plays games with one seat."""
+    """The policy that was given, or else the best one, which plays only alone."""
 
     def __repr__(self) -> str:
         return f"<Solitaire: mean {self.mean:.4f}>"
 
 
 def solitaire(rules: Rules = PIG, policy: Policy | None = None) -> Solitaire:
-    """Work out exactly how a policy fares alone, under any rules as if they had one seat.
+    """Work out exactly how a policy fares alone, as if the rules had one seat.
 
-    With no policy, find the one that takes the fewest turns on average, or with rounds scores the
-    most. A given one must be as for :func:`evaluate`. :ref:`The manual <solitaire-limits>` has the
-    limits.
+    With no policy, find the one that takes the fewest turns on average, or with rounds
+    scores the most. A given one must be as for :func:`evaluate`.
+    :ref:`The manual <solitaire-limits>` has the limits.
 
     >>> round(solitaire().mean, 3), round(solitaire(PIG, HoldAt(20)).mean, 3)
     (12.545, 12.637)
@@ -59,22 +60,28 @@ def solitaire(rules: Rules = PIG, policy: Policy | None = None) -> Solitaire:
     tracer = None if policy is None else PolicyTracer(policy, rules)
     plan_of = tracer.plan if tracer else best_play(rules).plan
     chances: defaultdict[int, float] = defaultdict(float)
-    if rules.rounds or _mean_turns(rules, plan_of) <= _MAX_MEAN_TURNS:
-        for turns, state, chance in turn_by_turn(opening(1, 0, rules), plan_of):
-            if state.is_over:
-                chances[state.score if rules.rounds else turns] += chance
+    mean_turns = 0.0
+    for turns, state, chance in turn_by_turn(opening(1, 0, rules), plan_of):
+        if state.is_over:
+            chances[state.score if rules.rounds else turns] += chance
+        else:
+            mean_turns += chance
+            if mean_turns > _MAX_MEAN_TURNS:
+                break
     if tracer:
         tracer.confirm()
-    if sum(chances.values()) < 1 - 1e-9:
+    if mean_turns > _MAX_MEAN_TURNS or sum(chances.values()) < 1 - 1e-9:
         raise _too_long(rules, tracer)
     mean = sum([number * chance for number, chance in chances.items()])
-    best = BestAlone() if policy is None else policy
-    return Solitaire(mean, dict(sorted(chances.items())), best)
+    if policy is None:
+        policy = BestAlone()
+    return Solitaire(mean, dict(sorted(chances.items())), policy)
 
 
 def _check_size(rules: Rules) -> Rules:
     what, most = ("rounds", _MAX_ROUNDS) if rules.rounds else ("points", MAX_TARGET)
-    if (size := rules.rounds or rules.target) > most:
+    size = rules.rounds or rules.target
+    if size > most:
         raise SetupError(
             f"solitaire takes at most {most} {what}, not {size:,}: use Expert to play"
         )
@@ -95,53 +102,20 @@ def _too_long(rules: Rules, tracer: PolicyTracer | None) -> Exception:
     )
 
 
-def _mean_turns(rules: Rules, plan_of: Callable[[State], Plan]) -> float:
-    """Return the mean length of a game to the target: infinite, if it may never end."""
-    plans, reached = {}, {0}
-    for score in range(rules.target):
-        if score in reached:
-            plans[score] = plan = plan_of(State((score,), rules=rules))
-            reached.update([score + points for points, chance in plan.banks if chance])
-    known: dict[int, _Turns] = {}
-    for score, plan in reversed(plans.items()):
-        known[score] = _turns_from(score, plan, known)
-    return _turns_from_zero(known)
-
-
-def _turns_from(score: int, plan: Plan, known: dict[int, _Turns]) -> _Turns:
-    """Work a score out from the higher ones. Those that are not `known` are past the target."""
-    turns, wipe, moves = 1.0, plan.wipe, plan.wipe
-    for points, chance in plan.banks:
-        if chance:
-            later, wiped = known.get(score + points, (0.0, 0.0))
-            turns, wipe, moves = (
-                turns + chance * later,
-                wipe + chance * wiped,
-                moves + chance,
-            )
-    return (turns / moves, wipe / moves) if moves else (inf, 0.0)
-
-
-def _turns_from_zero(known: dict[int, _Turns]) -> float:
-    turns, wipe = known[0]
-    return turns / (1 - wipe) if wipe < 1 else inf
-
-
 @attrs.frozen(repr=False)
 class BestAlone:
     """The best play with one seat, under whatever rules the state has."""
 
     def __call__(self, state: State, /) -> Action:
-        if len(checks.instance("state", state, State).scores) > 1:
+        seats = len(checks.instance("state", state, State).scores)
+        if seats > 1:
             raise SetupError(
-                f"the best solitaire policy plays alone, not with {len(state.scores)} seats: "
+                f"the best solitaire policy plays alone, not with {seats} seats: "
                 "use rules with max_players=1, or Expert"
             )
-        return (
-            best_action(best_play(state.rules).values(state))
-            if state.can_hold
-            else ROLL
-        )
+        if not state.can_hold:
+            return ROLL
+        return best_action(best_play(state.rules).values(state))
 
     def __repr__(self) -> str:
         return "solitaire().policy"
@@ -150,123 +124,141 @@ class BestAlone:
 class _BestPlay:
     """What each score is worth between turns, and the best turn from it.
 
-    With rounds, the worth is the expected final score. With a target it falls from 1 with the
-    turns still to come, as a sweep expects a share.
+    With rounds, the worth is the expected final score. With a target, it is 1 less a
+    little for each turn still to come, since a sweep expects a share. `left` is the
+    rounds that are left, or 0 under rules with a target.
     """
 
     def __init__(self, rules: Rules) -> None:
-        self._rules, self._throws = _check_size(rules), Throws(rules)
-        self._graphs: dict[int, TurnGraph] = {}
-        self._swept: dict[tuple[int, int], SweptGraph] = {}
+        self._rules = _check_size(rules)
+        self._throws = Throws(rules)
+        self._graph_on = cache(partial(TurnGraph, self._throws))
+        self._best_turn = cache(self._new_turn)
         self._worths: dict[int, float] = {}
         self._ahead = ceil(2 * break_even(rules)) + 1
-        self._are_turns_alike = bool(rules.rounds) and not (
-            rules.house_rules or chance_of(rules.dice, WIPE)
-        )
+        does_score_matter = rules.house_rules or chance_of(rules.dice, WIPE)
+        self._are_turns_alike = rules.rounds and not does_score_matter
         most = max(1, _MAX_POINTS // self._ahead)
         if not rules.rounds:
             self._solve_for_target()
         elif not all(map(is_built_in, rules.house_rules)):
             raise SetupError(
-                "the best play alone over fixed rounds is not known under a house rule of your "
-                "own, which may give a prize at any turn total: give a policy, such as Expert()"
+                "the best play alone over fixed rounds is not known under a house rule "
+                "of your own, which may give a prize at any turn total: give a policy, "
+                "such as Expert()"
             )
-        elif rules.rounds > most and not self._are_turns_alike:
+        elif rules.rounds > most and does_score_matter:
             raise SetupError(
-                f"with wipes or house rules and these dice, the best play alone is known for at "
-                f"most {most} rounds, not {rules.rounds}: give a policy, such as Expert()"
+                "with wipes or house rules and these dice, the best play alone is "
+                f"known for at most {most} rounds, not {rules.rounds}: give a policy, "
+                "such as Expert()"
             )
 
     def plan(self, start: State) -> Plan:
-        key = (0, 1) if self._are_turns_alike else (start.score, start.rounds_left or 0)
-        return self._best_turn(*key).plan()
+        if self._are_turns_alike:
+            return self._best_turn(0, 1).plan()
+        return self._best_turn(start.score, start.rounds_left or 0).plan()
 
     def values(self, state: State) -> dict[Action, float]:
         """Return the worth of each legal action."""
-        score, left, total = state.score, state.rounds_left or 0, state.turn_total
-        roll = self._best_turn(score, left).roll_value(
-            total, state.last_throw, state.can_hold
-        )
+        left = state.rounds_left or 0
+        turn = self._best_turn(state.score, left)
+        roll = turn.roll_value(state.turn_total, state.last_throw, state.can_hold)
         if roll is None:  # The best turn has no need to come this way.
-            graph = TurnGraph(self._throws, score, self._throws.position_of(state))
-            roll = self._sweep(graph, 0, score, left).share
-        hold = {HOLD: self._worth(score + total, left - 1)} if state.can_hold else {}
-        return {ROLL: roll, **hold}
+            position = self._throws.position_of(state)
+            graph = TurnGraph(self._throws, state.score, position)
+            roll = self._sweep(graph, state.score, left).share
+        values = {ROLL: roll}
+        if state.can_hold:
+            values[HOLD] = self._worth(state.score + state.turn_total, left - 1)
+        return values
 
     def _worth(self, score: int, left: int) -> float:
-        """Return the worth of a score, with this many rounds to go if there are rounds."""
         if not self._rules.rounds:
             return self._worths.get(score, 1.0)
-        if left and self._are_turns_alike:
+        if not left:
+            return score
+        if self._are_turns_alike:
             return score + left * self._best_turn(0, 1).share
-        return self._best_turn(score, left).share if left else score
-
-    def _best_turn(self, score: int, left: int) -> SweptGraph:
-        if (score, left) not in self._swept:
-            self._swept[score, left] = self._new_turn(score, left)
-        return self._swept[score, left]
+        return self._best_turn(score, left).share
 
     def _new_turn(self, score: int, left: int) -> SweptGraph:
-        on = (
-            score if self._rules.house_rules else 0
-        )  # Only a house rule can read the score.
-        if on not in self._graphs:
-            self._graphs[on] = TurnGraph(
-                self._throws, on, self._throws.position(0, None, False)
-            )
-        return self._sweep(self._graphs[on], score - on, score, left)
+        # Only a house rule can read the score, so without any, one graph serves all.
+        graph = self._graph_on(score if self._rules.house_rules else 0)
+        return self._sweep(graph, score, left)
 
-    def _sweep(self, graph: TurnGraph, shift: int, score: int, left: int) -> SweptGraph:
-        """Find the best play on this score, in a graph that was made for one lower by `shift`."""
+    def _sweep(self, graph: TurnGraph, score: int, left: int) -> SweptGraph:
         worth = partial(self._worth, left=left - 1)
-        bust, wipe, ahead = worth(score), worth(0), self._ahead
+        bust = worth(score)
+        wipe = worth(0)
         if not left:
-            return graph.sweep(
-                lambda end: worth(end + shift), bust, wipe, self._rules.target - score
-            )
-        # A score has no bound, so look further until the best play holds before it has to.
+            return graph.sweep(worth, score, bust, wipe, self._rules.target - score)
+        # A score has no bound, so look further until the best play holds by choice.
+        ahead = self._ahead
         while ahead <= MAX_POINTS_AHEAD:
             part = graph.part(ahead)
-            swept = SweptGraph(
-                graph, part, bust, wipe, [worth(score + n) for _, n in part.banks]
-            )
-            if (
-                sum([p for (how, _), p in swept.endings()[0] if how == "edge"])
-                < _ROUNDING
-            ):
-                return swept
+            worths = [worth(score + points) for _, points in part.banks]
+            turn = SweptGraph(graph, part, bust, wipe, worths)
+            banks, _, _ = turn.endings()
+            if sum([chance for (how, _), chance in banks if how == "edge"]) < _ROUNDING:
+                return turn
             ahead *= 2
         raise SetupError(
-            f"under these rules a turn can be worth playing on for over {ahead // 4:,} points, "
-            "which is too far to work out: give a policy, such as Expert()"
+            f"under these rules a turn can be worth playing on for over {ahead // 4:,} "
+            "points, which is too far to work out: give a policy, such as Expert()"
         )
 
     def _solve_for_target(self) -> None:
-        """Improve the plans from the top score down. A wipe starts as a guess, and improves too."""
-        worths, start = self._worths, 0.0
+        """Find each score's worth, from the top down.
+
+        The turns that it takes after a wipe start as a guess, which each pass improves.
+        """
+        from_zero = 0.0
         for _ in range(100):
+            guess = from_zero
+            self._worths[0] = 1 - guess / _HOPELESS
             known: dict[int, _Turns] = {}
             for score in reversed(range(self._rules.target)):
-                worths[0] = 1 - start / _HOPELESS
-                worths.setdefault(score, worths.get(score + 1, 1.0))
-                least, known[score] = _HOPELESS, (_HOPELESS, 0.0)
-                for tries in range(100):
-                    turns, wipe = _turns_from(
-                        score, self._new_turn(score, 0).plan(), known
-                    )
-                    if turns + wipe * start < least - _ROUNDING:
-                        least, known[score] = turns + wipe * start, (turns, wipe)
-                    elif tries:
-                        break
-                    worths[score] = 1 - least / _HOPELESS
-            guess, start = start, min(_turns_from_zero(known), _HOPELESS)
-            if not self._throws.has_wiped or abs(start - guess) <= _ROUNDING * start:
+                known[score] = self._fewest_turns(score, known, guess)
+            turns, wipe = known[0]
+            from_zero = min(turns / (1 - wipe), _HOPELESS) if wipe < 1 else _HOPELESS
+            is_settled = abs(from_zero - guess) <= _ROUNDING * from_zero
+            if is_settled or not self._throws.has_wiped:
                 break
-        if start > _MAX_MEAN_TURNS:
+        if from_zero > _MAX_MEAN_TURNS:
             raise _too_long(self._rules, None)
+
+    def _fewest_turns(
+        self, score: int, known: dict[int, _Turns], after_wipe: float
+    ) -> _Turns:
+        """Improve a score's plan, and its worth, until neither gets better."""
+        self._worths.setdefault(score, self._worth(score + 1, 0))
+        best = _HOPELESS, 0.0
+        fewest = _HOPELESS
+        for attempt in range(100):
+            turns, wipe = _turns_from(score, self._new_turn(score, 0).plan(), known)
+            if turns + wipe * after_wipe < fewest - _ROUNDING:
+                best = turns, wipe
+                fewest = turns + wipe * after_wipe
+            elif attempt:
+                break
+            self._worths[score] = 1 - fewest / _HOPELESS
+        return best
 
 
 best_play = lru_cache(maxsize=4)(_BestPlay)
+
+
+def _turns_from(score: int, plan: Plan, known: dict[int, _Turns]) -> _Turns:
+    """Work a score out from the higher ones. One that is not `known` has finished."""
+    turns = 1.0
+    wipe = moves = plan.wipe
+    for points, chance in plan.banks:
+        later_turns, later_wipe = known.get(score + points, (0.0, 0.0))
+        turns += chance * later_turns
+        wipe += chance * later_wipe
+        moves += chance
+    return (turns / moves, wipe / moves) if moves else (inf, 0.0)
 
 
 def as_ratios(

@@ -1,10 +1,9 @@
-"""Perfect play as a policy and as JSON, the solutions that are kept, and the best reply."""
+"""Perfect play as a policy and as JSON, the cache of solutions, and the best reply."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import cache
-from itertools import pairwise
 from threading import Lock, RLock
 from typing import Any, cast
 
@@ -26,17 +25,14 @@ from .._rules.state import State, active_from
 from ._rounds import LeadTable
 from ._seats import SweptTurn
 from ._solver import check_finishes, fill
-from ._table import ScoreTable
+from ._table import ScoreTable, Table
 from ._tracer import PolicyTracer
 from ._turn import check_rules
 
 _MAX_BYTES = 200_000_000
-_LEAST_BYTES = (
-    100_000  # What is counted for even the smallest table, for its rules and the rest.
-)
+# Even the smallest table counts for this much, for its rules and the rest.
+_LEAST_BYTES = 100_000
 _ROUNDING = 1e-10
-
-Table = ScoreTable | LeadTable
 
 _lock = Lock()
 _entries: dict[Hashable, _CacheEntry] = {}  # The one that was used last comes last.
@@ -44,13 +40,14 @@ _latest: Solution | None = None
 
 
 class Solution:
-    """Perfect play for two active players under one set of rules. Get one from :func:`solve`.
+    """Perfect play for two active players under one set of rules, from :func:`solve`.
 
     A solution is a policy. Of two equally good actions, it holds.
     """
 
     def __init__(self, rules: Rules, table: Table) -> None:
-        self._rules, self._table = rules, table
+        self._rules = rules
+        self._table = table
 
     @property
     def rules(self) -> Rules:
@@ -62,42 +59,73 @@ class Solution:
         return self._table.action(_opener_first(state)) if state.can_hold else ROLL
 
     def action_values(self, state: State) -> dict[Action, float]:
-        """Return the mover's expected share after each legal action, with perfect play after it."""
+        """Return the mover's expected share after each legal action.
+
+        Both play perfectly after it.
+        """
         check_position(state, self._rules)
         if state.is_over:
             return {}
-        table, state = self._table, _opener_first(state)
-        if isinstance(table, ScoreTable) and self._rules.house_rules:
-            check_finishes(table, state)
-        values = {ROLL: _as_share(table.roll_value(state))}
+        state = _opener_first(state)
+        values = {ROLL: _as_share(self._table.roll_value(state))}
         if state.can_hold:
-            values[HOLD] = _as_share(table.hold_value(state))
+            values[HOLD] = _as_share(self._table.hold_value(state))
+        if self._rules.house_rules:
+            check_finishes(cast(ScoreTable, self._table), state, max(values.values()))
         return values
 
     def win_chances(self, state: State) -> tuple[float, ...]:
-        """Return each seat's expected share of the win, if both play perfectly from here."""
-        if not (values := self.action_values(state)):
+        """Return each seat's expected share of the win, if both play perfectly."""
+        values = self.action_values(state)
+        if not values:
             return state.shares
         mover, other = active_from(state, state.current)
-        best, shares = max(values.values()), [0.0] * len(state.scores)
-        shares[mover], shares[other] = best, 1 - best
+        shares = [0.0] * len(state.scores)
+        shares[mover] = max(values.values())
+        shares[other] = 1 - shares[mover]
         return tuple(shares)
 
     def to_dict(self) -> dict[str, Any]:
         """Return all of perfect play as JSON data, for a frontend in another language.
 
-        :ref:`The format <solution-format>` is in the manual. It cannot hold house rules or rounds.
+        :ref:`The format <solution-format>` is in the manual. It cannot hold house rules
+        or rounds.
         """
-        refuse_rounds_or_solitaire(self._rules, "the JSON of a solution cannot hold")
-        return _export(self._rules, cast(ScoreTable, self._table))
+        rules = self._rules
+        refuse_rounds_or_solitaire(rules, "the JSON of a solution cannot hold")
+        if not is_plain(rules):
+            raise SetupError(
+                f"the JSON of a solution cannot hold house rules, as in {rules}: "
+                "ask the solution itself, one position at a time"
+            )
+        table = cast(ScoreTable, self._table)
+        switches_of = cache(_switches)
+        switches = []
+        for by_theirs in table.holds:
+            by_mine = zip(*by_theirs, strict=True)
+            # Copy each list, so that a caller who changes one changes no other.
+            switches.append(
+                [[list(switches_of(holds)) for holds in row] for row in by_mine]
+            )
+        target = rules.target
+        level = State((target, target - 1), current=1, turn_total=1, rules=rules)
+        tie = State((target, target), rules=rules)
+        tie_break = b"" if tie.is_over else cast(SweptTurn, table.best_turn(tie)).holds
+        return {
+            "format": "pigcore-solution",
+            "version": 1,
+            "rules": rules.to_dict(),
+            "switches": switches,
+            "holds_when_level": not level.is_over and table.action(level) is HOLD,
+            "tie_break": _switches(tie_break),
+        }
 
     def __deepcopy__(self, memo: object) -> Solution:
         return self
 
     def __reduce__(self) -> tuple[object, ...]:
-        return solve, (
-            self.rules,
-        )  # A worker solves once, rather than be sent the tables often.
+        # A worker solves once, rather than be sent the table with every task.
+        return solve, (self.rules,)
 
     def __repr__(self) -> str:
         return f"<Solution of {self.rules}>"
@@ -111,43 +139,12 @@ def _opener_first(state: State) -> State:
 
 def _as_share(value: float) -> float:
     """Take off rounding error that lies outside the range of a share."""
-    return value if 0.0 <= value <= 1.0 else min(1.0, max(0.0, value))
-
-
-def _export(rules: Rules, table: ScoreTable) -> dict[str, Any]:
-    if not is_plain(rules):
-        raise SetupError(
-            f"the JSON of a solution cannot hold house rules, as in {rules}: "
-            "ask the solution itself, one position at a time"
-        )
-    target, switches_of = rules.target, cache(_switches)
-    # Copy each list, so that a caller who changes one changes no other.
-    switches = [
-        [
-            [[*switches_of(holds)] for holds in row]
-            for row in zip(*by_theirs, strict=True)
-        ]
-        for by_theirs in table.holds
-    ]
-    level = State((target, target - 1), current=1, turn_total=1, rules=rules)
-    tie = State((target, target), rules=rules)
-    return {
-        "format": "pigcore-solution",
-        "version": 1,
-        "rules": rules.to_dict(),
-        "switches": switches,
-        "holds_when_level": not level.is_over and table.action(level) is HOLD,
-        "tie_break": []
-        if tie.is_over
-        else _switches(cast(SweptTurn, table.best_turn(tie)).holds),
-    }
+    return min(1.0, max(0.0, value))
 
 
 def _switches(holds: bytes) -> list[int]:
     """Return the turn totals at which the action changes, starting from a roll at 0."""
-    return [
-        total for total, (below, here) in enumerate(pairwise(holds), 1) if below != here
-    ]
+    return [total for total in range(1, len(holds)) if holds[total] != holds[total - 1]]
 
 
 def solve(
@@ -155,11 +152,14 @@ def solve(
 ) -> Solution:
     """Solve a game for two players, up to a target of 500.
 
-    It takes up to 100 fixed rounds too, if the dice never wipe and there are no house rules.
+    It takes up to 100 fixed rounds too, if the dice never wipe and there are no house
+    rules. While it works, it calls ``progress(done, total)``.
 
-    The latest solutions are kept, in up to about 200 MB, and :class:`Optimal` and :class:`Expert`
-    use them. Threads may call it at once, and share a solution. While it works, it calls
-    ``progress(done, total)``.
+    The latest solutions are kept, and :class:`Optimal` and :class:`Expert` use them.
+    When a new one takes them past about 200 MB, those that have been unused longest are
+    dropped. Rules that differ only in ``max_players``, or in ``ties`` when the first to
+    the target wins, share one, unless they have house rules or rounds. Threads may
+    share a solution, and those that ask for the same one wait for one solve.
 
     >>> rules = PIGLET.replace(target=2)
     >>> first, second = solve(rules).win_chances(State((0, 0), rules=rules))
@@ -173,19 +173,20 @@ def solve(
         return latest
     key = _key_of(check_rules(rules))
     with _lock:
-        entry = _entries[key] = _entries.pop(key) if key in _entries else _CacheEntry()
-    with (
-        entry.lock
-    ):  # Whoever finds the table being filled waits, rather than solve too.
+        entry = _entries.pop(key, None) or _CacheEntry()
+        _entries[key] = entry
+    # Whoever finds the table being filled waits, rather than solve too.
+    with entry.lock:
         if entry.table is None:
             try:
-                table = LeadTable(rules, progress) if rules.rounds else None
-                entry.table = table or fill(ScoreTable(rules), progress)
+                if rules.rounds:
+                    entry.table = LeadTable(rules, progress)
+                else:
+                    entry.table = fill(ScoreTable(rules), progress)
             finally:
                 _make_room(entry)
-        _latest = solution = entry.solutions.setdefault(
-            rules, Solution(rules, entry.table)
-        )
+        solution = entry.solutions.setdefault(rules, Solution(rules, entry.table))
+    _latest = solution
     return solution
 
 
@@ -212,7 +213,7 @@ def _make_room(newest: _CacheEntry) -> None:
     """Drop the tables that have been unused longest, until the rest fit."""
     with _lock:
         room = _MAX_BYTES
-        for key, entry in reversed([*_entries.items()]):
+        for key, entry in reversed(list(_entries.items())):
             room -= _LEAST_BYTES + (entry.table.size if entry.table else 0)
             if room < 0 and entry is not newest:
                 del _entries[key]
@@ -221,9 +222,8 @@ def _make_room(newest: _CacheEntry) -> None:
 def _key_of(rules: Rules) -> Hashable:
     """Return all of the rules that play between two depends on."""
     if not is_plain(rules):
-        return (
-            rules  # A house rule can read any of them, and rounds are quick to solve.
-        )
+        # A house rule can read any of them, and rounds are quick to solve.
+        return rules
     ties = None if rules.ending is FIRST_TO_TARGET else rules.ties
     return rules.target, rules.dice, rules.ending, ties
 
@@ -251,27 +251,30 @@ class Optimal:
 
 
 def best_response(policy: Policy, rules: Rules = PIG) -> Policy:
-    """Return the policy that takes the largest share against ``policy``, from either seat.
+    """Return the policy that takes the largest share against ``policy``, in any seat.
 
-    ``policy`` must be a pure function of the state, as for :func:`evaluate`. In one corner the
-    reply is only nearly best: under ``ONE_MORE_TURN`` with wipes and ties played on, against a
-    policy that reads ``state.first`` outside a final round, where it decides nothing.
+    ``policy`` must be a pure function of the state, as for :func:`evaluate`. In one
+    corner the reply is only nearly best: under ``ONE_MORE_TURN`` with wipes and ties
+    played on, against a policy that reads ``state.first`` outside a final round, where
+    it decides nothing.
     """
     return _Response(policy, rules)
 
 
 def exploitability(policy: Policy, rules: Rules = PIG) -> float:
-    """Return the best response's share over both seats, minus one half: 0 for perfect play."""
-    response, opening = _Response(policy, rules), State((0, 0), rules=rules)
-    shares = [
-        response.table(seat, 0, 0).final_round.share(opening, seat) for seat in (0, 1)
-    ]
+    """Return the best response's mean share over both seats, less one half.
+
+    That is 0 for perfect play.
+    """
+    response = _Response(policy, rules)
+    opening = State((0, 0), rules=rules)
+    shares = [response.table(seat).final_round.share(opening, seat) for seat in (0, 1)]
     edge = sum(shares) / 2 - 0.5
     return min(edge, 0.5) if edge > _ROUNDING else 0.0
 
 
 class _Response:
-    """A policy may play each seat differently, so each seating is a table of its own."""
+    """A policy may play each seat differently, so each seating has its own table."""
 
     def __init__(self, policy: Policy, rules: Rules) -> None:
         self._rules = check_rules(rules)
@@ -279,27 +282,24 @@ class _Response:
         self._tracer = PolicyTracer(policy, rules)
         self._tables: dict[tuple[int, int], ScoreTable] = {}
         for seat in (0, 1):
-            self.table(seat, 0, 0)
+            self.table(seat)
 
     def __call__(self, state: State, /) -> Action:
         check_position(state, self._rules)
         if not state.can_hold:
             return ROLL
         state = head_to_head(state, active_from(state, 0))
-        return self.table(state.current, state.first, state.opponent_scores[0]).action(
-            state
-        )
+        table = self.table(state.current, state.first, state.opponent_scores[0])
+        return table.action(state)
 
-    def table(self, seat: int, first: int, their_score: int) -> ScoreTable:
-        """Return the table for replying from this seat, covering this score of the opponent's."""
+    def table(self, seat: int, first: int = 0, theirs: int = 0) -> ScoreTable:
+        """Return the table for replying from a seat, with this score of the other's."""
         table = self._tables.get((seat, first))
         target = self._rules.target
-        if table is None or (
-            their_score < target and their_score not in table.scores[1 - seat]
-        ):
+        if table is None or (theirs < target and theirs not in table.scores[1 - seat]):
             tracers = (self._tracer, None) if seat else (None, self._tracer)
-            # The first try covers what the policy can reach. If that falls short, cover it all.
-            starts = tuple(range(target)) if table else (0, their_score)
+            # The first table covers what the policy can reach, and a second all scores.
+            starts = tuple(range(target)) if table else (0, theirs)
             table = fill(ScoreTable(self._rules, tracers, first, starts))
             self._tracer.confirm()
             self._tables[seat, first] = table
@@ -317,24 +317,20 @@ def active_players(state: State) -> int:
 
 
 def _check_two_players(state: State) -> None:
-    if (
-        active_players(checks.instance("state", state, State)) != 2
-        and not state.is_over
-    ):
+    players = active_players(checks.instance("state", state, State))
+    if players != 2 and not state.is_over:
         refuse_solitaire(state.rules, "perfect play for two cannot play")
         raise SetupError(
-            f"perfect play is known for two active players, not {active_players(state)}: use Expert"
+            f"perfect play is known for two active players, not {players}: use Expert"
         )
 
 
 def check_position(state: State, rules: Rules) -> None:
     """Refuse a position that a table for these rules knows nothing about."""
     _check_two_players(state)
-    if (
-        state.rules is not rules
-        and state.rules != rules
-        and _key_of(state.rules) != _key_of(rules)
-    ):
+    # Comparing by identity first saves time at every move.
+    are_equal = state.rules is rules or state.rules == rules
+    if not are_equal and _key_of(state.rules) != _key_of(rules):
         raise SetupError(
             f"this was worked out for {rules}, but the state has {state.rules}: "
             "give both the same rules"
