@@ -1,10 +1,9 @@
 """Four well-known house rules. Each `__call__` is what a user would write."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache, reduce
-from operator import or_
+from functools import lru_cache
 from types import MappingProxyType
-from typing import SupportsIndex
+from typing import ClassVar, SupportsIndex
 
 import attrs
 
@@ -17,16 +16,18 @@ from .rules import BuiltInRule, HouseRule, Rules, TurnSoFar
 
 @attrs.frozen(init=False, repr=False)
 class TwiceInARow(BuiltInRule):
-    """This throw, twice running in one turn, wipes the score. With ``effect="bust"``, it busts.
+    """This throw, twice running in one turn, wipes the score.
 
-    The faces may land in any order. ``TwiceInARow(6)`` is the well-known two sixes.
+    With ``effect="bust"``, it only busts. The faces may land in any order.
+    ``TwiceInARow(6)`` is the well-known two sixes.
     """
 
     faces: tuple[int | str, ...]
     effect: Effect
 
     _required = ("faces",)
-    _word, _short_forms = "twice-in-a-row", {"two-sixes": {"faces": [6]}}
+    _word = "twice-in-a-row"
+    _short_forms: ClassVar = {"two-sixes": {"faces": [6]}}
 
     def __init__(
         self, *faces: SupportsIndex | str, effect: Effect | str = Effect.WIPE
@@ -40,21 +41,19 @@ class TwiceInARow(BuiltInRule):
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         last = turn.last_throw
-        if last is None or self.faces[0] not in throw.faces or throw.effect is WIPE:
+        # Looking for one face first spares most throws the sorting.
+        face = self.faces[0]
+        if last is None or face not in throw.faces or face not in last.faces:
             return throw
-        if self._is_it(throw) and self._is_it(last):
+        is_twice = _in_order(throw.faces) == _in_order(last.faces) == self.faces
+        if is_twice and throw.effect is not WIPE:
             return throw.replace(effect=self.effect, name="twice in a row")
         return throw
 
-    def _is_it(self, throw: Throw) -> bool:
-        if (
-            len(throw.faces) == 1
-        ):  # Most games have one die, and sorting would slow them down.
-            return throw.faces == self.faces
-        return _in_order(throw.faces) == self.faces
-
     def _check_fit(self, rules: Rules) -> None:
-        throws = [throw for throw in rules.dice.throws if self._is_it(throw)]
+        throws = [
+            throw for throw in rules.dice.throws if _in_order(throw.faces) == self.faces
+        ]
         if not throws:
             why = "names no throw of these dice: give a face for each die"
             raise _misfit(self, "no-such-throw", why)
@@ -68,7 +67,7 @@ class TwiceInARow(BuiltInRule):
 
 @attrs.frozen(init=False, repr=False)
 class MinimumHold(BuiltInRule):
-    """A turn total under ``points`` cannot be banked, unless it reaches the target, if any.
+    """A turn total under ``points`` cannot be banked, unless it reaches the target.
 
     With ``opening_only``, that holds just at a score of 0.
     """
@@ -77,10 +76,8 @@ class MinimumHold(BuiltInRule):
     opening_only: bool
 
     _required = ("points",)
-    _word, _short_forms = (
-        "minimum-hold",
-        {"minimum": {}, "opening": {"opening_only": True}},
-    )
+    _word = "minimum-hold"
+    _short_forms: ClassVar = {"minimum": {}, "opening": {"opening_only": True}}
 
     def __init__(self, points: SupportsIndex, *, opening_only: bool = False) -> None:
         self.__attrs_init__(
@@ -91,7 +88,8 @@ class MinimumHold(BuiltInRule):
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         if throw.effect is not SCORE or (self.opening_only and turn.score):
             return throw
-        total, rules = turn.turn_total + throw.points, turn.rules
+        rules = turn.rules
+        total = turn.turn_total + throw.points
         if total < self.points and (rules.rounds or turn.score + total < rules.target):
             return throw.replace(effect=FORCE, name="under the minimum")
         return throw
@@ -104,12 +102,13 @@ class MinimumHold(BuiltInRule):
 class ExactTarget(BuiltInRule):
     """The target must be hit exactly, as in darts.
 
-    A throw busts if it passes the target, or leaves a gap smaller than the least throw that does
-    not force another. It needs :attr:`Ending.FIRST_TO_TARGET` or one seat, no
+    A throw busts if it passes the target, or leaves a gap smaller than the least throw
+    that does not force another. It needs :attr:`Ending.FIRST_TO_TARGET` or one seat, no
     :class:`Consolation` and no rounds.
     """
 
-    _word, _short_forms = "exact-target", {"exact-target": {}}
+    _word = "exact-target"
+    _short_forms: ClassVar = {"exact-target": {}}
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         gap = turn.rules.target - turn.score - turn.turn_total - throw.points
@@ -129,7 +128,7 @@ class ExactTarget(BuiltInRule):
         if any(isinstance(rule, Consolation) for rule in rules.house_rules):
             why = "cannot be played with Consolation: leave one of them out"
             raise _misfit(self, "consolation", why)
-        if _all_built_in(rules) and not _gaps_that_close(rules) >> rules.target & 1:
+        if _all_built_in(rules) and _gaps_left_open(rules, [rules.target]):
             why = f"cannot hit {rules.target} with these dice: change the target"
             raise _misfit(self, "target", why)
 
@@ -143,7 +142,8 @@ class Consolation(BuiltInRule):
 
     points: int
 
-    _word, _short_forms = "consolation", {"consolation": {}}
+    _word = "consolation"
+    _short_forms: ClassVar = {"consolation": {}}
 
     def __init__(self, points: SupportsIndex = 1) -> None:
         self.__attrs_init__(checks.whole("points", points, 1, checks.MAX_POINTS))
@@ -165,47 +165,44 @@ def least_points(dice: Dice) -> int:
     return min(throw.points for throw in dice.throws if throw.effect is SCORE)
 
 
-def _gaps_that_close(rules: Rules) -> int:
-    """Return a bit for each gap to the target that throws add up to, the last allowing a hold."""
-    target, dice = rules.target, rules.dice
-    sums = 1  # Bit n is set if some throws add up to n.
-    for points in {throw.points for throw in dice.throws if throw.points}:
-        while points < target:
-            sums |= (sums << points) & ((1 << target) - 1)
+def _gaps_left_open(rules: Rules, gaps: Iterable[int]) -> list[int]:
+    """Return the gaps that no throws add up to, of which the last allows a hold."""
+    # Bit n of these two numbers is set if some throws add up to n. A set of numbers
+    # would be too slow for a high target and many throws.
+    sums = 1
+    below_target = (1 << rules.target) - 1
+    for points in {throw.points for throw in rules.dice.throws if throw.points}:
+        while points < rules.target:
+            sums |= (sums << points) & below_target
             points *= 2
-    return reduce(
-        or_, {sums << throw.points for throw in dice.throws if throw.effect is SCORE}
-    )
+    closing = 0
+    for points in {
+        throw.points for throw in rules.dice.throws if throw.effect is SCORE
+    }:
+        closing |= sums << points
+    return [gap for gap in gaps if not (closing >> gap) & 1]
 
 
 def scores_that_cannot_finish(rules: Rules) -> list[int]:
-    """Return the scores from which a player surely never hits an exact target, lowest first."""
-    can_start_again = any(throw.effect is WIPE for throw in rules.dice.throws)
-    if (
-        can_start_again
-        or not _all_built_in(rules)
-        or ExactTarget() not in rules.house_rules
-    ):
+    """Return the scores from which an exact target is surely never hit, rising."""
+    is_exact = ExactTarget() in rules.house_rules and _all_built_in(rules)
+    if not is_exact or any(throw.effect is WIPE for throw in rules.dice.throws):
         return []
     gaps = range(rules.target, 0, -1)
-    if any(
-        isinstance(rule, TwiceInARow) and rule.effect is WIPE
-        for rule in rules.house_rules
-    ):
-        gaps = gaps[
-            -least_points(rules.dice) :
-        ]  # Here the first throw leaves no room for another.
-    closing = _gaps_that_close(rules)
-    return [rules.target - gap for gap in gaps if not closing >> gap & 1]
+    for rule in rules.house_rules:
+        if isinstance(rule, TwiceInARow) and rule.effect is WIPE:
+            # A wipe gives a new start, unless one throw leaves no room for a second.
+            gaps = gaps[-least_points(rules.dice) :]
+    return [rules.target - gap for gap in _gaps_left_open(rules, gaps)]
 
 
 def _all_built_in(rules: Rules) -> bool:
-    """Whether the table's points can be relied on. A user's own rule may change them."""
+    """Whether the table's points can be relied on, which a user's rule may change."""
     return all(isinstance(rule, BuiltInRule) for rule in rules.house_rules)
 
 
 def _misfit(rule: BuiltInRule, reason: str, why: str) -> SetupError:
-    """Return the error, whose `reason` a language words for a player as "misfit.REASON"."""
+    """Return the error. A language words it for a player as "misfit.REASON"."""
     error = SetupError(f"{rule} {why}")
     return coded(error, "house-rule-misfit", rule=type(rule).__name__, reason=reason)
 

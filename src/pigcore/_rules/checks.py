@@ -1,4 +1,4 @@
-"""The limits, and the checks on what users pass in: as arguments, JSON data or pickles."""
+"""The limits, and the checks on what users pass in: arguments, JSON data or pickles."""
 
 import inspect
 import operator
@@ -33,7 +33,7 @@ _W = TypeVar("_W", bound=Word)
 
 
 def as_integer(value: Any) -> int | None:
-    """Return a Python or NumPy integer as an int, and anything else, a bool too, as None."""
+    """Return a Python or NumPy integer as an int. A bool, like all else, gives None."""
     if type(value) is int:
         return value
     if type(value).__name__ in ("bool", "bool_"):
@@ -48,8 +48,9 @@ def whole(what: str, value: object, low: int = 0, high: int = MAX_NUMBER) -> int
     """Return an integer from low to high."""
     number = as_integer(value)
     if number is None or not low <= number <= high:
-        open_ended = high == MAX_NUMBER and (number is None or number < low)
-        span = f"of at least {low:,}" if open_ended else f"from {low:,} to {high:,}"
+        span = f"from {low:,} to {high:,}"
+        if high == MAX_NUMBER and (number is None or number < low):
+            span = f"of at least {low:,}"
         raise SetupError(f"{what} must be a whole number {span}, not {show(value)}")
     return number
 
@@ -75,7 +76,7 @@ def instance(what: str, value: object, kind: type[_T]) -> _T:
 
 
 def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
-    """Return the items of an ordered collection, without reading more of it than the limit."""
+    """Return the items of an ordered collection, reading no more than the limit."""
     if type(values) in (list, tuple) and len(values) <= most:  # type: ignore[arg-type]
         return tuple(values)
     is_unfit = isinstance(values, (str, bytes, Mapping, set, frozenset))
@@ -88,24 +89,24 @@ def several(what: str, values: Iterable[_T], most: int) -> tuple[_T, ...]:
 
 
 def label(what: str, value: object) -> str:
-    """Return text that is fit to show: short, not blank, and without control characters."""
+    """Return text that is fit to show: short, not blank, with no control characters."""
+    # This also turns a subclass of `str`, such as an enum's member, into plain text.
     text = visible = str.__str__(instance(what, value, str))
     if len(text) > MAX_TEXT:
         message = f"{what} must have at most {MAX_TEXT} characters, not {show(text)}"
         raise coded(SetupError(message), "name-too-long", most=MAX_TEXT)
     if not text.isprintable():
-        kinds = {char: unicodedata.category(char) for char in text}
-        if any(
-            k in ("Cc", "Cs", "Zl", "Zp") or c in _DIRECTION_CONTROLS
-            for c, k in kinds.items()
-        ):
-            message = f"{what} must have no control characters, but {show(text)} has"
-            raise coded(SetupError(message), "bad-name")
-        visible = "".join(char for char, kind in kinds.items() if kind != "Cf")
+        visible = ""
+        for char in text:
+            kind = unicodedata.category(char)
+            if kind in ("Cc", "Cs", "Zl", "Zp") or char in _DIRECTION_CONTROLS:
+                fault = f"must have no control characters, but {show(text)} has"
+                raise coded(SetupError(f"{what} {fault}"), "bad-name")
+            if kind != "Cf":  # A format character, such as a joiner, shows as nothing.
+                visible += char
     if not visible.strip():
-        raise coded(
-            SetupError(f"{what} must not be blank, but {show(text)} is"), "blank-name"
-        )
+        message = f"{what} must not be blank, but {show(text)} is"
+        raise coded(SetupError(message), "blank-name")
     return text
 
 
@@ -114,33 +115,37 @@ def label(what: str, value: object) -> str:
 
 def choice(what: str, value: object, known: Collection[str]) -> str:
     """Return the known word that was meant."""
-    by_keyword = {keyword(word): word for word in known}
-    if keyword(value) not in by_keyword:
-        close = nearest(keyword(value), known)
-        way_out = (
-            f'did you mean "{close}"?' if close else f"choose one of {', '.join(known)}"
-        )
-        raise SetupError(f"{show(value)} is no {what}: {way_out}")
-    return by_keyword[keyword(value)]
+    meant = keyword(value)
+    for word in known:
+        if keyword(word) == meant:
+            return word
+    close = nearest(meant, known)
+    if close:
+        raise SetupError(f'{show(value)} is no {what}: did you mean "{close}"?')
+    raise SetupError(f"{show(value)} is no {what}: choose one of {', '.join(known)}")
 
 
 def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     """Return the known word that is most like a mistyped one, if any is like enough."""
-    from difflib import (
-        get_close_matches,
-    )  # Slow to import, and only a mistake needs it.
+    import difflib  # It is slow to import, and only a mistake needs it.
 
-    return next(iter(get_close_matches(word[:MAX_TEXT], known, 1, likeness)), None)
+    matches = difflib.get_close_matches(word[:MAX_TEXT], known, 1, likeness)
+    return matches[0] if matches else None
+
+
+def _items(what: str, data: object) -> Iterable[tuple[Any, Any]]:
+    if not isinstance(data, Mapping):
+        raise SetupError(f"{what} must be an object with keys, not {show(data)}")
+    return data.items()
 
 
 def fields(
     what: str, data: object, required: Collection[str], optional: Collection[str] = ()
 ) -> dict[str, Any]:
     """Return an object's values under their exact keys. Any other key is refused."""
-    if not isinstance(data, Mapping):
-        raise SetupError(f"{what} must be an object with keys, not {show(data)}")
-    known, found = [*required, *optional], {}
-    for key, value in data.items():
+    known = [*required, *optional]
+    found = {}
+    for key, value in _items(what, data):
         name = key if key in known else choice(f"key of {what}", key, known)
         if name in found:
             raise SetupError(f'"{name}" is given twice in {what}: leave one out')
@@ -151,30 +156,29 @@ def fields(
     return found
 
 
-def tag(what: str, data: object, key: str, known: Collection[str]) -> str:
+def tag(what: str, data: Any, key: str, known: Collection[str]) -> str:
     """Return the value of the key that says which kind of object this is."""
-    if not isinstance(data, Mapping):
-        raise SetupError(f"{what} must be an object with keys, not {show(data)}")
-    for given, value in data.items():
+    for given, value in _items(what, data):
         if keyword(given) == key:
             return choice(f'"{key}" of {what}', value, known)
-    raise SetupError(f'"{key}" is missing from {what}, which has {show([*data])}')
+    raise SetupError(f'"{key}" is missing from {what}, which has {show(list(data))}')
 
 
 def check_follows(
     what: str, given: Mapping[str, Any], worked_out: Mapping[str, Any]
 ) -> None:
-    """Refuse data in which a value that follows from the others is not what it should be."""
+    """Refuse data in which a value that follows from the others is wrong."""
     for name, value in worked_out.items():
         if name in given and given[name] != value:
             raise SetupError(
-                f'"{name}" is {show(given[name])} in {what}, but the other keys make it {value}: '
-                "see that the rules are the game's own, or leave the key out"
+                f'"{name}" is {show(given[name])} in {what}, but the other keys make '
+                f"it {value}: see that the rules are the game's own, or leave the key "
+                "out"
             )
 
 
 def error_from_dict(data: Mapping[str, Any]) -> PigError:
-    """Return the error whose ``to_dict()`` this is, of its own class, ready to be raised.
+    """Return the error whose ``to_dict()`` this is, of its own class, to be raised.
 
     >>> error_from_dict(StaleMoveError("too late").to_dict())
     StaleMoveError('too late')
@@ -182,9 +186,9 @@ def error_from_dict(data: Mapping[str, Any]) -> PigError:
     kinds = {type_word(kind): kind for kind in KINDS}
     kind = kinds[tag("an error", data, "type", kinds)]
     given = fields("an error", data, ["type", "code", "message", "details"])
-    code, message = label('"code"', given["code"]), given["message"]
+    code = label('"code"', given["code"])
     details = dict(instance('"details"', given["details"], dict))
-    instance('"message"', message, str)
+    message = instance('"message"', given["message"], str)
     # A code from a later release is kept as it is.
     for name, wanted in (CODES.get(code, {}) | CODES[kind.code]).items():
         if type(details.get(name)) is not wanted:
@@ -192,12 +196,12 @@ def error_from_dict(data: Mapping[str, Any]) -> PigError:
             raise SetupError(
                 f'"{name}" in the details must be {_IN_WORDS[wanted]}, but is {found}'
             )
-    # What a class's own code always has, its constructor takes after the message.
+    # After the message, a class's constructor takes the details of its own code.
     values = [details[name] for name in CODES[kind.code]]
-    error = kind(
-        message, *[tuple(value) if type(value) is list else value for value in values]
-    )
-    error.code, error.details = code, details
+    arguments = [tuple(value) if type(value) is list else value for value in values]
+    error = kind(message, *arguments)
+    error.code = code
+    error.details = details
     return error
 
 
@@ -206,43 +210,37 @@ def error_from_dict(data: Mapping[str, Any]) -> PigError:
 
 def evolved(value: _T, changes: dict[str, Any], what: str) -> _T:
     """Return a frozen value with some of its fields changed."""
-    make: Any = type(value)
-    fields = {
-        field.name: getattr(value, field.name)
-        for field in attrs.fields(make)
-        if field.init
-    }
+    frozen: Any = value
+    known = [field.name for field in attrs.fields(type(frozen)) if field.init]
     for name in changes:
-        if name not in fields:
+        if name not in known:
             raise SetupError(
-                f"there is no {what} {name!r}: choose from {', '.join(fields)}"
+                f"there is no {what} {name!r}: choose from {', '.join(known)}"
             )
-    changed: _T = make(**fields | changes)
-    return changed
+    return attrs.evolve(frozen, **changes)  # type: ignore[no-any-return]
 
 
 def loadable(kind: type[_T]) -> type[_T]:
     """Let a frozen class load the pickles of releases in which it had fewer fields."""
     frozen: Any = kind
-    set_fields, known = frozen.__setstate__, attrs.fields_dict(frozen)
+    set_fields = frozen.__setstate__
+    known = attrs.fields_dict(frozen)
 
     def __setstate__(self: _T, stored: dict[str, Any]) -> None:
         if stored.keys() >= known.keys():
             set_fields(self, stored)
         else:
-            frozen.__init__(
-                self, **{name: stored[name] for name in stored if known[name].init}
-            )
+            arguments = {name: stored[name] for name in stored if known[name].init}
+            frozen.__init__(self, **arguments)
 
     frozen.__setstate__ = __setstate__
     return kind
 
 
 def short_repr(kind: type, value: object, *first: object) -> str:
-    """Return the call that makes a value: the first arguments, then all not at their defaults."""
-    given = [
-        f"{name}={getattr(value, name)!r}"
-        for name, parameter in inspect.signature(kind).parameters.items()
-        if parameter.default not in (parameter.empty, getattr(value, name))
-    ]
-    return f"{kind.__name__}({', '.join([*map(repr, first), *given])})"
+    """Return the call that makes a value: `first`, and then all but the defaults."""
+    arguments = [repr(argument) for argument in first]
+    for name, parameter in inspect.signature(kind).parameters.items():
+        if parameter.default not in (parameter.empty, getattr(value, name)):
+            arguments.append(f"{name}={getattr(value, name)!r}")
+    return f"{kind.__name__}({', '.join(arguments)})"

@@ -7,7 +7,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import accumulate, product
+from itertools import accumulate, product, starmap
 from math import floor
 from typing import Any, Protocol, SupportsIndex, runtime_checkable
 
@@ -35,7 +35,7 @@ _NICKNAMES = {
 
 @runtime_checkable
 class Rng(Protocol):
-    """A source of chance. ``random.Random``, ``SystemRandom`` and NumPy's ``Generator`` fit."""
+    """A source of chance, such as ``random.Random`` or NumPy's ``Generator``."""
 
     def random(self) -> float:
         """Return a number from 0 up to, but not including, 1."""
@@ -78,18 +78,19 @@ class Throw:
             raise SetupError(
                 "a throw needs at least one face, as in Throw((4,), points=4)"
             )
-        self._fill(checked, points, effect, checks.whole("weight", weight, 1), name)
+        weight = checks.whole("weight", weight, 1)
+        effect = checks.member("effect", effect, Effect)
+        self._fill(checked, points, effect, weight, name)
 
     def _fill(
         self,
         faces: tuple[int | str, ...],
         points: object,
-        effect: str,
+        effect: Effect,
         weight: int,
         name: str,
     ) -> None:
-        """Check what a house rule may change, and set all fields."""
-        effect = checks.member("effect", effect, Effect)
+        """Check the points and the name, and set all fields."""
         points = checks.whole("points", points, 0, checks.MAX_POINTS)
         if not points and effect in (SCORE, FORCE):
             raise SetupError(
@@ -110,16 +111,15 @@ class Throw:
         >>> Throw((6,), points=6).replace(effect="bust")
         Throw((6,), effect=Effect.BUST)
         """
-        has_new_effect, effect = "effect" in changes, changes.pop("effect", self.effect)
-        if has_new_effect and checks.member("effect", effect, Effect) in (BUST, WIPE):
-            changes.setdefault("points", 0)
-        throw = Throw.__new__(
-            Throw
-        )  # The solver asks for many, so do not check the faces again.
-        points, name = (
-            changes.pop("points", self.points),
-            changes.pop("name", self.name),
-        )
+        effect = self.effect
+        if "effect" in changes:
+            effect = checks.member("effect", changes.pop("effect"), Effect)
+            if effect in (BUST, WIPE):
+                changes.setdefault("points", 0)
+        points = changes.pop("points", self.points)
+        name = changes.pop("name", self.name)
+        # House rules call this for many throws, so do not check the faces again.
+        throw = Throw.__new__(Throw)
         Throw._fill(throw, self.faces, points, effect, self.weight, name)
         return checks.evolved(throw, changes, "field of a throw") if changes else throw
 
@@ -129,6 +129,19 @@ class Throw:
     def __str__(self) -> str:
         faces = " and ".join(map(str, self.faces))
         return f"{faces} ({self.name})" if self.name and self.name != faces else faces
+
+
+class Sampler:
+    """How a number in [0, 1) picks a throw: it is `throws[place(number * total)]`."""
+
+    def __init__(self, dice: Dice) -> None:
+        weights = [throw.weight for throw in dice.throws]
+        self.bounds = [float(bound) for bound in accumulate(weights)]
+        self.total = self.bounds.pop()
+        self.place: Callable[[float], int] = partial(bisect_right, self.bounds)
+        # If every weight is 1, there is nothing to search.
+        if self.total == len(dice.throws):
+            self.place = floor
 
 
 @attrs.frozen(init=False, repr=False)
@@ -144,9 +157,17 @@ class Dice:
 
     throws: tuple[Throw, ...]
     """Every throw, in table order."""
-    _by_faces: dict[tuple[object, ...], Throw] = attrs.field(init=False, eq=False)
-    _sampler: Sampler = attrs.field(init=False, eq=False)
-    _hash: int = attrs.field(init=False, eq=False)
+    _by_faces: dict[tuple[object, ...], Throw] = attrs.field(
+        factory=dict, init=False, eq=False
+    )
+    _sampler: Sampler = attrs.field(
+        default=attrs.Factory(Sampler, takes_self=True), init=False, eq=False
+    )
+    _hash: int = attrs.field(
+        default=attrs.Factory(lambda self: hash(self.throws), takes_self=True),
+        init=False,
+        eq=False,
+    )
 
     def __init__(self, throws: Iterable[Throw]) -> None:
         throws = checks.several("throws", throws, checks.MAX_THROWS)
@@ -158,8 +179,9 @@ class Dice:
                 )
             if throw.effect is BUST and throw.points:
                 raise SetupError(
-                    f"the throw {throw.faces} is a bust, so points must be 0, not {throw.points}: "
-                    f"for busts that score, add the house rule Consolation({throw.points})"
+                    f"the throw {throw.faces} is a bust, so points must be 0, not "
+                    f"{throw.points}: for busts that score, add the house rule "
+                    f"Consolation({throw.points})"
                 )
             by_faces[throw.faces] = throw
         effects = {throw.effect for throw in throws}
@@ -172,13 +194,11 @@ class Dice:
                 "no throw of these dice ends a turn: add an Effect.BUST throw"
             )
         self.__attrs_init__(throws)
-        object.__setattr__(self, "_by_faces", by_faces)
-        object.__setattr__(self, "_sampler", Sampler(self))
-        object.__setattr__(self, "_hash", hash(throws))
+        self._by_faces.update(by_faces)
 
     @classmethod
     def single(cls, sides: SupportsIndex = 6, *, bust: SupportsIndex = 1) -> Dice:
-        """Return one die, on which ``bust`` busts and every other face scores its number."""
+        """Return one die, on which ``bust`` busts and other faces score themselves."""
         sides = checks.whole("sides", sides, 2, checks.MAX_THROWS)
         bust = checks.whole("bust", bust, 1, sides)
         return cls(
@@ -188,40 +208,43 @@ class Dice:
 
     @classmethod
     def pair(cls, *, doubles_force: bool = False) -> Dice:
-        """Return the 36 throws of Two-Dice Pig: one 1 busts, two wipe, others score their sum.
+        """Return the 36 throws of Two-Dice Pig.
 
-        With ``doubles_force``, a player who throws a scoring double must throw again.
+        One 1 busts, two wipe, and other throws score their sum. With ``doubles_force``,
+        a player who throws a scoring double must throw again.
         """
         checks.instance("doubles_force", doubles_force, bool)
 
-        def throw(a: int, b: int) -> Throw:
-            if 1 in (a, b):
-                return Throw((a, b), effect=WIPE if a == b else BUST)
-            return Throw((a, b), a + b, FORCE if doubles_force and a == b else SCORE)
+        def throw(one: int, other: int) -> Throw:
+            faces = one, other
+            if 1 in faces:
+                return Throw(faces, effect=WIPE if one == other else BUST)
+            forces = doubles_force and one == other
+            return Throw(faces, one + other, FORCE if forces else SCORE)
 
-        return cls(throw(a, b) for a, b in product(range(1, 7), repeat=2))
+        return cls(starmap(throw, product(range(1, 7), repeat=2)))
 
     @property
     def chances(self) -> tuple[tuple[Throw, float], ...]:
         """Each throw with its probability."""
-        return tuple(
-            (throw, throw.weight / self._sampler.total) for throw in self.throws
-        )
+        total = self._sampler.total
+        return tuple((throw, throw.weight / total) for throw in self.throws)
 
     def draw(self, rng: Rng) -> Throw:
         """Throw the dice: map one ``rng.random()`` through the cumulative weights."""
-        draw, sampler = rng.random(), self._sampler
+        draw = rng.random()
+        sampler = self._sampler
         try:
             if 0.0 <= draw < 1.0:
                 return self.throws[sampler.place(draw * sampler.total)]
         except (TypeError, ValueError):
-            pass
+            pass  # It is no number at all.
         raise SetupError(
             f"rng.random() must return a number in [0, 1), not {show(draw)}"
         )
 
     def find(self, *faces: SupportsIndex | str) -> Throw:
-        """Return the throw that shows these faces, or raise :class:`UnknownThrowError`."""
+        """Return the throw with these faces, or raise :class:`UnknownThrowError`."""
         # True and 1.0 equal 1 in a dict, so they must not get as far as the look-up.
         key = tuple(
             face if isinstance(face, str) else checks.as_integer(face) for face in faces
@@ -231,7 +254,7 @@ class Dice:
         return self._by_faces[key]
 
     def parse(self, text: str) -> Throw:
-        """Return the throw that a person called: by its faces in any order, or by its name.
+        """Return the throw that a person called, by its faces in any order or its name.
 
         >>> Dice.pair().parse("3 and 5")
         Throw((3, 5), points=8)
@@ -239,32 +262,38 @@ class Dice:
         60
         """
         given = checks.instance("text", text, str).strip()
-        matches = next(filter(None, map(self._called, _readings(given))), None)
-        if not matches:
-            raise self._unknown(tuple(_words_of(given)), given)
-        return the_one_meant(matches, given)
+        for words in _readings(given):
+            matches = self._called(words)
+            if matches:
+                return the_one_meant(matches, given)
+        raise self._unknown(tuple(_words_of(given)), given)
 
     def _called(self, words: list[str]) -> list[Throw]:
-        spelled = [
-            (_words_of(" ".join(map(str, throw.faces))), throw) for throw in self.throws
-        ]
-        named = [(_words_of(throw.name), throw) for throw in self.throws if throw.name]
-        return (
-            [throw for faces, throw in spelled if faces == words]
-            or [throw for faces, throw in spelled if sorted(faces) == sorted(words)]
-            or [throw for name, throw in named if words in (name, ["".join(name)])]
-        )
+        """Return the throws that these words fit best."""
+        in_order = []
+        in_any_order = []
+        by_name = []
+        for throw in self.throws:
+            faces = _words_of(" ".join(map(str, throw.faces)))
+            name = _words_of(throw.name)
+            if faces == words:
+                in_order.append(throw)
+            elif sorted(faces) == sorted(words):
+                in_any_order.append(throw)
+            elif throw.name and words in (name, ["".join(name)]):
+                by_name.append(throw)
+        return in_order or in_any_order or by_name
 
     def _unknown(self, faces: tuple[object, ...], given: object) -> UnknownThrowError:
-        known = [
-            *dict.fromkeys(str(face) for throw in self.throws for face in throw.faces)
-        ]
-        listed = ", ".join(
-            known if len(known) <= 12 else [*known[:10], "...", known[-1]]
-        )
+        every_face = [str(face) for throw in self.throws for face in throw.faces]
+        known = list(dict.fromkeys(every_face))
+        if len(known) > 12:
+            known[10:-1] = ["..."]
         example = list(self.throws[len(self.throws) // 2].faces)
-        like = " ".join(map(str, example))
-        message = f"{show(given)} is no throw of these dice: give one like {like} (faces: {listed})"
+        message = (
+            f"{show(given)} is no throw of these dice: give one like "
+            f"{' '.join(map(str, example))} (faces: {', '.join(known)})"
+        )
         error = UnknownThrowError(message, faces)
         return coded(error, "unknown-throw", given=shown(given), example=example)
 
@@ -278,26 +307,12 @@ class Dice:
         return f"<Dice of {len(self.throws)} throws>"
 
 
-class Sampler:
-    """How a number in [0, 1) picks a throw: it is `throws[place(number * total)]`."""
-
-    def __init__(self, dice: Dice) -> None:
-        *self.bounds, self.total = map(
-            float, accumulate(throw.weight for throw in dice.throws)
-        )
-        self.place: Callable[[float], int] = partial(bisect_right, self.bounds)
-        if self.total == len(
-            dice.throws
-        ):  # Every weight is 1, so there is nothing to search.
-            self.place = floor
-
-
 def as_listed(dice: Dice, throw: object) -> Throw:
     """Return the table's own entry for a throw, or raise `UnknownThrowError`."""
     if not isinstance(throw, Throw):
         message = f"{show(throw)} is no Throw: get one from rules.dice.find(...)"
         raise UnknownThrowError(message, (throw,))
-    # A search calls this for every move, and a throw's faces need none of the checks in `find`.
+    # A search calls this for every move, so `find` is asked only for its error.
     listed = dice._by_faces.get(throw.faces) or dice.find(*throw.faces)  # noqa: SLF001
     if listed.points != throw.points or listed.effect is not throw.effect:
         message = f"{throw!r} belongs to other dice: these rules have {listed!r}"
@@ -306,7 +321,7 @@ def as_listed(dice: Dice, throw: object) -> Throw:
 
 
 def the_one_meant(matches: list[Throw], given: str) -> Throw:
-    """Return the first of the throws that a call fits, provided that they all count alike."""
+    """Return the first of the throws that a call fits, if they all count alike."""
     if len({(throw.points, throw.effect) for throw in matches}) > 1:
         options = " or ".join(str(throw.faces) for throw in matches[:3])
         message = f"{show(given)} could mean {options}: give the faces, in order"
@@ -339,15 +354,16 @@ def _words_of(text: str) -> list[str]:
 
 def _readings(text: str) -> list[list[str]]:
     """Return what a call may mean, from the most literal reading to the freest."""
-    plain = unicodedata.normalize(
-        "NFKC", text
-    )  # It turns full-width digits into ordinary ones.
-    plain = re.sub(r"[/&;:]", " ", re.sub(r"['\u2019!]", "", plain))
+    plain = unicodedata.normalize("NFKC", text)  # Full-width digits become ordinary.
+    plain = re.sub(r"['\u2019!]", "", plain)
+    plain = re.sub(r"[/&;:]", " ", plain)
     words = [word for word in _words_of(plain) if word not in _FILLERS]
     if words[:1] == ["double"]:
-        return [_words_of(text), words, words[1:] * 2]
-    called = "".join(word for word in words if word not in _SIDES)
-    return [_words_of(text), words, _NICKNAMES.get(called, words)]
+        freest = words[1:] * 2
+    else:
+        nickname = "".join(word for word in words if word not in _SIDES)
+        freest = _NICKNAMES.get(nickname, words)
+    return [_words_of(text), words, freest]
 
 
 D6 = Dice.single()

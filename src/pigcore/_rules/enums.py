@@ -55,11 +55,14 @@ class Ties(Word):
     """Everyone plays another round."""
 
 
-# Before Python 3.12, `Action.ROLL` costs several times a global, which shows in hot loops.
-ROLL, HOLD = Action.ROLL, Action.HOLD
-SCORE, FORCE, BUST, WIPE = Effect.SCORE, Effect.FORCE, Effect.BUST, Effect.WIPE
-FIRST_TO_TARGET, ONE_MORE_TURN, SHARED = (
-    Ending.FIRST_TO_TARGET,
-    Ending.ONE_MORE_TURN,
-    Ties.SHARED,
-)
+# Before Python 3.12, looking up `Action.ROLL` costs several times as much as a global
+# name does, which shows in hot loops.
+ROLL = Action.ROLL
+HOLD = Action.HOLD
+SCORE = Effect.SCORE
+FORCE = Effect.FORCE
+BUST = Effect.BUST
+WIPE = Effect.WIPE
+FIRST_TO_TARGET = Ending.FIRST_TO_TARGET
+ONE_MORE_TURN = Ending.ONE_MORE_TURN
+SHARED = Ties.SHARED

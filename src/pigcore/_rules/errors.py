@@ -53,7 +53,8 @@ def type_word(kind: type) -> str:
 
 def coded(error: _E, code: str, **details: object) -> _E:
     """Give an error a code of its own, and the details that go with it."""
-    error.code, error.details = code, error.details | details
+    error.code = code
+    error.details = error.details | details
     return error
 
 

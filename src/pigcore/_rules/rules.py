@@ -1,12 +1,13 @@
-"""The choices that make one game of Pig differ from another, their presets and their JSON."""
+"""The choices that set one game of Pig apart, with their presets and their JSON."""
 
-# ruff: noqa: SLF001 - The hooks of `BuiltInRule` are private, as public ones could never change.
+# The hooks of `BuiltInRule` are private, as public ones could never change.
+# ruff: noqa: SLF001
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import product, starmap
 from types import MappingProxyType
 from typing import Any, ClassVar, Protocol, SupportsIndex, TypeGuard, runtime_checkable
 
@@ -19,7 +20,7 @@ from .enums import BUST, WIPE, Ending, Ties
 from .errors import SetupError, coded
 
 RESTATED_RULES = frozenset({"target", "dice", "ending", "ties", "max_players"})
-"""The fields of `Rules` that the arena's integer loop, `Batch` and the tuned solver all know."""
+"""The fields of `Rules` that the arena's loop, `Batch` and the plain solver know."""
 
 # Each way for one pig to land: its points, and how often it did among 11,954 in Kern,
 # Journal of Statistics Education 14(3), 2006.
@@ -31,9 +32,8 @@ _LANDINGS = {
     "snouter": (10, 363),
     "jowler": (15, 73),
 }
-_OINKER_WEIGHT = (
-    549_884  # 23/6000 of the whole: the pigs touched in 23 of Kern's 6,000 throws.
-)
+# The pigs touched in 23 of Kern's 6,000 throws, so this is 23/6000 of all the weight.
+_OINKER_WEIGHT = 549_884
 
 
 @checks.loadable
@@ -50,13 +50,14 @@ class Rules:
     ties: Ties
     """What happens when the top score is tied at the end."""
     max_players: int
-    """How many may sit at the table, from 2 to 100. With 1, the game is played alone."""
+    """How many may sit at the table, up to 100. With 1, the game is played alone."""
     house_rules: tuple[HouseRule, ...] = attrs.field(kw_only=True)
-    """What throws count as. They apply in order, each to the result of the one before."""
+    """What throws count as. Each rule applies to the result of the one before."""
     rounds: int | None = attrs.field(kw_only=True)
-    """How many turns everybody has, from 1 to 1,000, or ``None`` to play to the target.
+    """How many turns everybody has, up to 1,000, or ``None`` to play to the target.
 
-    With rounds, the highest score wins, and :attr:`target` and :attr:`ending` play no part.
+    With rounds, the highest score wins, and :attr:`target` and :attr:`ending` play no
+    part.
     """
 
     def __init__(
@@ -71,6 +72,8 @@ class Rules:
         rounds: SupportsIndex | None = None,
     ) -> None:
         house_rules = checks.several("house_rules", house_rules, checks.MAX_HOUSE_RULES)
+        if rounds is not None:
+            rounds = checks.whole("rounds", rounds, 1, checks.MAX_ROUNDS)
         self.__attrs_init__(
             _check_target(target),
             checks.instance("dice", dice, Dice),
@@ -78,9 +81,7 @@ class Rules:
             checks.member("ties", ties, Ties),
             checks.whole("max_players", max_players, 1, checks.MAX_PLAYERS),
             house_rules=tuple(map(_check_house_rule, house_rules)),
-            rounds=None
-            if rounds is None
-            else checks.whole("rounds", rounds, 1, checks.MAX_ROUNDS),
+            rounds=rounds,
         )
         for rule in house_rules:
             if isinstance(rule, BuiltInRule):
@@ -95,23 +96,19 @@ class Rules:
         return checks.evolved(self, changes, "rule")
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the rules as JSON data. A house rule of your own is there by its name only."""
-        # A preset's table never changes, so its name stands for it.
-        preset = next(
-            (name for name, known in VARIANTS.items() if known.dice == self.dice), None
-        )
-        _by_name(
-            self.house_rules
-        )  # It refuses rules that their names would not tell apart.
-        return {
+        """Return the rules as JSON data. Your own house rule is there by name only."""
+        _by_name(self.house_rules)  # This refuses rules that share a name.
+        data = {
             "target": self.target,
             "ending": self.ending.value,
             "ties": self.ties.value,
             "max_players": self.max_players,
-            "dice": preset or [write_throw(throw) for throw in self.dice.throws],
+            "dice": _write_dice(self.dice),
             "house_rules": [_write_house_rule(rule) for rule in self.house_rules],
-            **({"rounds": self.rounds} if self.rounds else {}),
         }
+        if self.rounds:
+            data["rounds"] = self.rounds
+        return data
 
     @classmethod
     def from_dict(
@@ -119,25 +116,22 @@ class Rules:
     ) -> Rules:
         """Read rules from JSON data, in which every key is optional.
 
-        Data never holds code, so pass any rules of your own that it names as ``house_rules``.
+        Data never holds code, so pass any rules of your own that it names as
+        ``house_rules``.
 
-        >>> Rules.from_dict({"variant": "pig", "target": 50, "house_rules": ["two-sixes"]})
+        >>> Rules.from_dict({"target": 50, "house_rules": ["two-sixes"]})
         Rules(target=50, house_rules=(TwiceInARow(6),))
         """
         most = checks.MAX_HOUSE_RULES
         own = _by_name(checks.several("house_rules", house_rules, most))
-        fields = checks.fields(
-            "the rules", data, [], ["variant", *attrs.fields_dict(Rules)]
-        )
-        variant = VARIANTS[
-            checks.choice("variant", fields.pop("variant", "pig"), VARIANTS)
-        ]
+        keys = ["variant", *attrs.fields_dict(Rules)]
+        fields = checks.fields("the rules", data, [], keys)
+        variant = checks.choice("variant", fields.pop("variant", "pig"), VARIANTS)
         if "dice" in fields:
             fields["dice"] = _read_dice(fields["dice"])
-        listed = checks.several("house_rules", fields.pop("house_rules", ()), most)
-        return variant.replace(
-            **fields, house_rules=[_read_house_rule(one, own) for one in listed]
-        )
+        listed = checks.several("house_rules", fields.get("house_rules", ()), most)
+        fields["house_rules"] = [_read_house_rule(rule, own) for rule in listed]
+        return VARIANTS[variant].replace(**fields)
 
     def __deepcopy__(self, memo: object) -> Rules:
         return self  # The copy of a user's house rule might not equal it.
@@ -148,29 +142,36 @@ class Rules:
 
 @attrs.frozen
 class TurnSoFar:
-    """All that a house rule sees: the thrower's own turn, as it was before this throw."""
+    """All that a house rule sees: the thrower's own turn, before this throw."""
 
     score: int
     """The thrower's banked score."""
     turn_total: int
     """The points thrown this turn."""
     last_throw: Throw | None
-    """The throw before this one, as it landed. It is ``None`` at the start of a turn."""
+    """The throw before this one, as it landed, or ``None`` at the start of a turn."""
     rules: Rules
     """The rules of the game."""
 
 
 @runtime_checkable
 class HouseRule(Protocol):
-    """What a throw counts as. A plain function of these two arguments is a house rule."""
+    """What a throw counts as. A plain function of these two arguments is a house rule.
+
+    It must be pure, with no memory and no chance, and is asked twice for each throw. If
+    it raises, gives no valid throw or disagrees with itself, a :class:`SetupError`
+    names it, and the game stays as it was. A skipped turn is no throw, so no rule sees
+    it. With rounds, ``turn.rules.target`` plays no part, so a rule that reads it should
+    look at ``turn.rules.rounds`` first.
+    """
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
-        """Return the throw, or ``throw.replace(...)``. It must be pure, and keep the faces."""
+        """Return the throw, or ``throw.replace(...)`` with the same faces."""
         ...
 
 
 class BuiltInRule:
-    """A house rule of pigcore's own. Each kind says how JSON has it, and which rules it fits."""
+    """A house rule of pigcore's own, which knows its JSON and the rules it fits."""
 
     __slots__ = ()
 
@@ -180,13 +181,12 @@ class BuiltInRule:
     """Its "rule" in JSON. The other keys are its fields."""
     _required: ClassVar[tuple[str, ...]] = ()
     _short_forms: ClassVar[dict[str, dict[str, object]]]
-    """The fields that each word on the command line means. A number after a colon is the points."""
+    """The fields that each word on the command line means, but for the points."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if cls.__module__.startswith(
-            "pigcore."
-        ):  # A user's subclass is a rule of their own.
+        # A user's subclass is a rule of their own.
+        if cls.__module__.startswith("pigcore."):
             cls._kinds[cls._word] = cls
 
     @abstractmethod
@@ -215,13 +215,15 @@ def _check_house_rule(rule: HouseRule) -> HouseRule:
     try:
         hash(rule)
     except TypeError:
-        message = f"the house rule {show(rule)} is not hashable: make it frozen, or a function"
-        raise SetupError(message) from None
+        raise SetupError(
+            f"the house rule {show(rule)} is not hashable: make it frozen, or a "
+            "function"
+        ) from None
     return rule
 
 
 def is_built_in(rule: object) -> TypeGuard[BuiltInRule]:
-    """Whether a house rule is one of pigcore's own, and not a user's subclass of one."""
+    """Whether a house rule is pigcore's own, and not a user's subclass of one."""
     return type(rule) in BuiltInRule._kinds.values()
 
 
@@ -232,44 +234,40 @@ def name_of_rule(rule: HouseRule) -> str:
 
 def check_table_size(players: int, rules: Rules) -> None:
     """Refuse a number of players that the rules do not seat."""
-    least, most = 2 if rules.max_players > 1 else 1, rules.max_players
-    if not least <= players <= most:
-        takes = (
-            f"a game takes 2 to {most} players"
-            if most > 1
-            else "solitaire takes 1 player"
-        )
-        way_out = (
-            "add a player"
-            if players < least
-            else "seat fewer, or raise Rules.max_players"
-        )
-        code = "too-few-players" if players < least else "too-many-players"
-        raise coded(
-            SetupError(f"{takes}, not {players}: {way_out}"),
-            code,
-            least=least,
-            most=most,
-        )
+    most = rules.max_players
+    least = min(2, most)
+    if least <= players <= most:
+        return
+    takes = "solitaire takes 1 player"
+    if most > 1:
+        takes = f"a game takes 2 to {most} players"
+    if players < least:
+        code = "too-few-players"
+        way_out = "add a player"
+    else:
+        code = "too-many-players"
+        way_out = "seat fewer, or raise Rules.max_players"
+    error = SetupError(f"{takes}, not {players}: {way_out}")
+    raise coded(error, code, least=least, most=most)
 
 
 def refuse_solitaire(rules: Rules, cannot: str) -> None:
-    """Refuse rules for one seat. `cannot` opens the error, as in "Batch cannot play"."""
+    """Refuse rules for one seat. `cannot`, as "Batch cannot play", opens the error."""
     if rules.max_players == 1:
-        way_out = (
-            "use PigGame or pigcore.analysis.solitaire, or raise Rules.max_players"
+        raise SetupError(
+            f"{cannot} a game with one seat, as in {rules}: use PigGame or "
+            "pigcore.analysis.solitaire, or raise Rules.max_players"
         )
-        raise SetupError(f"{cannot} a game with one seat, as in {rules}: {way_out}")
 
 
 def refuse_rounds_or_solitaire(rules: Rules, cannot: str) -> None:
     """Refuse all but a race of two or more to the target, in the same way."""
     refuse_solitaire(rules, cannot)
     if rules.rounds:
-        way_out = (
-            "use PigGame, pigcore.arena or pigcore.analysis.solve, or play to a target"
+        raise SetupError(
+            f"{cannot} fixed rounds, as in {rules}: use PigGame, pigcore.arena or "
+            "pigcore.analysis.solve, or play to a target"
         )
-        raise SetupError(f"{cannot} fixed rounds, as in {rules}: {way_out}")
 
 
 def target_of(rules: Rules) -> int:
@@ -278,10 +276,10 @@ def target_of(rules: Rules) -> int:
 
 
 def is_plain(rules: Rules) -> bool:
-    """Whether the tuned loops know all of these rules. If not, hand over to `State`, or refuse.
+    """Whether the tuned loops know all of these rules. If not, use `State`, or refuse.
 
-    A field that `RESTATED_RULES` lacks must be at its default, so a new rule is never ignored.
-    None of them knows a game with one seat.
+    A field that `RESTATED_RULES` lacks must be at its default, so a new rule is never
+    ignored. None of the loops knows a game with one seat.
     """
     return rules.max_players > 1 and all(
         getattr(rules, field.name) == getattr(PIG, field.name)
@@ -293,34 +291,36 @@ def is_plain(rules: Rules) -> bool:
 # The well-known variants, each as a table of throws.
 
 
-def _big_pig(a: int, b: int) -> Throw:
-    if a == b:
-        return Throw((a, b), 25 if a == 1 else 2 * (a + b))
-    return Throw((a, b), effect=BUST) if 1 in (a, b) else Throw((a, b), a + b)
+def _big_pig(one: int, other: int) -> Throw:
+    faces = one, other
+    if one == other:
+        return Throw(faces, 25 if one == 1 else 2 * sum(faces))
+    return Throw(faces, effect=BUST) if 1 in faces else Throw(faces, sum(faces))
 
 
-def _two_pigs(a: str, b: str) -> Throw:
-    points = _LANDINGS[a][0] + _LANDINGS[b][0]
-    weight = _LANDINGS[a][1] * _LANDINGS[b][1]
-    if points and a == b:
-        return Throw((a, b), 2 * points, weight=weight, name=f"double {a}")
+def _two_pigs(one: str, other: str) -> Throw:
+    faces = one, other
+    points = _LANDINGS[one][0] + _LANDINGS[other][0]
+    weight = _LANDINGS[one][1] * _LANDINGS[other][1]
+    if points and one == other:
+        return Throw(faces, 2 * points, weight=weight, name=f"double {one}")
     if points:
-        return Throw((a, b), points, weight=weight)
-    if a == b:
-        return Throw((a, b), 1, weight=weight, name="sider")
-    return Throw((a, b), effect=BUST, weight=weight, name="pig out")
+        return Throw(faces, points, weight=weight)
+    if one == other:
+        return Throw(faces, 1, weight=weight, name="sider")
+    return Throw(faces, effect=BUST, weight=weight, name="pig out")
 
 
 PIG = Rules()
 
 TWO_DICE_PIG = Rules(dice=Dice.pair())
 
-BIG_PIG = Rules(dice=Dice(_big_pig(a, b) for a, b in product(range(1, 7), repeat=2)))
+BIG_PIG = Rules(dice=Dice(starmap(_big_pig, product(range(1, 7), repeat=2))))
 
 PASS_THE_PIGS = Rules(
     dice=Dice(
         [
-            *(_two_pigs(a, b) for a, b in product(_LANDINGS, repeat=2)),
+            *starmap(_two_pigs, product(_LANDINGS, repeat=2)),
             Throw(("oinker",), effect=WIPE, weight=_OINKER_WEIGHT, name="oinker"),
         ]
     ),
@@ -344,7 +344,14 @@ VARIANTS: Mapping[str, Rules] = MappingProxyType(
 )
 
 
-# Dice and house rules in JSON data: for frontends, for files that people type, and for records.
+# Dice and house rules as JSON data: for frontends, typed files and records.
+
+
+def _write_dice(dice: Dice) -> str | list[dict[str, Any]]:
+    for name, preset in VARIANTS.items():
+        if preset.dice == dice:
+            return name  # A preset's table never changes, so its name stands for it.
+    return [write_throw(throw) for throw in dice.throws]
 
 
 def _read_dice(given: Any) -> Dice:
@@ -363,7 +370,8 @@ def _by_name(house_rules: Iterable[HouseRule]) -> dict[str, HouseRule]:
             raise SetupError(
                 f"house_rules takes the rules themselves, not {show(rule)}"
             )
-        if (name := name_of_rule(rule)) == "<lambda>":
+        name = name_of_rule(rule)
+        if name == "<lambda>":
             raise SetupError(
                 "a house rule is stored by its name, and a lambda has none: use def"
             )
@@ -375,50 +383,51 @@ def _by_name(house_rules: Iterable[HouseRule]) -> dict[str, HouseRule]:
 
 
 def _write_house_rule(rule: HouseRule) -> dict[str, Any]:
-    if is_built_in(rule):
-        data = {"rule": rule._word, **attrs.asdict(rule)}
-        if "faces" in data:
-            data |= {"faces": list(data["faces"]), "effect": data["effect"].value}
-        return data
-    return {"rule": "own", "name": name_of_rule(rule)}
+    if not is_built_in(rule):
+        return {"rule": "own", "name": name_of_rule(rule)}
+    data = {"rule": rule._word, **attrs.asdict(rule)}
+    if "faces" in data:
+        data["faces"] = list(data["faces"])
+        data["effect"] = data["effect"].value
+    return data
 
 
 def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
     if isinstance(given, str):
-        given = (
-            {"rule": "own", "name": given.strip()}
-            if given.strip() in own
-            else _expand(given)
-        )
+        if given.strip() in own:
+            return own[given.strip()]
+        given = _expand(given)
     word = checks.tag("a house rule", given, "rule", [*BuiltInRule._kinds, "own"])
     what = f"the house rule {word}"
-    if kind := BuiltInRule._kinds.get(word):
-        keys = [name for name in attrs.fields_dict(kind) if name not in kind._required]
-        fields = checks.fields(what, given, kind._required, ["rule", *keys])
-        del fields["rule"]
-        faces = checks.several("faces", fields.pop("faces", ()), checks.MAX_FACES)
-        return kind(*faces, **fields)
-    fields = checks.fields(what, given, ["name"], ["rule"])
-    if (name := checks.label("a house rule's name", fields["name"])) not in own:
-        message = (
-            f"the house rule {name} is stored by name only: pass house_rules=[{name}]"
-        )
-        raise coded(SetupError(message), "missing-house-rule", rule=name)
-    return own[name]
+    if word == "own":
+        fields = checks.fields(what, given, ["name"], ["rule"])
+        name = checks.label("a house rule's name", fields["name"])
+        if name not in own:
+            fault = f"is stored by name only: pass house_rules=[{name}]"
+            error = SetupError(f"the house rule {name} {fault}")
+            raise coded(error, "missing-house-rule", rule=name)
+        return own[name]
+    kind = BuiltInRule._kinds[word]
+    optional = [key for key in attrs.fields_dict(kind) if key not in kind._required]
+    fields = checks.fields(what, given, kind._required, ["rule", *optional])
+    del fields["rule"]
+    faces = checks.several("faces", fields.pop("faces", ()), checks.MAX_FACES)
+    return kind(*faces, **fields)
 
 
 def _expand(text: str) -> dict[str, object]:
-    """Return the full form of a built-in rule that is written as on the command line."""
+    """Return the full form of a built-in rule that is written as "minimum:25"."""
     kinds = {
         word: kind for kind in BuiltInRule._kinds.values() for word in kind._short_forms
     }
     word, colon, number = text.partition(":")
     word = checks.choice("built-in house rule", word, kinds)
-    form = {"rule": kinds[word]._word, **kinds[word]._short_forms[word]}
-    if not colon and "points" not in kinds[word]._required:
-        return form
-    if not number.strip().isdecimal() or len(number) > checks.MAX_TEXT:
-        raise SetupError(
-            f"{show(text)} needs a whole number after a colon, as in minimum:25"
-        )
-    return {**form, "points": int(number)}
+    kind = kinds[word]
+    form = {"rule": kind._word, **kind._short_forms[word]}
+    if colon or "points" in kind._required:
+        if not number.strip().isdecimal() or len(number) > checks.MAX_TEXT:
+            raise SetupError(
+                f"{show(text)} needs a whole number after a colon, as in minimum:25"
+            )
+        form["points"] = int(number)
+    return form

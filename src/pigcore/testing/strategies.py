@@ -9,7 +9,7 @@ from .._rules.dice import Dice, Throw
 from .._rules.enums import BUST, FORCE, SCORE, WIPE, Effect, Ending, Ties
 from .._rules.errors import SetupError
 from .._rules.rules import VARIANTS, HouseRule, Rules
-from .._rules.state import State, active_from
+from .._rules.state import State, active_from, opening
 from .._support import needs_extra
 
 with needs_extra("hypothesis", __name__):
@@ -21,9 +21,10 @@ _LONGEST_GAME = 2000
 
 
 def rules(*, house_rules: bool = False) -> st.SearchStrategy[Rules]:
-    """Generate rules: the presets' dice or a small table, any ending and ties, targets to 100.
+    """Generate rules: a preset's dice or a small table, and any ending and ties.
 
-    With ``house_rules=True``, each also has one to three built-in house rules that fit it.
+    Targets go up to 100. With ``house_rules=True``, each also has one to three built-in
+    house rules that fit it.
     """
     plain = st.builds(
         Rules,
@@ -32,54 +33,52 @@ def rules(*, house_rules: bool = False) -> st.SearchStrategy[Rules]:
         ending=st.sampled_from(Ending),
         ties=st.sampled_from(Ties),
     )
-    return (
-        _with_house_rules(plain)
-        if checks.instance("house_rules", house_rules, bool)
-        else plain
-    )
+    if checks.instance("house_rules", house_rules, bool):
+        return _with_house_rules(plain)
+    return plain
 
 
+# The argument of `states` hides this function's name.
 _any_rules = rules
 
 
 def states(
     rules: Rules | st.SearchStrategy[Rules] | None = None,
 ) -> st.SearchStrategy[State]:
-    """Generate positions that play can reach, under the given rules or those of :func:`rules`.
+    """Generate positions that play can reach, under these rules or any :func:`rules`.
 
-    They are at tables of 2 to 6, or alone under rules for one seat, and include final rounds,
-    resignations and finished games. For only those in which a policy is asked, add
-    ``.filter(lambda state: state.can_hold)``.
+    They are at tables of 2 to 6, or alone under rules for one seat, and include final
+    rounds, resignations and finished games. For only those in which a policy is asked,
+    add ``.filter(lambda state: state.can_hold)``. For fixed rounds, pass
+    ``rules().map(lambda one: one.replace(rounds=5))``.
     """
-    if rules is None or isinstance(rules, st.SearchStrategy):
-        return _reached(_any_rules() if rules is None else rules)
-    return _reached(st.just(checks.instance("rules", rules, Rules)))
+    if rules is None:
+        rules = _any_rules()
+    elif not isinstance(rules, st.SearchStrategy):
+        rules = st.just(checks.instance("rules", rules, Rules))
+    return _reached(rules)
 
 
 @st.composite
 def _tables(draw: st.DrawFn) -> Dice:
     effects = [SCORE, draw(st.sampled_from([BUST, WIPE]))]
     effects += draw(st.lists(st.sampled_from([SCORE, *Effect]), max_size=4))
-    return Dice(
-        Throw(
-            (face,),
-            draw(st.integers(1, 8)) if effect in (SCORE, FORCE) else 0,
-            effect,
-            draw(st.integers(1, 4)),
-        )
-        for face, effect in enumerate(draw(st.permutations(effects)), 1)
-    )
+    throws = []
+    for face, effect in enumerate(draw(st.permutations(effects)), 1):
+        points = draw(st.integers(1, 8)) if effect in (SCORE, FORCE) else 0
+        throws.append(Throw((face,), points, effect, weight=draw(st.integers(1, 4))))
+    return Dice(throws)
 
 
 @st.composite
 def _with_house_rules(draw: st.DrawFn, plain: st.SearchStrategy[Rules]) -> Rules:
     chosen = draw(plain)
-    faces = st.sampled_from(
-        [throw.faces for throw in chosen.dice.throws if throw.points]
-    )
+    scoring = [throw.faces for throw in chosen.dice.throws if throw.points]
     always_fitting: st.SearchStrategy[HouseRule] = st.one_of(
         st.builds(
-            lambda f, e: TwiceInARow(*f, effect=e), faces, st.sampled_from([WIPE, BUST])
+            lambda faces, effect: TwiceInARow(*faces, effect=effect),
+            st.sampled_from(scoring),
+            st.sampled_from([WIPE, BUST]),
         ),
         st.builds(
             MinimumHold,
@@ -97,17 +96,16 @@ def _with_house_rules(draw: st.DrawFn, plain: st.SearchStrategy[Rules]) -> Rules
 
 @st.composite
 def _reached(draw: st.DrawFn, choices: st.SearchStrategy[Rules]) -> State:
-    """Play a whole game at random, and pick a position of it, the last ones more often."""
+    """Play a whole game at random, and pick a position, the last ones more often."""
     chosen = draw(choices)
     players = draw(st.integers(min(2, chosen.max_players), min(6, chosen.max_players)))
     first = draw(st.integers(0, players - 1))
-    rng, leaving = (
-        Random(draw(st.integers(0, 2**32))),
-        draw(st.sampled_from([0.0, 0.0, 0.02])),
-    )
-    game = [state := State([0] * players, current=first, first=first, rules=chosen)]
+    rng = Random(draw(st.integers(0, 2**32)))
+    chance_to_resign = draw(st.sampled_from([0.0, 0.0, 0.02]))
+    state = opening(players, first, chosen)
+    game = [state]
     while not state.is_over and len(game) < _LONGEST_GAME:
-        if rng.random() < leaving:
+        if rng.random() < chance_to_resign:
             state = state.resign(rng.choice(active_from(state, 0)))
         elif state.can_hold and rng.random() < 0.3:
             state = state.hold()
