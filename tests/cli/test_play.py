@@ -240,6 +240,14 @@ def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(
     assert "no end after 40 turns" in in_process(*flags, "--bot", "random:0.0").stderr
 
 
+@pytest.mark.parametrize("end", ["--rounds=1", "--target=5"])
+def test_a_tie_that_rises_for_ever_is_an_error(monkeypatch, end):
+    monkeypatch.setattr("pigcore.cli._table._TURNS_WITHOUT_PROGRESS", 40)
+    flags = "--bot random:0 --bot random:0 --ties play-on --house-rule consolation:1"
+    result = in_process("play", *flags.split(), end)
+    assert (result.returncode, "no end after" in result.stderr) == (1, True)
+
+
 @pytest.mark.slow
 def test_bots_reach_a_high_target():
     result = in_process(

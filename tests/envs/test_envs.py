@@ -237,7 +237,7 @@ def test_any_other_text_is_refused_and_runs_no_file(word, tmp_path, monkeypatch)
     monkeypatch.syspath_prepend(tmp_path)
     for make in (gymnasium.make, gymnasium.make_vec):
         with pytest.raises(
-            SetupError, match=f"no built-in bot '{word}': choose from easy"
+            SetupError, match=f"no built-in bot '{word}': choose from .*easy"
         ):
             make("pigcore/Pig-v1", opponents=[word])
     assert not (tmp_path / "ran").exists()

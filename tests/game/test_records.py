@@ -213,6 +213,12 @@ def test_a_record_loads_as_people_save_it(game, tmp_path, encoding):
     )
 
 
+def test_a_key_that_an_app_added_never_stands_in_for_one_of_the_formats(game):
+    data = json.loads(game.record.to_json())
+    for mixed in (data | {"Moves": 9}, {"Moves": 9} | data):
+        assert Record.from_json(json.dumps(mixed)) == game.record
+
+
 def test_saving_and_loading_do_not_depend_on_the_locale(game, tmp_path):
     text = json.dumps(json.loads(game.record.to_json()), ensure_ascii=False)
     (tmp_path / "a").write_text(text, "utf-8")

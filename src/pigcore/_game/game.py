@@ -93,8 +93,8 @@ class PigGame:
     :param rng: Replaces the dice's stream.
     :param first: A name, which skips the roll-off, or a finished roll-off thrown at the
         table.
-    :param head_start: Scores to begin on, by name. Each is an ordinary score, below the
-        target.
+    :param head_start: Scores to begin on, by name. Each is below the target. One from
+        which :class:`ExactTarget` lets nobody finish, such as 99, is refused.
     :param metadata: Your app's own data, to be saved with the game. It is copied.
 
     >>> game = PigGame(["Ada", "Bo"], first="Ada")
@@ -337,8 +337,12 @@ class PigGame:
         """Call ``listener`` with all later events. Return how to unsubscribe.
 
         Events are delivered in order, after their move is made. A listener may itself
-        move, subscribe or unsubscribe. If it raises, the others still get every event,
-        the move stands, and then the error reaches whoever moved.
+        move, subscribe or unsubscribe. The game may be further on by the time it runs,
+        so one that moves passes ``at=event.revision``.
+
+        If a listener raises, the others still get every event, the move stands, and
+        then the error reaches whoever moved. Ctrl-C does not wait for that: the
+        remaining events go out with the next move.
         """
         check_listener(listener)
         return self._listeners.subscribe(listener)

@@ -94,18 +94,23 @@ class Table:
         return any(map(self._was_typed, self.game.history))
 
     def _let_bots_move(self) -> None:
-        """Play until a person is up, for as many turns as the scores keep rising."""
+        """Play until a person is up, for as long as the scores near the target."""
         while self.game.current_player in self.bots:
-            banked = sum(self.game.state.scores)
+            progress = self._progress()
             try:
                 self.game.play(max_turns=_TURNS_WITHOUT_PROGRESS)
             except TurnLimitError:
-                if sum(self.game.state.scores) <= banked:
+                if self._progress() <= progress:
                     raise TurnLimitError(
-                        f"no end after {_TURNS_WITHOUT_PROGRESS:,} turns in which the "
-                        "scores have not risen: choose bots that hold sooner, or a "
-                        "lower --target"
+                        f"no end after {_TURNS_WITHOUT_PROGRESS:,} turns that brought "
+                        "it no nearer: choose bots that hold sooner, a lower --target, "
+                        "or --ties shared"
                     ) from None
+
+    def _progress(self) -> int:
+        """Add up the scores, but not past the target, where a tie can rise for ever."""
+        target = self.game.rules.target
+        return sum(min(score, target) for score in self.game.state.scores)
 
     def _pause_for_a_bot(self, event: Event) -> None:
         """While a person plays, slow the bots so that their moves can be followed."""

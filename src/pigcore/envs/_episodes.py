@@ -46,11 +46,14 @@ def check_rules(rules: RulesOrData) -> Rules:
 
 def means_hold(action: Any) -> bool:
     """Read 0 or 1, as a whole number or a bool of Python, NumPy or a tensor library."""
-    value = action.item() if getattr(action, "shape", None) in ((), (1,)) else action
-    number = value if isinstance(value, int) else checks.as_integer(value)
+    number = action
+    if not isinstance(action, (int, np.integer)):
+        has_one_item = getattr(action, "shape", None) in ((), (1,))
+        value = action.item() if has_one_item else action
+        number = value if isinstance(value, bool) else checks.as_integer(value)
     if number not in (0, 1):
         raise PolicyError(f"an action is 0 to roll or 1 to hold, not {show(action)}")
-    return number == 1
+    return bool(number)
 
 
 def action_mask(state: State) -> NDArray[np.int8]:
