@@ -1,6 +1,8 @@
 import pickle
 import random
+from functools import partial
 
+import attrs
 import pytest
 from helpers import (
     FIRST_TO_100,
@@ -34,6 +36,8 @@ from pigcore import (
     TwiceInARow,
     adapt,
 )
+from pigcore._game.bot import view_of
+from pigcore._game.questions import action_as_chance, ask_turns
 from pigcore.analysis import LEVELS, Optimal, critique, solve, strength
 from pigcore.analysis._critique import play_one
 from pigcore.analysis._sample import Sample
@@ -512,3 +516,34 @@ def test_a_sample_names_a_policy_that_gives_no_action():
 
     with pytest.raises(PolicyError, match="shrugs answered None"):
         critique(shrugs, SHORT, games=20, seed=1)
+
+
+def test_a_policy_in_another_process_is_asked_in_few_calls_about_real_positions():
+    rules, calls, asked = PIG.replace(target=40), [], set()
+
+    def pacing(state):
+        asked.add(state)
+        gap = state.opponent_scores[0] - state.score
+        return HoldAt(max(1, 12 + gap // 4))(state)
+
+    def in_one_trip(questions):
+        calls.append(len(questions))
+        return ask_turns(pacing, partial(action_as_chance, ""), questions, [0, 0])
+
+    remote = attrs.evolve(view_of(pacing), ask=None, ask_turns=in_one_trip)
+    share = strength(remote, rules)
+    assert 10 * len(calls) < sum(calls)
+    for state in [*asked]:  # Each follows a roll from the start or from a lower total.
+        before = [state.turn_total - points for points in range(2, 7)]
+        assert 0 in before or any(
+            pacing(state.replace(turn_total=n)) == "roll" for n in before if n > 1
+        )
+    assert share == strength(pacing, rules)
+    assert critique(remote, rules) == critique(pacing, rules)
+
+
+def test_an_analysis_that_has_neglected_too_much_follows_turns_further():
+    # Nearly every turn is a bust, so what is cut off counts many times in a game.
+    coin = Dice([Throw([0], effect="bust", weight=199), Throw([1], 1)])
+    rules = Rules(target=2, dice=coin, ending="first-to-target")
+    assert_adds_up(never_holds, rules)

@@ -19,8 +19,10 @@ from hypothesis import strategies as st
 
 from pigcore import (
     PIG,
+    PIGLET,
     TWO_DICE_PIG,
     Bot,
+    Consolation,
     GameOverError,
     HoldAt,
     KeepPace,
@@ -194,6 +196,21 @@ def banks_once(state):
     return "roll" if state.score or state.turn_total > 12 else "hold"
 
 
+TIES_THAT_GROW = {"rounds": 1, "ties": "play-on", "house_rules": [Consolation(1)]}
+
+
+def all_but_never_holds(state):
+    return "hold" if state.turn_total >= 30 else "roll"
+
+
+def test_ties_that_seldom_end_are_still_followed_to_their_end():
+    def patient(state):
+        return "hold" if state.turn_total >= 6 else "roll"
+
+    shares = evaluate(patient, patient, PIGLET.replace(**TIES_THAT_GROW))
+    assert shares == pytest.approx((0.5, 0.5))
+
+
 def keeps_the_tie(state):
     return "roll" if state.scores[0] == state.scores[1] > 0 else HoldAt(4)(state)
 
@@ -205,6 +222,10 @@ def keeps_the_tie(state):
         (banks_once, SHORT),
         (banks_once, TWO_DICE_PIG.replace(target=20)),
         (keeps_the_tie, SHORT),
+        (never_holds, Rules(rounds=2, ties="play-on")),
+        (never_holds, PIGLET.replace(**TIES_THAT_GROW)),
+        pytest.param(never_holds, Rules(**TIES_THAT_GROW), marks=pytest.mark.slow),
+        (all_but_never_holds, PIGLET.replace(**TIES_THAT_GROW)),
     ],
 )
 def test_a_pair_that_may_never_finish_is_an_error(policy, rules):

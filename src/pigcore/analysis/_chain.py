@@ -13,6 +13,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from itertools import count
 from typing import NamedTuple
@@ -48,8 +49,8 @@ _LEAST_PART_ENDED = 0.04
 Visits = list[tuple[State, float]]
 """Positions, with how often a game comes to each on average."""
 
-Changes = Callable[[list[State]], dict[State, Plan]]
-"""Gives other plans for some of these turns, about which the tracers have been asked."""
+PlansOf = Callable[[list[State]], list[Plan]]
+"""Says how each of some turns of one seat ends."""
 
 
 def turn_distribution(policy: Policy, state: State) -> dict[int, float]:
@@ -129,7 +130,9 @@ def _check_start(start: State, rules: Rules) -> None:
 class _Node(NamedTuple):
     """Where a turn leads, as the numbers of other positions."""
 
-    banks: list[tuple[int, float]]
+    after_banks: list[int]
+    chances: Sequence[float]
+    """The chance of each bank."""
     after_bust: int
     after_wipe: int
     wipe: float
@@ -148,28 +151,50 @@ class Chain(ABC):
     """All that can happen from one position on."""
 
     def __init__(self, start: State, tracers: Sequence[PolicyTracer]) -> None:
-        self._start, self._tracers = start, tracers
-        self.turns, ends = self._follow(lambda states: {})
-        """The start of each turn, with its visits in a game."""
+        self._start = start
+        self._names = [tracer.name for tracer in tracers]
+        self._seats: list[PlansOf] = [tracer.plans for tracer in tracers]
+        ends = self._follow()
         for tracer in tracers:
             tracer.confirm()
         self.shares = self._shares(ends)
 
-    def shares_with(self, changes: Changes) -> tuple[float, float]:
-        """Return the shares if some turns were to end by other plans."""
-        return self._shares(self._follow(changes)[1])
+    @abstractmethod
+    def turns(self) -> Visits:
+        """Return the start of each turn, with its visits in a game."""
+
+    def share_with(
+        self, seat: int, changes: dict[State, Plan], plans_of: PlansOf
+    ) -> float:
+        """Return a seat's share if it played otherwise.
+
+        `changes` has those of its turns that end otherwise, and `plans_of` is asked
+        about any that arise only then. The work on all other turns is reused.
+        """
+        twin = copy(self)
+        vars(twin).update({name: copy(value) for name, value in vars(self).items()})
+        return twin._share_with(seat, changes, plans_of)  # noqa: SLF001
+
+    def _share_with(
+        self, seat: int, changes: dict[State, Plan], plans_of: PlansOf
+    ) -> float:
+        self._seats[seat] = plans_of
+        self._take(changes)
+        return self._shares(self._follow())[seat]
 
     @abstractmethod
-    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
-        """Return the visits to the start of each turn, and to each end of the game."""
+    def _take(self, plans: dict[State, Plan]) -> None:
+        """Take note of how these turns end."""
 
-    def _plans(self, states: Sequence[State]) -> list[Plan]:
+    @abstractmethod
+    def _follow(self) -> Visits:
+        """Follow all games, and return the chance of each end."""
+
+    def _ask(self, states: list[State]) -> None:
         """Ask each seat about all of its turns at once."""
-        plans = [
-            iter(tracer.plans([state for state in states if state.current == seat]))
-            for seat, tracer in enumerate(self._tracers)
-        ]
-        return [next(plans[state.current]) for state in states]
+        for seat, plans_of in enumerate(self._seats):
+            own = [state for state in states if state.current == seat]
+            self._take(dict(zip(own, plans_of(own), strict=True)))
 
     def _shares(self, ends: Visits) -> tuple[float, float]:
         one = other = 0.0
@@ -178,9 +203,9 @@ class Chain(ABC):
             one += max(0.0, chance) * shares[0]
             other += max(0.0, chance) * shares[1]
         if abs(one + other - 1) > _ROUNDING:
-            first, second = self._tracers
+            first, second = self._names
             raise TurnLimitError(
-                f"some games between {first.name} and {second.name} never end, or take "
+                f"some games between {first} and {second} never end, or take "
                 "too long to work out: see that one of them holds in every position"
             )
         return one / (one + other), other / (one + other)
@@ -196,13 +221,19 @@ class _ChainOfRounds(Chain):
                 f"not {start.rounds_left:,}: use critique(..., games=N) or "
                 "pigcore.arena.tournament"
             )
-        self._known: dict[State, Plan] = {}
+        self._plans: dict[State, Plan] = {}
         super().__init__(start, tracers)
 
-    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
-        turns: defaultdict[State, float] = defaultdict(float)
+    def turns(self) -> Visits:
+        return [*self._visits.items()]
+
+    def _take(self, plans: dict[State, Plan]) -> None:
+        self._plans.update(plans)
+        _check_count(len(self._plans))
+
+    def _follow(self) -> Visits:
+        self._visits: defaultdict[State, float] = defaultdict(float)
         ends: Visits = []
-        known = self._known
         positions, in_play = [(self._start, 1.0)], 1.0
         for played in count(1):
             ends += [pair for pair in positions if pair[0].is_over]
@@ -213,15 +244,11 @@ class _ChainOfRounds(Chain):
                 before, in_play = in_play, sum(reach for _, reach in positions)
                 if in_play > (1 - _LEAST_PART_ENDED) * before:
                     break
-            new = [state for state, _ in positions if state not in known]
-            _check_count(len(known) + len(new))
-            known.update(zip(new, self._plans(new), strict=True))
+            self._ask([state for state, _ in positions if state not in self._plans])
             for state, reach in positions:
-                turns[state] += reach
-            plans = {state: known[state] for state, _ in positions}
-            plans |= changes([*plans])
-            positions = _after_a_turn(positions, plans.__getitem__)
-        return [*turns.items()], ends
+                self._visits[state] += reach
+            positions = _after_a_turn(positions, self._plans.__getitem__)
+        return ends
 
 
 class _ChainToTarget(Chain):
@@ -233,7 +260,7 @@ class _ChainToTarget(Chain):
         self._rows: dict[object, dict[int, int]] = {}
         self._nodes: dict[int, _Node] = {}
         self._ends: list[int] = []
-        self._new: list[int] = []
+        self._new: list[State] = []
         self._ranks: list[int] = []
         """The order in which to follow the positions."""
         # It takes one tie-break after another to get this high, which is negligible.
@@ -243,19 +270,25 @@ class _ChainToTarget(Chain):
         self._number(start)
         super().__init__(start, tracers)
 
-    def _follow(self, changes: Changes) -> tuple[Visits, Visits]:
-        states, changed = self._states, {}
-        wave = [states[number] for number in self._nodes]
-        while wave or self._new:
-            for state, plan in changes(wave).items():
-                changed[self._numbers[state]] = self._node(state, plan)
-            numbers, self._new = self._new, []
-            wave = [states[number] for number in numbers]
-            nodes = map(self._node, wave, self._plans(wave))
-            self._nodes.update(zip(numbers, nodes, strict=True))
-        visits = self._count_visits(self._nodes | changed)
-        turns = [(states[number], visits[number]) for number in self._nodes]
-        return turns, [(states[number], visits[number]) for number in self._ends]
+    def turns(self) -> Visits:
+        return [(self._states[n], self._visits[n]) for n in self._nodes]
+
+    def _take(self, plans: dict[State, Plan]) -> None:
+        for state, plan in plans.items():
+            self._nodes[self._numbers[state]] = self._node(state, plan)
+
+    def _follow(self) -> Visits:
+        while self._new:
+            wave, self._new = self._new, []
+            self._ask(wave)
+        self._visits = self._count_visits()
+        return [(self._states[n], self._visits[n]) for n in self._ends]
+
+    def _share_with(
+        self, seat: int, changes: dict[State, Plan], plans_of: PlansOf
+    ) -> float:
+        self._rows = {alike: row.copy() for alike, row in self._rows.items()}
+        return super()._share_with(seat, changes, plans_of)
 
     def _node(self, state: State, plan: Plan) -> _Node:
         # Turns that differ only in the mover's score end in the same positions.
@@ -269,12 +302,13 @@ class _ChainToTarget(Chain):
             return row[end]
 
         gains = with_wins_merged(plan, state.rules, score).banks
-        banks = [(row.get(score + n) or number(score + n), p) for n, p in gains]
+        after_banks = [row.get(score + n) or number(score + n) for n, _ in gains]
+        chances = [chance for _, chance in gains]
         after_bust = row.get(score) or number(score)
         wipe = plan.wipe if score else 0.0
         after_wipe = (row.get(0) or number(0)) if wipe else after_bust
-        moves = wipe + sum([chance for _, chance in gains])
-        return _Node(banks, after_bust, after_wipe, wipe, moves)
+        moves = wipe + sum(chances)
+        return _Node(after_banks, chances, after_bust, after_wipe, wipe, moves)
 
     def _number(self, state: State) -> int:
         number = self._numbers.setdefault(state, len(self._states))
@@ -287,10 +321,11 @@ class _ChainToTarget(Chain):
             if state.is_over or one == other > self._too_high:
                 self._ends.append(number)
             else:
-                self._new.append(number)
+                self._new.append(state)
         return number
 
-    def _count_visits(self, nodes: dict[int, _Node]) -> list[float]:
+    def _count_visits(self) -> list[float]:
+        nodes = self._nodes
         order = sorted(nodes, key=self._ranks.__getitem__)
         wiped = sorted({node.after_wipe for node in nodes.values() if node.wipe})
 
@@ -314,7 +349,7 @@ def _follow_games(
     """Carry these visits on through all banks and busts. Return arrivals by a wipe."""
     wipes, is_done = [0.0] * len(visits), bytearray(len(visits))
     for number in order:
-        banks, other, after_wipe, wipe, moves = nodes[number]
+        after_banks, chances, other, after_wipe, wipe, moves = nodes[number]
         if not is_done[number]:
             reply = nodes.get(other)
             if reply and reply.after_bust == number:  # Busts pass the dice to and fro.
@@ -325,7 +360,7 @@ def _follow_games(
             visits[other] += (1 - moves) * visits[number]
         here = visits[number]
         wipes[after_wipe] += wipe * here
-        for after, chance in banks:
+        for after, chance in zip(after_banks, chances, strict=False):
             visits[after] += chance * here
     return wipes
 

@@ -6,8 +6,8 @@ to exactly what the policy's share falls short of one half.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
@@ -26,7 +26,7 @@ from .._rules.rules import PIG, Rules
 from .._rules.state import State, opening
 from ._chain import chain_of, tracer_for
 from ._fixes import Rule, RuleFinder
-from ._habits import Critique, Fix, Habits, WrongChoice, kind_of_mistake
+from ._habits import Critique, Fix, Habits, WrongChoice, namer_for
 from ._sample import ROUNDING, Sample
 from ._solution import Optimal, solved_table
 from ._tracer import ImpurePolicyError, PolicyTracer, Trace
@@ -38,6 +38,7 @@ _LEAST_CHANCE = 1e-11
 _MOST_NEGLECTED = 5e-10
 
 _LEAST_GAIN = 0.0001  # What a fix must gain to be worth a line of a bot.
+_HABITS_TO_FIX = 3  # To try a fix takes about a quarter of the analysis itself.
 _SAMPLED_TURNS = 400  # The search for fixes looks at this many.
 
 # With no number of games, a larger table is sampled to this margin.
@@ -159,32 +160,36 @@ class _Analysis:
         self._turns: list[_Turn] = [
             (state, mine.recorded[state], visits / 2)
             for seat, chain in enumerate(self._chains)
-            for state, visits in chain.turns
+            for state, visits in chain.turns()
             if state.current == seat
         ]
         self._strength = (self._chains[0].shares[0] + self._chains[1].shares[1]) / 2
         self.neglected = sum([trace.neglected * n for _, trace, n in self._turns])
 
     def critique(self) -> Critique:
-        habits = Habits(self._wrong_choices(self._turns), self._rules)
+        by_turn = ((turn[0], self._wrong_choices(turn)) for turn in self._turns)
+        habits = Habits(by_turn, self._rules)
         fixes = dict(self._fixes(habits)) if habits.costs else {}
         return Critique(self._strength, habits.with_fixes(fixes), habits.mistakes())
 
-    def _wrong_choices(self, turns: Iterable[_Turn]) -> Iterator[WrongChoice]:
-        """Price each choice in these turns, a whole turn from one look at the solution."""
-        table = solved_table(self._rules)
-        for start, trace, visits in turns:
-            choices = trace.choices
-            values = table.values_in_turn(start, choices[-1].total if choices else 0)
-            for total, last_throw, reach, holds in choices:
-                roll, hold = values(total, last_throw)
-                if roll > hold:
-                    best, loss = ROLL, holds * (roll - hold)
-                else:
-                    best, loss = HOLD, (1 - holds) * (hold - roll)
-                if loss and abs(roll - hold) > ROUNDING and visits * reach * loss > 0:
-                    times = visits * reach
-                    yield times * loss, times, start, total, last_throw, best
+    def _wrong_choices(self, turn: _Turn) -> Iterator[WrongChoice]:
+        """Price each choice of a turn, all from one look at the solution."""
+        start, trace, visits = turn
+        table, choices = solved_table(self._rules), trace.choices
+        values = table.values_in_turn(start, choices[-1].total if choices else 0)
+        banks = table.plan(start).banks
+        lowest_bank = banks[0][0] if banks else 0
+        for total, last_throw, reach, holds in choices:
+            if total < lowest_bank and not holds:
+                continue  # It rolls, and so does perfect play.
+            roll, hold = values(total, last_throw)
+            if roll > hold:
+                best, loss = ROLL, holds * (roll - hold)
+            else:
+                best, loss = HOLD, (1 - holds) * (hold - roll)
+            cost = visits * reach * loss
+            if cost > 0 and abs(roll - hold) > ROUNDING:
+                yield cost, visits * reach, total, last_throw, best
 
     def _fixes(self, habits: Habits) -> Iterator[tuple[str, Fix]]:
         """Yield each kind of habit for which a fix is found, with that fix."""
@@ -195,43 +200,50 @@ class _Analysis:
             bisect_left(running, (n + 0.5) * weight) for n in range(_SAMPLED_TURNS)
         ]
         sample = [self._turns[pick] for pick in picks]
-        finder = RuleFinder([turn[:2] for turn in sample], self._rules)
-        kinds = [self._kinds_in(turn) for turn in sample]
-        for kind, example in habits.examples.items():
-            if habits.costs[kind] >= _LEAST_GAIN:
-                estimate, rule = finder.best(example.best, [kind in k for k in kinds])
-                if estimate * weight >= _LEAST_GAIN:
-                    gain = self._gain_of(rule)
-                    if gain >= _LEAST_GAIN:
-                        yield kind, Fix(rule.code, gain)
+        starts, traces, _ = zip(*sample, strict=True)
+        finder = RuleFinder(starts, traces, self._rules)
+        kinds_by_turn = [self._kinds_in(turn) for turn in sample]
+        for kind in habits.kinds[:_HABITS_TO_FIX]:
+            has_habit = [kind in kinds for kinds in kinds_by_turn]
+            estimate, rule = finder.best(habits.examples[kind], has_habit)
+            gain = self._gain_of(rule) if estimate * weight >= _LEAST_GAIN else 0.0
+            if gain >= _LEAST_GAIN:
+                yield kind, Fix(rule.code, gain)
 
     def _kinds_in(self, turn: _Turn) -> set[str]:
+        kind_of = namer_for(turn[0])
         return {
-            kind_of_mistake(start, total, best)
-            for _, _, start, total, _, best in self._wrong_choices([turn])
+            kind_of(total, best) for *_, total, _, best in self._wrong_choices(turn)
         }
 
     def _gain_of(self, rule: Rule) -> float:
         """Return exactly what the policy gains, if this rule is put first in it."""
-        view = self._tracer.view
-        failures = PolicyError if view.ask_turns else Exception
+        failures = PolicyError if self._tracer.view.ask_turns else Exception
         try:
-            shares = [
-                chain.shares_with(partial(self._changes, rule, seat))[seat]
-                for seat, chain in enumerate(self._chains)
-            ]
+            shares = [self._share_with(rule, seat) for seat in (0, 1)]
         except ImpurePolicyError:
             raise
         except failures:  # The rule leads it to a position that it is not made for.
             return 0.0
         return sum(shares) / 2 - self._strength
 
-    def _changes(self, rule: Rule, seat: int, states: list[State]) -> dict[State, Plan]:
-        starts = [state for state in states if state.current == seat]
-        for condition in rule.conditions:
-            starts = [*filter(condition.is_met, starts)]
-        recorded = self._tracer.recorded
-        starts = [start for start in starts if rule.changes(start, recorded[start])]
-        overrides = [(rule.action, rule.limit.total(start)) for start in starts]
-        traces = self._tracer.traces(starts, overrides)
-        return {start: trace.plan for start, trace in zip(starts, traces, strict=True)}
+    def _share_with(self, rule: Rule, seat: int) -> float:
+        def plans_of(starts: list[State]) -> list[Plan]:
+            traces = self._tracer.traces(starts, [*map(rule.override, starts)])
+            return [trace.plan for trace in traces]
+
+        # To hold sooner takes no new answers, so one turn stands for all that go alike.
+        limit, alike = rule.limit, defaultdict(list)
+        for start, trace, _ in self._turns:
+            if (
+                start.current == seat
+                and limit.changes(start, trace)
+                and rule.fits(start)
+            ):
+                key = trace if limit.action is HOLD else start
+                alike[key, limit.total(start)].append(start)
+        changes = {}
+        plans = plans_of([group[0] for group in alike.values()])
+        for group, plan in zip(alike.values(), plans, strict=True):
+            changes.update(dict.fromkeys(group, plan))
+        return self._chains[seat].share_with(seat, changes, plans_of)

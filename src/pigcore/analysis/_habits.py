@@ -1,9 +1,9 @@
 """A critique as a result: wrong choices, sorted into habits and put into words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from math import floor
+from math import floor, inf
 from textwrap import fill
 from typing import Any, NamedTuple
 
@@ -77,9 +77,10 @@ class Habit:
     fix: str | None = attrs.field(default=None, kw_only=True)
     """An ``if`` statement in terms of ``state``, to put first in the bot.
 
-    Each fix is tried by itself, exactly. It is ``None`` if none was found that gains
-    0.01 percentage points. A sampled critique can try nothing, so it gives only the
-    fixes that no bot can lose by: to bank a win, and not to bank a loss.
+    An exact critique searches for a fix for each of its three costliest habits, tries
+    it by itself, exactly, and keeps it if it gains at least 0.01 percentage points.
+    Any critique has the two fixes that no bot can lose by: to bank a win, and not to
+    bank a loss. Otherwise it is ``None``.
     """
 
 
@@ -188,8 +189,8 @@ def _circumstances(state: State) -> str:
 
 # Sorting wrong choices into habits.
 
-WrongChoice = tuple[float, float, State, int, Throw | None, Action]
-"""Its cost and visits, the turn's start, the total, the last throw and the best action.
+WrongChoice = tuple[float, float, int, Throw | None, Action]
+"""Its cost, its visits, the turn total, the last throw and the best action.
 
 There can be millions, so it is a plain tuple. A position is built only for those shown.
 """
@@ -202,31 +203,52 @@ class Fix(NamedTuple):
     gain: float = 0.0
 
 
+_SURE_FIXES = {
+    "risks-a-win": Fix(
+        'if not state.needed and not state.seats_to_follow: return "hold"'
+    ),
+    "banks-a-loss": Fix(
+        'if state.needed > 1 and state.can_hold and state.hold().is_over: return "roll"'
+    ),
+}
+"""No bot can lose by these, under any rules."""
+
+
 class Habits:
     """Wrong choices, added up by their kind."""
 
-    def __init__(self, wrong_choices: Iterable[WrongChoice], rules: Rules) -> None:
+    def __init__(
+        self, turns: Iterable[tuple[State, Iterable[WrongChoice]]], rules: Rules
+    ) -> None:
         self.costs: defaultdict[str, float] = defaultdict(float)
         self._apart = apart = _far_apart(rules)
         # Only the costliest choice of each kind is kept, for each stretch of scores.
-        costliest: dict[tuple[str, float, float], WrongChoice] = {}
-        for wrong in wrong_choices:
-            cost, _, start, total, _, best = wrong
-            kind = kind_of_mistake(start, total, best)
-            self.costs[kind] += cost
-            key = kind, start.score // apart, max(start.opponent_scores) // apart
-            if cost > costliest.setdefault(key, wrong)[0]:
-                costliest[key] = wrong
-        self._mistakes = [(key[0], _mistake(wrong)) for key, wrong in costliest.items()]
+        costliest: dict[tuple[str, object], tuple[State, WrongChoice]] = {}
+        for start, wrong_choices in turns:
+            kind_of = namer_for(start)
+            stretch = start.score // apart, max(start.opponent_scores) // apart
+            for wrong in wrong_choices:
+                cost, _, total, _, best = wrong
+                kind = kind_of(total, best)
+                self.costs[kind] += cost
+                known = costliest.get((kind, stretch))
+                if known is None or cost > known[1][0]:
+                    costliest[kind, stretch] = start, wrong
+        self._mistakes = [(key[0], _mistake(*pair)) for key, pair in costliest.items()]
         self._mistakes.sort(key=lambda pair: pair[1].cost, reverse=True)
         self.examples = dict(reversed(self._mistakes))
         """The costliest mistake of each kind."""
 
-    def with_fixes(self, fixes: Mapping[str, Fix | None]) -> tuple[Habit, ...]:
+    @property
+    def kinds(self) -> list[str]:
+        """The kinds of habit, with the costliest first."""
+        return sorted(self.costs, key=self.costs.__getitem__, reverse=True)
+
+    def with_fixes(self, fixes: Mapping[str, Fix]) -> tuple[Habit, ...]:
         """Return the habits, with the costliest first."""
         habits = []
-        for kind in sorted(self.costs, key=self.costs.__getitem__, reverse=True):
-            fix = fixes.get(kind)
+        for kind in self.kinds:
+            fix = fixes.get(kind) or _SURE_FIXES.get(kind)
             sentence = _sentence(kind, self.examples[kind], fix)
             code = fix.code if fix else None
             habits.append(Habit(kind, self.costs[kind], sentence, fix=code))
@@ -256,29 +278,36 @@ def _far_apart(rules: Rules) -> float:
     return break_even(rules) if rules.rounds else _FAR_APART * rules.target
 
 
-def kind_of_mistake(start: State, total: int, best: Action) -> str:
-    """Name the mistake of not playing `best` at this total, in the turn from `start`."""
+def namer_for(start: State) -> Callable[[int, Action], str]:
+    """Return what names a mistake in this turn, by the total and the best action."""
     mine, theirs, goal = start.score, max(start.opponent_scores), goal_of(start)
-    timing = "late" if best is HOLD else "early"
-    if theirs >= goal and mine + total < theirs:
-        return "banks-a-loss"
-    if start.rounds_left == 1 and start.seats_to_follow:
-        return f"{timing}-in-last-round"
-    if theirs >= goal and mine + total == theirs:
-        return "risks-a-tie" if best is HOLD else "settles-for-a-tie"
-    if mine + total >= goal and best is HOLD:
-        return "rolls-past-target" if start.seats_to_follow else "risks-a-win"
-    if mine + total >= goal:
-        return "stops-at-target"
-    if max(mine, theirs) >= _NEAR_THE_END * goal:
-        return f"{timing}-near-target" if mine > theirs else f"{timing}-when-threatened"
-    if abs(mine - theirs) >= _far_apart(start.rules):
-        return f"{timing}-when-ahead" if mine > theirs else f"{timing}-when-behind"
-    return f"{timing}-when-close"
+    is_followed = bool(start.seats_to_follow)
+    if start.rounds_left == 1 and is_followed:
+        situation, goal = "in-last-round", inf
+    elif max(mine, theirs) >= _NEAR_THE_END * goal:
+        situation = "near-target" if mine > theirs else "when-threatened"
+    elif abs(mine - theirs) >= _far_apart(start.rules):
+        situation = "when-ahead" if mine > theirs else "when-behind"
+    else:
+        situation = "when-close"
+
+    def kind_of(total: int, best: Action) -> str:
+        score = mine + total
+        if start.is_final_round and score < theirs:
+            return "banks-a-loss"
+        if score < goal:
+            return f"late-{situation}" if best is HOLD else f"early-{situation}"
+        if score == theirs:
+            return "risks-a-tie" if best is HOLD else "settles-for-a-tie"
+        if best is ROLL:
+            return "stops-at-target"
+        return "rolls-past-target" if is_followed else "risks-a-win"
+
+    return kind_of
 
 
-def _mistake(wrong: WrongChoice) -> Mistake:
-    cost, visits, start, total, last_throw, best = wrong
+def _mistake(start: State, wrong: WrongChoice) -> Mistake:
+    cost, visits, total, last_throw, best = wrong
     return Mistake(with_points(start, total, False, last_throw), best, visits, cost)
 
 

@@ -22,8 +22,7 @@ from .._rules.rules import Rules, check_table_size
 from .._rules.state import State, after_turn
 from .._support.statistics import Z_95, margin_between
 from ._chain import endings_of
-from ._expert import Expert
-from ._habits import Critique, Fix, Habits, WrongChoice
+from ._habits import Critique, Habits
 from ._judge import Judge
 from ._solution import solve
 from ._tracer import PolicyTracer
@@ -33,16 +32,6 @@ _RARE_COST = 2 / 3  # What a mistake is taken to cost, if it is too rare to be s
 
 Choices = Sequence[tuple[State, Action]]
 
-_SURE_FIXES = {
-    "risks-a-win": Fix(
-        'if not state.needed and not state.seats_to_follow: return "hold"'
-    ),
-    "banks-a-loss": Fix(
-        'if state.needed > 1 and state.can_hold and state.hold().is_over: return "roll"'
-    ),
-}
-"""No bot can lose by these, under any rules."""
-
 
 class Sample:
     """What a policy's games have shown. Play them from each seat in turn."""
@@ -50,9 +39,9 @@ class Sample:
     def __init__(self, rules: Rules, table_size: int = 2) -> None:
         check_table_size(table_size, rules)
         self._rules, self._table_size = rules, table_size
-        self.opponent: Policy = solve(rules) if table_size == 2 else Expert()
-        """The policy for all other seats."""
         self._judge = Judge(rules, "if possible" if table_size == 2 else "if quick")
+        self.opponent: Policy = solve(rules) if table_size == 2 else self._judge.best
+        """The policy for all other seats: perfect play, or that of `Expert`."""
         self._expert = PolicyTracer(self.opponent, rules)
         self._holder = PolicyTracer(lambda state: HOLD, rules)
         self._skills: list[float] = []
@@ -100,16 +89,15 @@ class Sample:
         if self._table_size == 2 and self._mistakes:
             # The costs add up to the estimate, in which luck has a part too.
             scale = (0.5 - share) / (self.games / 2 - sum(self._skills))
-        wrong_choices: list[WrongChoice] = []
+        turns = []
         for (state, best, loss), times in self._mistakes.items():
-            start = state.replace(turn_total=0, last_throw=None)
             cost, visits = scale * loss * times, times / self.games
-            total, last_throw = state.turn_total, state.last_throw
-            wrong_choices.append((cost, visits, start, total, last_throw, best))
-        habits = Habits(wrong_choices, self._rules)
+            wrong = cost, visits, state.turn_total, state.last_throw, best
+            turns.append((state.replace(turn_total=0, last_throw=None), [wrong]))
+        habits = Habits(turns, self._rules)
         return Critique(
             share,
-            habits.with_fixes(_SURE_FIXES),
+            habits.with_fixes({}),
             habits.mistakes(),
             interval=(max(0.0, share - margin), min(most, share + margin)),
             games=self.games,

@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from math import inf
 from typing import NamedTuple
 
 import attrs
@@ -58,19 +59,32 @@ class Choice(NamedTuple):
     """The chance that the policy holds here."""
 
 
-class Trace(NamedTuple):
-    """A policy's turn."""
+@attrs.frozen(eq=False, slots=False)
+class Trace:
+    """A policy's turn. Turns that go alike share one."""
 
     plan: Plan
     choices: tuple[Choice, ...]
     neglected: float
-    """The chance that the turn goes on beyond these choices. That counts as a bust."""
+    """The chance that the turn goes on beyond these choices. It counts as a bust."""
+
+    @cached_property
+    def first_hold(self) -> float:
+        """The lowest turn total at which the policy may hold, or infinity."""
+        return min((each.total for each in self.choices if each.holds), default=inf)
+
+    @cached_property
+    def last_roll(self) -> int:
+        """The highest turn total at which the policy may roll."""
+        return max((each.total for each in self.choices if each.holds < 1), default=0)
 
 
 _UNFINISHED = Trace(Plan((), 0.0, 0.0), (), 1.0)
 
 Override = tuple[Action, int]
 """What to do without asking the policy: roll below a turn total, or hold from it on."""
+
+NO_OVERRIDE = ROLL, 0
 
 
 @attrs.define(eq=False)
@@ -122,7 +136,7 @@ class PolicyTracer:
         self, states: Sequence[State], overrides: Sequence[Override] = ()
     ) -> list[Trace]:
         """Return how each of these turns ends, and each choice on the way."""
-        overrides = overrides or [(ROLL, 0)] * len(states)
+        overrides = overrides or [NO_OVERRIDE] * len(states)
         guesses = [*map(self._first_guess, states, overrides)]
         waiting = [n for n, guess in enumerate(guesses) if guess.steps]
         while waiting:
@@ -187,7 +201,7 @@ class PolicyTracer:
         except TurnTooLongError as error:
             if not guess.steps:
                 self._refuse_long_turn(state, error.args[0])
-                guess.trace = guess.trace._replace(choices=tuple(choices))
+                guess.trace = attrs.evolve(_UNFINISHED, choices=tuple(choices))
         guess.question = tuple(guess.steps.values())
         self._first_guesses.make_room(300 * len(choices) + 1000)
         return guess
@@ -244,8 +258,8 @@ class FirstHolds(PolicyTracer):
 
     def lowest(self, state: State) -> int | None:
         """Return the lowest turn total that the policy may bank, if it ever holds."""
-        choices = self.traces([state])[0].choices
-        return next((choice.total for choice in choices if choice.holds), None)
+        total = self.traces([state])[0].first_hold
+        return None if total == inf else int(total)
 
     def _followed(self, chance: float) -> float:
         return 1.0 if chance else 0.0
