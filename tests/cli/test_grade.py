@@ -151,7 +151,7 @@ def test_the_arena_disqualifies_and_silences_a_folders_bots_by_default():
 
 def test_the_arena_adapts_a_file_that_it_loads_at_once():
     write(Path(), {"a.py": "def choice(total, mine): return total >= 20"})
-    assert_refused(in_process("arena", "a.py", "pace"), "--arguments")
+    assert "--arguments" in in_process("arena", "a.py", "pace").stderr
     flags = ("arena", "a.py", "pace", "--games", 20, "--arguments", "Turn-Total, score")
     assert "--true-means" in in_process(*flags).stderr
     assert in_process(*flags, "--true-means", "HOLD").returncode == 0

@@ -48,7 +48,9 @@ def test_a_download_becomes_a_gradebook():
             pytest.approx(share),
             f"{file}.py",
         )
-    assert "moorbo_42_903_pig.py: moorbo_LATE_42_911_pig-1.py is newer" in result.stdout
+    assert (
+        "moorbo_42_903_pig.py: the bot is in moorbo_LATE_42_911_pig-1" in result.stdout
+    )
 
 
 def test_the_arena_lists_what_it_passed_over():

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from pigcore import PIG, Action, Bot, PolicyError, SetupError, State, adapt
-from pigcore.arena import grade
 
 STATE = State(
     (10, 70, 30, 90),
@@ -139,4 +138,5 @@ def test_a_function_that_does_not_say_what_it_takes_is_trusted():
 )
 def test_an_answer_that_is_neither_a_bool_nor_an_action_gets_a_note(answer, notes):
     policy = adapt(lambda state: answer, true_means="hold")
-    assert grade({"a": policy}, PIG.replace(target=3))["a"].notes == notes
+    policy(STATE)
+    assert policy.notes == notes

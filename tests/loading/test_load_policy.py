@@ -1,4 +1,6 @@
 import copy
+import io
+import os
 import pickle
 import sys
 
@@ -258,3 +260,45 @@ def test_a_fresh_copy_has_forgotten_its_globals(installed, spec):
     policy, state = load_policy(spec.format(installed)), State((0, 0))
     assert [policy(state), policy(state), policy.fresh()(state)] == [1, 2, 1]
     sys.modules.pop("counter", None)
+
+
+@pytest.mark.parametrize(
+    ("game", "is_told"),
+    [("input()", True), ("exit()", True), ("import menu", True), ("1 / 0", False)],
+)
+def test_a_game_at_the_top_level_is_told_of_the_main_guard(
+    bot_file, monkeypatch, game, is_told
+):
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    bot_file.with_name("menu.py").write_text("input()")
+    bot_file.write_text(BOT_FILE + game, "utf-8")
+    with pytest.raises(SetupError, match=r"\.py, line") as caught:
+        load_policy(str(bot_file))(State((0, 0)))
+    assert ('if __name__ == "__main__"' in str(caught.value)) == is_told
+
+
+def test_a_file_in_another_encoding_must_say_which(bot_file):
+    bot_file.write_text(BOT_FILE, "cp1250")
+    with pytest.raises(SetupError, match="not Unicode text: save it as UTF-8"):
+        load_policy(str(bot_file))
+    bot_file.write_text(f"# coding: cp1250\n{BOT_FILE}", "cp1250")
+    assert load_policy(f"{bot_file}:careful")(State((0, 0))) == "roll"
+
+
+def test_a_file_past_the_limit_is_refused_or_is_a_broken_submission(bot_file):
+    os.truncate(bot_file, 16 * 2**20 + 1)
+    with pytest.raises(SetupError, match="larger than 16 MiB"):
+        load_policy(str(bot_file))
+    (policy,) = submissions(bot_file).values()
+    with pytest.raises(SetupError, match="larger than 16 MiB"):
+        policy(State((0, 0)))
+
+
+def test_a_policy_that_was_used_keeps_its_memory_when_it_is_adapted(bot_file):
+    policy, state = load_policy(f"{bot_file}:counting"), State((0, 0), turn_total=2)
+    assert [policy(state), adapt(policy, true_means="roll")(state)] == ["roll", "hold"]
+
+
+def test_a_fresh_copy_of_a_built_in_policy_leaves_pigcore_imported():
+    assert load_policy("pigcore:HoldAt").fresh()(State((0, 0), turn_total=20)) == "hold"
+    assert sys.modules["pigcore"].State is State

@@ -1,175 +1,102 @@
 """Running a user's file so that the modules beside it are its own.
 
-Two bots may each have a `helper.py`, but `sys.modules` has room for only one `helper`. So each file
-gets a private package, whose modules are the file and its helpers. They all run with their own
-`__import__`, which looks in that package, also when a function imports long after loading.
+Two bots may each have a `helper.py`, but `sys.modules` has room for only one `helper`.
+So each file gets a private package, whose modules are the file and its helpers. They
+all run with their own `__import__`, which looks in that package, also when a function
+imports long after loading.
 """
 
 from __future__ import annotations
 
 import builtins
-import json
 import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from threading import RLock
-from types import CodeType, ModuleType, SimpleNamespace
+from types import CodeType, ModuleType
 from typing import Any
 
-from .._support.tracebacks import PACKAGE_PREFIX
+from .._support.tracebacks import PACKAGE_PREFIX, shown_path
+from .source import Run, cells_of, require_ipython, text_of
 
-# A worker may unpickle in several threads, and none must see a module that is half run.
+# No thread may see a module that another has only half run.
 _RUNNING_A_FILE = RLock()
-_EDITS: Counter[str] = (
-    Counter()
-)  # For each package: how often it was found to be out of date.
-
-SUFFIXES = ".py", ".ipynb"
-IPYTHON_COMMAND = r"[ \t]*(%+[a-z]|![^=]|\w+ *= *[%!]|[\w.]+\?+\r?$)"
-# Under most cell magics, such as %%bash, the rest of the cell is not Python.
-_FOREIGN_CELL = r"(?s)\A(\s*%%(?!time\b|capture|writefile[^\n]*\.py)\w+).*"
+# For each package: how often it was found to be out of date.
+_EDITS: Counter[str] = Counter()
 
 
-def package_name(path: str, source: bytes, helpers_first: bool, levels: int) -> str:
-    """Return the name of a file's private package, on which all processes agree."""
-    import hashlib  # Only now, as it is slow to import.
-
-    digest = hashlib.sha256(
-        b"%b\0%d%d\0%b" % (os.fsencode(path), helpers_first, levels, source)
-    )
-    return PACKAGE_PREFIX + digest.hexdigest()[:16]
-
-
-def run_file(
-    name: str, path: str, source: bytes, helpers_first: bool, levels: int
-) -> tuple[ModuleType, int]:
-    """Run a file once for each version of it and its helpers, in the named package.
-
-    Return its module and its edition, which rises when a helper is edited. What is
-    found nowhere else is looked for in so many `levels` of folders above the file's.
-    """
+def run_once(package: Package) -> Run:
+    """Run a package, unless one of its name has run with the same helpers."""
     with _RUNNING_A_FILE:
-        if any(package.is_edited() for package in _packages(name)):
-            forget_files(name)
-            _EDITS[name] += 1
-        if name not in sys.modules:
-            _Package(name, path, source, helpers_first, levels).run()
-        return sys.modules[f"{name}.{_stem(path)}"], _EDITS[name]
+        for earlier in _packages(package.name):
+            if not earlier.is_edited():
+                return earlier.result
+            forget_files(package.name)
+            _EDITS[package.name] += 1
+        package.run()
+        return package.result
 
 
 def forget_files(prefix: str = PACKAGE_PREFIX) -> None:
     """Have files and their helpers run afresh when they are next loaded."""
+    for package in _packages(prefix):
+        sys.meta_path.remove(package)
     for name in sys.modules.copy():
         if name.startswith(prefix):
             del sys.modules[name]
-    for package in _packages(prefix):
-        sys.meta_path.remove(package)
 
 
-def text_of(path: str, source: bytes) -> str:
-    """Return a file's code, to be searched. What cannot be read has none, and fails as it runs."""
-    with suppress(ValueError):
-        return "\n".join(map(_as_text, _code_in(path, source).values()))
-    return ""
+def _packages(prefix: str) -> list[Package]:
+    finders = [each for each in sys.meta_path if isinstance(each, Package)]
+    return [package for package in finders if package.name.startswith(prefix)]
 
 
-def _as_text(code: str | bytes) -> str:
-    return code if isinstance(code, str) else code.decode("utf-8-sig", "replace")
+@lru_cache(maxsize=32)  # A bot's files run again for each fresh copy of it.
+def compiled(path: str, source: bytes) -> CodeType | list[str]:
+    """Return a file's code, or the cells of a notebook, which compile as they run."""
+    cells = cells_of(path, source)
+    if cells is None:
+        return compile(text_of(path, source), path, "exec", dont_inherit=True)
+    return cells
 
 
-def _code_in(path: str, source: bytes) -> dict[str, str | bytes]:
-    """Return a file's code, or each code cell of a notebook, by what a traceback is to call it."""
-    if not path.lower().endswith(".ipynb"):
-        encoding = json.detect_encoding(
-            source
-        )  # `compile` takes neither UTF-16 nor UTF-32.
-        return {
-            path: source if encoding.startswith("utf-8") else source.decode(encoding)
-        }
-    try:
-        return {
-            f"{path}, cell {number}": re.sub(
-                _FOREIGN_CELL, r"\1", "".join(cell["source"])
-            )
-            for number, cell in enumerate(json.loads(source)["cells"], 1)
-            if cell["cell_type"] == "code"
-        }
-    except (ValueError, LookupError, TypeError):
-        raise ValueError(
-            "it is no notebook in Jupyter's format: save it again"
-        ) from None
+class Package:
+    """The private package of one file: the finder of its modules, and their importer.
 
-
-def _compiled(code: str | bytes, place: str) -> CodeType:
-    """Compile code without the lines that only IPython takes. What %time would time is kept."""
-    while True:
-        try:
-            return compile(code, place, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            lines, at = re.split(r"\r\n?|\n", _as_text(code)), (error.lineno or 1) - 1
-            if not re.match(IPYTHON_COMMAND, "".join(lines[at : at + 1])):
-                raise
-            lines[at] = re.sub(
-                r"%time +(.+)|\S.*", lambda timed: timed[1] or "pass", lines[at]
-            )
-            code = "\n".join(lines)
-
-
-def _run_magic(name: str, line: str = "", cell: str = "") -> None:
-    if name in ("time", "capture"):
-        exec(_compiled(cell or line, "<magic>"), sys._getframe(1).f_globals)  # noqa: SLF001
-
-
-# What a notebook, and a file exported from one, use without importing it.
-_SHELL = dict.fromkeys(
-    ["run_line_magic", "run_cell_magic", "magic", "system"], _run_magic
-)
-_IPYTHON = {
-    "display": lambda *_, **__: None,
-    "get_ipython": lambda: SimpleNamespace(**_SHELL),
-}
-
-
-def _packages(prefix: str) -> list[_Package]:
-    return [
-        p
-        for p in sys.meta_path
-        if isinstance(p, _Package) and p.name.startswith(prefix)
-    ]
-
-
-def _stem(path: str) -> str:
-    return os.path.basename(path).rpartition(".")[0].replace(".", "_") or "_"
-
-
-class _Package:
-    """The private package of one file: the finder of its modules, and their `__import__`."""
+    With `helpers_first`, a module beside the file hides an installed one. What is found
+    nowhere else is looked for in so many `levels` of folders above the file's own.
+    """
 
     def __init__(
         self, name: str, path: str, source: bytes, helpers_first: bool, levels: int
     ) -> None:
-        from pathlib import Path  # Only now, as it is slow to import.
-
-        self.name, self._main = name, f"{name}.{_stem(path)}"
-        self._path, self._source, self._helpers_first = path, source, helpers_first
-        self._folders = [*map(str, Path(path).parents[: levels + 1])]
-        self._helpers: dict[
-            str, bytes
-        ] = {}  # Each file that it has imported, as it was then.
+        self.name = name
+        stem = os.path.basename(path).rpartition(".")[0].replace(".", "_") or "_"
+        self._main = f"{name}.{stem}"
+        self._path = path
+        self._source = source
+        self._helpers_first = helpers_first
+        self._folders = [os.path.dirname(path)]
+        for _ in range(levels):
+            self._folders.append(os.path.dirname(self._folders[-1]))
+        self._helpers: dict[str, bytes] = {}
+        """Each file that it has imported, as it was then."""
         self._owns = cache(self._look_for)  # A function may import at every decision.
-        self.builtins = {**_IPYTHON, **vars(builtins), "__import__": self._import}
 
     def run(self) -> None:
+        # A notebook's export may call `display` without importing it.
+        self._builtins = {"display": lambda *_, **__: None, **vars(builtins)}
+        self._builtins["__import__"] = self._import
         spec = ModuleSpec(self.name, None, is_package=True)
         spec.submodule_search_locations = self._folders
         sys.modules[self.name] = module_from_spec(spec)
+        self.result = Run(sys.modules[self.name], _EDITS[self.name])
         sys.meta_path.insert(0, self)
         try:
             with self._on_the_path():
@@ -177,24 +104,36 @@ class _Package:
         except BaseException:
             forget_files(self.name)
             raise
+        self.result.module = sys.modules[self._main]
         self._owns.cache_clear()  # The file may have added folders.
 
     def _import_main(self) -> None:
-        """Run the file. The `__init__.py` beside it runs only if the file wants a name from it."""
+        """Run the file, and the `__init__.py` beside it if it wants a name from it."""
         try:
             import_module(self._main)
         except ImportError as error:
-            package, path = (
-                sys.modules[self.name],
-                os.path.join(self._folders[0], "__init__.py"),
-            )
+            path = os.path.join(self._folders[0], "__init__.py")
             if error.name != self.name or not os.path.isfile(path):
                 raise
-            package.__file__ = path
-            _Loader(self.name, path, self).exec_module(package)
+            sys.modules[self.name].__file__ = path
+            self.execute(sys.modules[self.name], path)
             import_module(self._main)
 
-    def read(self, path: str) -> bytes:
+    def execute(self, module: ModuleType, path: str) -> None:
+        """Run one of the package's files in its module."""
+        vars(module)["__builtins__"] = self._builtins
+        code = compiled(path, self._read(path))
+        if isinstance(code, CodeType):
+            exec(code, vars(module))
+            return
+        require_ipython(shown_path(path))
+        from .notebooks import run_cells
+
+        if path == self._path:
+            module.__name__ = "__main__"
+        run_cells(module, code, path, self.result)
+
+    def _read(self, path: str) -> bytes:
         if path == self._path:
             return self._source
         with open(path, "rb") as file:
@@ -202,7 +141,7 @@ class _Package:
         return self._helpers[path]
 
     def is_edited(self) -> bool:
-        """Whether a helper has changed since it ran. One that is gone still serves as it was."""
+        """Whether a helper has changed since it ran. One that is gone still serves."""
         for path, source in self._helpers.copy().items():
             with suppress(OSError), open(path, "rb") as file:
                 if file.read() != source:
@@ -213,9 +152,8 @@ class _Package:
         self, name: str, folders: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
         if name == self._main:
-            return spec_from_file_location(
-                name, self._path, loader=_Loader(name, self._path, self)
-            )
+            loader = _Loader(name, self._path, self)
+            return spec_from_file_location(name, self._path, loader=loader)
         if not name.startswith(self.name):
             return None
         spec = PathFinder.find_spec(name, folders)
@@ -232,11 +170,11 @@ class _Package:
         level: int = 0,
     ) -> ModuleType:
         if 1 < level <= len(self._folders) and globals["__package__"] == self.name:
-            above = os.path.basename(
-                self._folders[level - 1]
-            )  # As in `from ..dice import odds`.
-            globals, level = {"__package__": f"{self.name}.{above}"}, 1
-        # C code, such as pickle's, passes an empty list, and then reads the name from sys.modules.
+            # It reaches above the file's folder, as in `from ..dice import odds`.
+            above = os.path.basename(self._folders[level - 1])
+            globals = {"__package__": f"{self.name}.{above}"}
+            level = 1
+        # C code, such as pickle's, passes an empty list, and then reads sys.modules.
         if level or fromlist == [] or not self._owns(name.partition(".")[0]):
             return builtins.__import__(name, globals, locals, fromlist, level)
         return builtins.__import__(name, {"__package__": self.name}, None, fromlist, 1)
@@ -246,67 +184,64 @@ class _Package:
         own = PathFinder.find_spec(name, self._folders)
         if own is None or name == "pigcore":
             return False
-        if own.origin and own.origin == getattr(
-            sys.modules.get(name), "__file__", None
-        ):
-            return False  # The program has imported that very file itself, and means to share it.
-        # Neither a folder of data nor a random.py that imports random hides an installed module.
+        if own.origin and own.origin == _file_of(name):
+            return False  # The program has imported that very file, to share it.
+        # Neither a folder of data nor a random.py that imports random hides a module.
         is_beside = own.origin and _is_within(self._folders[0], own.origin)
         if self._helpers_first and is_beside and own.origin != self._path:
             return True
         if name in sys.modules:
             return False
-        return (usual := find_spec(name)) is None or usual.origin == own.origin
+        usual = find_spec(name)
+        return usual is None or usual.origin == own.origin
 
     @contextmanager
     def _on_the_path(self) -> Iterator[None]:
-        """Serve the imports that bypass `_import`, and hide their modules from other files.
+        """Serve the imports that bypass `_import`, and hide them from other files.
 
-        Such are `importlib.import_module`, and imports from a subfolder that the file has put on
-        `sys.path`. That subfolder becomes one of the package's.
+        Such are `importlib.import_module`, and imports from a subfolder that the file
+        has put on `sys.path`.
         """
-        home, old_path, old_modules = (
-            self._folders[0],
-            sys.path.copy(),
-            set(sys.modules),
-        )
-        sys.path.append(home)
+        old_path = sys.path.copy()
+        old_modules = set(sys.modules)
+        old_setting = sys.dont_write_bytecode
+        sys.path.append(self._folders[0])
         # Bytecode would hide an edit that was made within the same second.
-        old_setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        sys.dont_write_bytecode = True
         try:
             yield
         finally:
             sys.dont_write_bytecode = old_setting
-            added = {
-                entry: os.path.abspath(entry)
-                for entry in sys.path
-                if entry not in old_path
-            }
-            inside = [entry for entry in added if _is_within(home, added[entry])]
-            sys.path[:] = [
-                *old_path,
-                *(entry for entry in added if entry not in inside),
-            ]
-            self._folders += [added[entry] for entry in inside if added[entry] != home]
-            new_modules = sys.modules.keys() - old_modules
-            own = {
-                name
-                for name in new_modules
-                if "." not in name and self._has_file_of(name)
-            }
-            for name in new_modules:
-                if name.partition(".")[0] in own:
-                    with suppress(OSError):  # A folder has no file.
-                        self.read(
-                            getattr(sys.modules.pop(name), "__file__", None) or ""
-                        )
+            self._take_folders(old_path)
+            self._take_modules(sys.modules.keys() - old_modules)
 
-    def _has_file_of(self, name: str) -> bool:
-        """Whether an imported top-level module is the one that the package's folders have."""
-        spec = PathFinder.find_spec(name, self._folders)
-        return spec is not None and spec.origin == getattr(
-            sys.modules[name], "__file__", None
-        )
+    def _take_folders(self, old_path: list[str]) -> None:
+        """Move the file's own folders from `sys.path` to the package."""
+        added = [entry for entry in sys.path if entry not in old_path]
+        sys.path[:] = old_path
+        for entry in added:
+            folder = os.path.abspath(entry)
+            if not _is_within(self._folders[0], folder):
+                sys.path.append(entry)
+            elif folder != self._folders[0]:
+                self._folders.append(folder)
+
+    def _take_modules(self, names: set[str]) -> None:
+        """Remove from `sys.modules` those that come from the package's folders."""
+        own = set()
+        for top in {name for name in names if "." not in name}:
+            spec = PathFinder.find_spec(top, self._folders)
+            if spec and spec.origin == _file_of(top):
+                own.add(top)
+        for name in names:
+            if name.partition(".")[0] in own:
+                with suppress(OSError):  # A folder has no file.
+                    self._read(_file_of(name) or "")
+                del sys.modules[name]
+
+
+def _file_of(module: str) -> str | None:
+    return getattr(sys.modules.get(module), "__file__", None)
 
 
 def _is_within(folder: str, path: str) -> bool:
@@ -315,13 +250,11 @@ def _is_within(folder: str, path: str) -> bool:
 
 
 class _Loader(SourceFileLoader):
-    """Runs a module with its package's `__import__`, and leaves no bytecode in users' folders."""
+    """Has a package run its modules, and so leaves no bytecode in users' folders."""
 
-    def __init__(self, name: str, path: str, package: _Package) -> None:
+    def __init__(self, name: str, path: str, package: Package) -> None:
         super().__init__(name, path)
         self._package = package
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__builtins__"] = self._package.builtins
-        for place, code in _code_in(self.path, self._package.read(self.path)).items():
-            exec(_compiled(code, place), vars(module))
+        self._package.execute(module, self.path)

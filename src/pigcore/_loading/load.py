@@ -88,11 +88,11 @@ def load_policy(
     """
     adaptation = Adaptation.checked(arguments, true_means, adapter)
     origin = Origin.parse(spec, "policy")
-    origin.check()
+    is_notebook = origin.check()
     label = Label()
     if origin.source is not None:
         file, _ = split_spec(spec)
-        label = Label(file, is_notebook=file.lower().endswith(".ipynb"))
+        label = Label(file, is_notebook=is_notebook)
     return LoadedPolicy(origin, adaptation, label)
 
 

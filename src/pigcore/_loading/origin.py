@@ -20,15 +20,9 @@ from .._rules import checks
 from .._rules.errors import SetupError
 from .._support import takes
 from .._support.text import show
-from .._support.tracebacks import shown_path, what_happened
-from .importer import (
-    SUFFIXES,
-    _code_in,
-    _compiled,
-    forget_files,
-    package_name,
-    run_file,
-)
+from .._support.tracebacks import PACKAGE_PREFIX, shown_path, what_happened
+from .importer import Package, compiled, forget_files, run_once
+from .source import SUFFIXES, Run, read_source, require_ipython
 
 USUAL_NAME = "bot"
 """What a policy is called, and its file too, to be chosen from among others."""
@@ -86,23 +80,19 @@ class Origin:
 
     @classmethod
     def of_file(cls, where: str, name: str | None) -> Origin:
-        try:
-            path = os.path.abspath(os.path.expanduser(where))
-            with open(path, "rb") as file:
-                source = file.read()
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise SetupError(
-                f"cannot read {where!r} ({reason}): check the path"
-            ) from error
-        return cls(path, source, name)
+        path = os.path.abspath(os.path.expanduser(where))
+        return cls(path, read_source(path, where), name)
 
     @property
     def package(self) -> str:
         """The top-level package in which its code runs."""
         if self.source is None:
             return self.where.partition(".")[0]
-        return package_name(self.where, self.source, self.helpers_first, self.levels)
+        import hashlib  # Only now, as it is slow to import.
+
+        # All processes agree on it, as their pickles must.
+        settings = ascii((self.where, self.helpers_first, self.levels)).encode()
+        return PACKAGE_PREFIX + hashlib.sha256(settings + self.source).hexdigest()[:16]
 
     @property
     def _shown(self) -> str:
@@ -111,23 +101,27 @@ class Origin:
     def __str__(self) -> str:
         return ":".join(filter(None, [os.path.basename(self.where), self.name]))
 
-    def check(self) -> None:
-        """Refuse a module that is missing, or a file that does not compile."""
-        with self._reporting():
-            if self.source is not None:
-                for place, code in _code_in(self.where, self.source).items():
-                    _compiled(code, place)
-            elif self.package not in sys.modules and not find_spec(self.package):
-                raise ModuleNotFoundError(f"No module named {self.package!r}")
-
-    def run(self) -> tuple[ModuleType, int]:
-        """Return the module, and the edition of the helpers with which it ran."""
+    def check(self) -> bool:
+        """Refuse what is missing or does not compile. Return if it is a notebook."""
         with self._reporting():
             if self.source is None:
-                return importlib.import_module(self.where), 0
+                if self.package not in sys.modules and not find_spec(self.package):
+                    raise ModuleNotFoundError(f"No module named {self.package!r}")
+                return False
+            is_notebook = isinstance(compiled(self.where, self.source), list)
+        if is_notebook:
+            require_ipython(self.where)
+        return is_notebook
+
+    def run(self) -> Run:
+        with self._reporting():
+            if self.source is None:
+                return Run(importlib.import_module(self.where))
             path = self.copy_at or self.where
-            return run_file(
-                self.package, path, self.source, self.helpers_first, self.levels
+            return run_once(
+                Package(
+                    self.package, path, self.source, self.helpers_first, self.levels
+                )
             )
 
     @contextmanager
@@ -153,7 +147,7 @@ class Origin:
 
     def check_unedited(self, edition: int) -> None:
         """Refuse to send a worker what it would run with other helpers than here."""
-        if self.run()[1] != edition:
+        if self.run().edition != edition:
             raise SetupError(
                 f"a module that {str(self)!r} imports was edited: load it again"
             )
@@ -163,14 +157,18 @@ class Origin:
 
         With None for `arguments`, any function or class will do, and stays as it is.
         """
-        module, edition = self.run()
-        name = self.name or self._only_name(module, what, arguments)
+        run = self.run()
+        module = run.module
+        name = self.name or self._only_name(run, what, arguments)
+        self._check_defined(run, name.partition(".")[0])
         try:
             value: Any = reduce(getattr, name.split("."), module)
         except AttributeError:
             own = ", ".join([*_candidates(module, arguments)][:10])
             way_out = f"it has {own}" if own else "define it there"
             raise SetupError(f"{self._shown} has no {name!r}: {way_out}") from None
+        # Nor may it have been made from an older definition, as by `bot = Player()`.
+        self._check_defined(run, getattr(value, "__name__", type(value).__name__))
         if isinstance(value, type) and arguments is not None:
             try:
                 value = value()
@@ -181,14 +179,25 @@ class Origin:
         else:
             with suppress(Exception):  # What cannot be copied is shared.
                 value = copy.deepcopy(value)
-        return Found(name, value, edition, ())
+        return Found(name, value, run.edition, tuple(run.notes))
 
-    def _only_name(self, module: ModuleType, what: str, arguments: int | None) -> str:
-        usual = vars(module).get(USUAL_NAME)
+    def _check_defined(self, run: Run, name: str) -> None:
+        if name in run.missed:
+            raise SetupError(
+                f"{self._shown} did not get to define {name!r}, "
+                f"as it raised {what_happened(run.missed[name].error)}"
+            )
+
+    def _only_name(self, run: Run, what: str, arguments: int | None) -> str:
+        self._check_defined(run, USUAL_NAME)
+        usual = vars(run.module).get(USUAL_NAME)
         is_for_an_adapter = arguments is None and usual is not None
         if what == "policy" and (is_for_an_adapter or _entry_point(usual)):
             return USUAL_NAME
-        candidates = _candidates(module, arguments)
+        for name, missed in run.missed.items():
+            if missed.is_function:  # It could have been the one.
+                self._check_defined(run, name)
+        candidates = _candidates(run.module, arguments)
         fitting = [name for name in candidates if _takes(candidates[name], arguments)]
         names = fitting or [*candidates]
         if len(names) == 1:

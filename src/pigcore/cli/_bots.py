@@ -52,7 +52,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         type=lambda text: text.lower().replace("-", "_").replace(",", " ").split(),
         default=[],
         metavar="A,B,C",
-        help="what it takes in place of the state, such as turn_total,score,best_opponent_score",
+        help="what it takes in place of the state, "
+        "such as turn_total,score,best_opponent_score",
     )
     add(
         "--true-means",
@@ -60,14 +61,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         choices=["roll", "hold"],
         help="what it means by True, if it answers a bool",
     )
+    add(
+        "--adapter",
+        metavar="FILE.py",
+        help="defines adapter(bot), which makes a policy of any other kind of bot",
+    )
 
 
 def is_folder(spec: str) -> bool:
     """Whether a spec stands for a class of bots, in a folder or a zip."""
-    is_one = spec.lower().endswith(("/", os.sep, ".zip")) or os.path.isdir(
-        os.path.expanduser(spec)
-    )
-    return is_one and not is_built_in(spec)
+    if is_built_in(spec):
+        return False
+    looks_like_one = spec.lower().endswith(("/", os.sep, ".zip"))
+    return looks_like_one or os.path.isdir(os.path.expanduser(spec))
 
 
 def is_built_in(spec: str) -> bool:
@@ -93,44 +99,47 @@ def _built_in(spec: str) -> Policy:
 
 
 def policy_for(spec: str, options: argparse.Namespace) -> Policy:
-    """Return one bot, loaded at once."""
-    where, name = _split(spec, options)
-    if is_built_in(spec) or not (name or ":" in spec or where.lower().endswith(_FILES)):
+    """Return one bot. A file must be there and compile, but is not run yet."""
+    is_module = ":" in spec or options.name
+    if is_built_in(spec) or not (is_module or _is_file(spec)):
         return _built_in(spec)
-    is_flagged_as_code = options.name or options.arguments or options.true_means
-    if where.lower() in ("hold", "random") and not is_flagged_as_code:
+    adaptation = _adaptation(options)
+    is_flagged_as_code = options.name or any(adaptation.values())
+    if _tidy(spec).startswith(("hold:", "random:")) and not is_flagged_as_code:
         raise SetupError(f"{spec!r} needs a number, as in hold:20 or random:0.25")
+    has_no_name = ":" not in spec or _tidy(spec).endswith(_FILES)
+    if options.name and has_no_name:
+        spec = f"{spec}:{options.name}"
     find_modules_here()
-    return load_policy(f"{where}:{name}" if name else where, **_adaptation(options))
+    return load_policy(spec, **adaptation)
 
 
 def gather(
     specs: list[str],
     options: argparse.Namespace,
     *,
-    lazily: bool,
+    lazily: bool = True,
     skipped: list[tuple[str, str]],
 ) -> dict[str, Policy]:
-    """Return the bots by name. If `lazily`, no file is run until its bot plays.
+    """Return the bots by name. If `lazily`, a file that does not compile is one too.
 
     Each path that is passed over joins `skipped`, with the reason.
     """
     entrants: dict[str, Policy] = {}
     names = iter(names_for([spec for spec in specs if not is_folder(spec)]))
     for spec in specs:
-        where, name = _split(spec, options)
         if is_folder(spec):
-            choice = {
-                "name": options.name,
-                "file": options.file,
-                **_adaptation(options),
-            }
             found = submissions(
-                spec, on_skip=lambda *pair: skipped.append(pair), **choice
+                spec,
+                name=options.name,
+                file=options.file,
+                layout=vars(options).get("layout"),
+                on_skip=lambda path, reason: skipped.append((path, reason)),
+                **_adaptation(options),
             )
-        elif lazily and where.lower().endswith(_FILES):
-            (policy,) = submissions(where, name=name, **_adaptation(options)).values()
-            found = {next(names): policy}
+        elif lazily and _is_file(spec):
+            lone = submissions(spec, name=options.name, **_adaptation(options))
+            found = {next(names): policy for policy in lone.values()}
         else:
             found = {next(names): policy_for(spec, options)}
         for title, policy in found.items():
@@ -138,13 +147,19 @@ def gather(
     return entrants
 
 
+def layouts(entrants: dict[str, Policy]) -> str:
+    """Return a sentence on how the classes among the bots were read, or nothing."""
+    labels = [bot.label for bot in entrants.values() if hasattr(bot, "label")]
+    taken = sorted({label.layout for label in labels if label.layout})
+    return one_line(f"Layout: {', '.join(taken)}.") if taken else ""
+
+
 def notes(entrants: dict[str, Policy]) -> list[str]:
-    """Return what was chosen or assumed in finding each bot's file. Built-in bots have none."""
-    found = {
-        name: bot.label.notes for name, bot in entrants.items() if hasattr(bot, "label")
-    }
+    """Return what was chosen or assumed in finding each bot's file."""
     return [
-        one_line(f"{name}: {' '.join(notes)}") for name, notes in found.items() if notes
+        one_line(f"{name}: {' '.join(bot.label.notes)}")
+        for name, bot in entrants.items()
+        if hasattr(bot, "label") and bot.label.notes
     ]
 
 
@@ -161,7 +176,7 @@ def find_modules_here() -> None:
 
 
 def warm_up(rules: Rules, title: str) -> bool:
-    """Do the solving that `Expert` would do, with a progress bar. Return whether there is any."""
+    """Solve what `Expert` would, with a progress bar. Return whether there is any."""
     if (rules.target > 100 and not rules.rounds) or rules.house_rules:
         return False
     try:
@@ -172,17 +187,12 @@ def warm_up(rules: Rules, title: str) -> bool:
     return True
 
 
-def _split(spec: str, options: argparse.Namespace) -> tuple[str, str | None]:
-    """Return a file or a module, and the name of the policy in it, if one is given."""
-    where, _, name = (part.strip() for part in spec.rpartition(":"))
-    is_bare = not where or (
-        name.lower().endswith(_FILES) and not where.lower().endswith(_FILES)
-    )
-    return (spec.strip(), options.name) if is_bare else (where, name)
-
-
 def _adaptation(options: argparse.Namespace) -> dict[str, Any]:
-    return {"arguments": options.arguments, "true_means": options.true_means}
+    return {key: vars(options)[key] for key in ("arguments", "true_means", "adapter")}
+
+
+def _is_file(spec: str) -> bool:
+    return re.search(r"\.(py|ipynb)(:|$)", _tidy(spec)) is not None
 
 
 def _tidy(spec: str) -> str:
@@ -195,7 +205,7 @@ def _tidy(spec: str) -> str:
 def names_for(
     specs: Sequence[str], taken: Iterable[str] = (), wording: Wording = ENGLISH
 ) -> list[str]:
-    """Name bots after their specs, without a file's folder unless that tells two apart."""
+    """Name bots after their specs. A file's folder stays only to tell two apart."""
     specs = [
         _tidy(spec) if is_built_in(spec) else decoded(spec).strip() for spec in specs
     ]
@@ -211,7 +221,7 @@ def names_for(
 
 
 def from_name(name: str) -> Bot | None:
-    """Return the built-in bot that a saved seat is named after, or None for a person.
+    """Return the built-in bot that a saved seat is named after. A person has None.
 
     A record is data, so it never gets a file or a module run.
     """
