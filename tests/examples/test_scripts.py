@@ -20,8 +20,12 @@ def percentages(text):
     return [float(number) for number in re.findall(r"([\d.]+)%", text)]
 
 
-# The files in class/ are students' submissions, which `pigcore grade` runs.
-PROGRAMS = sorted({*EXAMPLES.rglob("*.py")} - {*EXAMPLES.glob("class/*.py")})
+# The files in class/ and adapters/ are for `pigcore grade` to run.
+PROGRAMS = sorted(
+    path
+    for path in EXAMPLES.rglob("*.py")
+    if path.parent.name not in ("class", "adapters")
+)
 
 
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
