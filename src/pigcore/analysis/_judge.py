@@ -8,6 +8,7 @@ must then beat. So a forecast first plays the likeliest of the coming turns out.
 
 from collections import defaultdict
 from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from operator import sub
 from typing import Literal
@@ -37,6 +38,10 @@ _ESTIMATE_ERROR = 0.005
 _TURNS_TIMES_PLAYERS = 180
 _TURNS_UNDER_HOUSE_RULES = 12
 _LEAST_TURNS = 3
+
+# A turn that comes with this chance is followed through each of its banks. In the less
+# likely ones, one bank stands for many.
+_LIKELY = 0.3
 
 
 class Judge:
@@ -163,8 +168,7 @@ def _forecast(race: Race, state: State) -> tuple[float, ...]:
             break
         likeliest = max(unplayed, key=unplayed.__getitem__)
         reach = unplayed.pop(likeliest)
-        for score, chance in _typical_endings(race, likeliest):
-            after = after_turn(likeliest, score)
+        for after, chance in _next_positions(race, likeliest, reach >= _LIKELY):
             into = ends if after.is_over else unplayed
             into[after] += reach * chance
     shares = [0.0] * len(state.scores)
@@ -175,24 +179,33 @@ def _forecast(race: Race, state: State) -> tuple[float, ...]:
     return tuple([share / total for share in shares])
 
 
-def _typical_endings(race: Race, state: State) -> list[tuple[int, float]]:
-    """Return how a turn ends after a roll, with one score for all banks of a kind.
+@lru_cache(maxsize=1024)  # The forecasts of one game have many turns in common.
+def _next_positions(
+    race: Race, state: State, has_all_banks: bool
+) -> list[tuple[State, float]]:
+    """Return the positions in which a turn can end after a roll, with their chances."""
+    held, failed = planned_turn(race, state).endings()
+    held = {score: chance for score, chance in held.items() if chance}
+    banks = held.items() if has_all_banks else _typical_banks(state, held)
+    return [
+        (after_turn(state, score), chance)
+        for score, chance in (*failed.items(), *banks)
+        if chance
+    ]
+
+
+def _typical_banks(state: State, held: Endings) -> Iterator[tuple[int, float]]:
+    """Yield the score nearest to the mean of each kind of bank, with the kind's chance.
 
     The kinds are: short of the target, and with the target and behind, level or ahead.
     """
-    held, failed = planned_turn(race, state).endings()
     goal, top = goal_of(state), max(state.opponent_scores)
-    kinds: defaultdict[object, Endings] = defaultdict(dict)
-    for score, chance in held.items():
-        if chance:
-            kind = (score > top, score == top) if score >= goal else "short"
-            kinds[kind][score] = chance
-    endings = [*failed.items(), *map(_typical, kinds.values())]
-    return [(score, chance) for score, chance in endings if chance]
-
-
-def _typical(banks: Endings) -> tuple[int, float]:
-    """Return the score nearest to the mean of these, and their chances together."""
-    total = sum(banks.values())
-    mean = sum([score * chance for score, chance in banks.items()]) / total
-    return min(banks, key=lambda score: abs(score - mean)), total
+    kinds: defaultdict[object, list[int]] = defaultdict(list)
+    for score in held:
+        kind = (score > top, score == top) if score >= goal else "short"
+        kinds[kind].append(score)
+    for scores in kinds.values():
+        chance = sum([held[score] for score in scores])
+        mean = sum([score * held[score] for score in scores]) / chance
+        distances = [(abs(score - mean), score) for score in scores]
+        yield min(distances)[1], chance
