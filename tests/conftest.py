@@ -1,10 +1,9 @@
 import signal
 import sys
 import threading
-from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 
 def pytest_addoption(parser):
@@ -29,15 +28,13 @@ def pytest_configure(config):
         suppress_health_check=[HealthCheck.too_slow],
     )
     settings.load_profile("seeded")
-    # Newer Hypothesis mixes in the constants of whichever modules earlier tests have imported, and
-    # has no setting against that. A test's examples would then depend on the order of the tests.
-    with suppress(ImportError):
-        from hypothesis.internal.conjecture import providers
-
-        providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_collection_modifyitems(config, items):
+    # Hypothesis mixes the constants of all imported modules into its examples. So the
+    # property tests run first, before other tests import examples and bots, and the
+    # same command always tries the same examples.
+    items.sort(key=lambda item: not is_hypothesis_test(getattr(item, "obj", None)))
     if not config.getoption("--everything"):
         slow = [item for item in items if item.get_closest_marker("slow")]
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
