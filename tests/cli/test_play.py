@@ -16,8 +16,19 @@ from terminal import (
     running,
 )
 
-from pigcore import PIG, VARIANTS, Bot, HoldAt, KeepPace, PigGame, Record, State
-from pigcore.analysis import Optimal
+from pigcore import (
+    BIG_PIG,
+    PIG,
+    VARIANTS,
+    Bot,
+    HoldAt,
+    KeepPace,
+    PigGame,
+    Record,
+    State,
+)
+from pigcore.analysis import Optimal, review, solve
+from pigcore.languages import describe
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -59,13 +70,13 @@ def test_a_person_plays_a_whole_game_in_any_letter_case():
     assert_tells(result.stdout, game)
     assert result.stdout.count("Scores: Ann ") == game.round * 3
     assert "Final round: the score to beat is " in result.stdout
-    assert result.stdout.endswith(f"{game.history[-1]}\n")
+    assert f"\n{game.history[-1]}\n\nAnn gave away " in result.stdout
 
 
 def test_with_no_players_it_is_you_against_expert():
     result = in_process("play", "--target", 10, "--seed", 1, typed="r\nr\nh\n" * 50)
     assert re.search(
-        r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\Z",
+        r"^Scores: Player \d+, expert \d+\n\n.* wins? with \d+.\n\nPlayer gave",
         result.stdout,
         re.M,
     )
@@ -81,6 +92,30 @@ def test_anything_else_is_asked_again_and_q_quits():
     assert (result.returncode, result.stdout[-8:]) == (0, " q\nBye.\n")
 
 
+@pytest.mark.parametrize("language", ["en", "pl"])
+def test_a_game_ends_with_each_persons_loss_and_worst_move(language):
+    flags = ("--bot", "easy", "--target", 12, "--real-dice", "--save", "game.json")
+    typed = ["6", "1", "2", "2", "h", "6", "6", "h", "1"]
+    output = in_process(
+        *PEOPLE, *flags, "--language", language, typed="\n".join(typed)
+    ).stdout
+    result = review(Record.load("game.json"))
+    anns, bos, bots, *_ = describe(result, language).splitlines()
+    worst = max(result.mistakes, key=lambda move: move.cost * (move.player == "Ann"))
+    ending = " ".join(output.split())
+    assert f"{anns} {describe(worst, language)} {bos}" in ending
+    assert bots not in ending
+
+
+def test_the_review_that_ends_a_game_solves_no_slow_rules():
+    rules = BIG_PIG.replace(target=37)
+    flags = ("--variant", "big-pig", "--target", 37, "--seed", 1)
+    assert "Ann gave" in in_process(*PEOPLE, *flags, typed="\nh\n" * 40).stdout
+    steps = []
+    solve(rules, progress=lambda done, total: steps.append(done))
+    assert steps
+
+
 def test_a_hint_gives_the_exact_chances():
     rules = PIG.replace(target=20)
     result = in_process(*PEOPLE, "--target", 20, "--real-dice", typed="6\n1\n5\n?\n")
@@ -88,7 +123,8 @@ def test_a_hint_gives_the_exact_chances():
         Optimal().action_values(State((0, 0), turn_total=5, rules=rules)).values()
     )
     assert (
-        f"Hint: roll. Chance to win: roll {roll:.1%}, hold {hold:.1%}." in result.stdout
+        f"in this turn.\nChance to win: roll {roll:.1%}, hold {hold:.1%}."
+        in result.stdout
     )
     assert (
         "Estimated chance" in in_process(*PEOPLE, "--target", 999, typed="?\n").stdout

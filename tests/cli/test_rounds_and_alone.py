@@ -128,13 +128,14 @@ def test_whoever_gives_up_alone_gets_no_comparison():
 
 def test_hints_play_for_the_goal_of_the_game():
     alone = run("play --alone --target 10 --real-dice", "6 ? 4 ?")
-    assert re.findall("Hint: .*", alone) == ["Hint: roll.", "Hint: hold."]
+    assert re.findall("(Roll|Hold): ", alone) == ["Roll", "Hold"]
+    assert "Chance" not in alone
     last_turn = run(
         "play --human Ann --human Bo --rounds 1 --real-dice", "6 1 5 h 4 ? 2 ?"
     )
-    assert re.findall(r"Hint: (\w+)\. Chance.*hold (.*)%", last_turn) == [
-        ("roll", "0.0"),
-        ("hold", "100.0"),
+    assert re.findall(r"(?:Roll|Hold): (.*)\nChance.*hold (.*)%", last_turn) == [
+        ("if you hold now, you lose.", "0.0"),
+        ("that wins the game.", "100.0"),
     ]
 
 

@@ -101,7 +101,7 @@ def test_a_whole_game_in_polish_shows_no_english(monkeypatch, on_screen):
     ended = in_process(*command, typed="\nz\n" * 60, on_screen=on_screen).stdout
     for said in (
         "Nie ma czego",
-        "Podpowiedź: rzuć",
+        "Rzucaj dalej: ",
         "Gracz cofa",
         "Nikt nie",
         "Bot ekspert rzuca",

@@ -7,8 +7,7 @@ must then beat. So a forecast first plays the likeliest of the coming turns out.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from operator import sub
 from typing import Literal

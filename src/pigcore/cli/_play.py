@@ -88,6 +88,7 @@ def run(options: argparse.Namespace) -> None:
     def play(table: Table) -> None:
         with file.keeping(table.game, table.has_typed_move):
             table.play(file.save_before_waiting)
+        _story.tell_review(table.game, wording)
 
     def how_to_resume() -> str | None:
         command = file.resume_command

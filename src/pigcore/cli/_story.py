@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterator
 
 from pigcore import (
+    PIG,
     Event,
     FinalRoundStarted,
     GameEnded,
@@ -22,7 +23,7 @@ from pigcore import (
     Undone,
 )
 from pigcore._support.text import width
-from pigcore.analysis import solitaire
+from pigcore.analysis import review, solitaire
 
 from . import _rules
 from ._terminal import IS_WINDOWS
@@ -34,6 +35,7 @@ _TRACK = 30
 # With rounds, a full bar is this much from each, or the top score if that is higher.
 _POINTS_A_ROUND = 20
 _LONGEST_HEADING = 16
+_MOST_REVIEWED_MOVES = 1000  # A longer game would keep its players waiting.
 
 
 def tell_rules(rules: Rules, wording: Wording) -> None:
@@ -97,6 +99,24 @@ def compare_with_perfect_play(game: PigGame, wording: Wording) -> None:
     else:
         sentences.append(wording.say("alone.as-good", chance=wording.percent(chance)))
     print(wrapped(" ".join(sentences)))
+
+
+def tell_review(game: PigGame, wording: Wording) -> None:
+    """Say what each person's choices gave away, and which of them was the worst."""
+    people = [player for player in game.players if isinstance(player, str)]
+    if not people or len(game.names) == 1 or game.revision > _MOST_REVIEWED_MOVES:
+        return
+    rules = game.rules
+    is_quick = rules.dice == PIG.dice and rules.target <= 100 and not rules.house_rules
+    result = review(game.record, instant=not is_quick)
+    losses = wording.describe(result).splitlines()  # It opens with a line per seat.
+    print()
+    for name in people:
+        print(wrapped(losses[game.names.index(name)]))
+        mistakes = [move for move in result.mistakes if move.player == name]
+        if mistakes:
+            worst = max(mistakes, key=operator.attrgetter("cost"))
+            print(wrapped(wording.describe(worst)))
 
 
 def _styles(event: Event) -> tuple[str, ...]:

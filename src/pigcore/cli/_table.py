@@ -183,21 +183,18 @@ class Table:
         )
 
     def _hint(self) -> None:
-        state, say = self.game.state, self.wording.say
-        if len(state.scores) == 1:  # Alone, there is no chance to win to tell of.
-            self._tell("hint.alone", action=say(f"hint.{Expert()(state)}"))
-            return
-        is_exact = (
-            warm_up(state.rules, say("solving")) and len(state.opponent_scores) == 1
-        )
-        chances = ", ".join(
-            f"{say(f'hint.{action}')} {self.wording.percent(chance)}"
-            for action, chance in Expert().action_values(state).items()
-        )
-        best = say(f"hint.{Expert()(state)}")
-        self._tell(
-            "hint" if is_exact else "hint.estimated", action=best, chances=chances
-        )
+        state, wording = self.game.state, self.wording
+        is_alone = len(state.scores) == 1
+        is_solved = not is_alone and warm_up(state.rules, wording.say("solving"))
+        advice = Expert().advise(state)
+        print(wrapped(wording.describe(advice)))
+        if not is_alone:  # Alone, there is no chance to win to tell of.
+            chances = ", ".join(
+                wording.say(f"hint.{action}", chance=wording.percent(chance))
+                for action, chance in advice.values.items()
+            )
+            is_exact = is_solved and len(state.opponent_scores) == 1
+            self._tell("hint" if is_exact else "hint.estimated", chances=chances)
 
     def _leave(self) -> None:
         say = self.wording.say

@@ -7,6 +7,7 @@ import os
 
 from pigcore import Event, PigError, Rules, SetupError
 from pigcore._support.text import folded
+from pigcore.analysis import Advice, Decision, Review
 from pigcore.languages import LANGUAGES, describe, find_language
 
 from . import _english, _polish
@@ -57,7 +58,9 @@ class Wording:
     def say(self, key: str, /, **fields: object) -> str:
         return self.language.fill(self._phrases[key], **fields)
 
-    def describe(self, thing: Event | PigError | Rules) -> str:
+    def describe(
+        self, thing: Event | PigError | Rules | Review | Decision | Advice
+    ) -> str:
         return describe(thing, self.language)
 
     def complaint(self, error: PigError | OSError) -> str:
