@@ -202,9 +202,9 @@ class _Analysis:
         sample = [self._turns[pick] for pick in picks]
         starts, traces, _ = zip(*sample, strict=True)
         finder = RuleFinder(starts, traces, self._rules)
-        kinds_by_turn = [self._kinds_in(turn) for turn in sample]
+        kinds_in = {pick: self._kinds_in(self._turns[pick]) for pick in {*picks}}
         for kind in habits.kinds[:_HABITS_TO_FIX]:
-            has_habit = [kind in kinds for kinds in kinds_by_turn]
+            has_habit = [kind in kinds_in[pick] for pick in picks]
             estimate, rule = finder.best(habits.examples[kind], has_habit)
             gain = self._gain_of(rule) if estimate * weight >= _LEAST_GAIN else 0.0
             if gain >= _LEAST_GAIN:

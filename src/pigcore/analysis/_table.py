@@ -9,7 +9,7 @@ be worked out again. So threads may share it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cache, partial
 
 import attrs
 
@@ -129,6 +129,7 @@ class ScoreTable(Table):
         one, other = (FixedSeat(tracer) if tracer else self._best for tracer in tracers)
         self.seats: tuple[Seat, Seat] = one, other
         self.final_round = _FinalRound(self)
+        self._rows: Memo[tuple[int, int], SharesAfter] = Memo()
         self.is_mirrored = rules.ending is not Ending.FINISH_ROUND and one is other
         self.stuck: list[set[int]] = [set(), set()]
         """The scores from which each seat may never finish, under house rules."""
@@ -161,7 +162,7 @@ class ScoreTable(Table):
     def size(self) -> int:
         pairs = sum(map(len, self.shares[0]))
         bytes_per_pair = 70 if self.is_mirrored else 140
-        memos = self._turns.size + self.final_round.last_turns.size
+        memos = self._turns.size + self._rows.size + self.final_round.last_turns.size
         return pairs * bytes_per_pair + self._best.size + memos
 
     def is_fixed(self, seat: int) -> bool:
@@ -207,8 +208,12 @@ class ScoreTable(Table):
         beyond = self.final_round.shares_after(state)
         if state.is_final_round:
             return beyond
-        row = self.shares[state.current][state.scores[1 - state.current]]
-        return lambda score: row[score] if score < len(row) else beyond(score)
+        # Turns against one score share the work beyond its row. A critique of a bot
+        # that rolls far past the target takes twice as long without that.
+        key = mover, theirs = state.current, state.scores[1 - state.current]
+        row = self.shares[mover][theirs]
+        after = cache(lambda score: row[score] if score < len(row) else beyond(score))
+        return self._rows.get(key) or self._rows.keep(key, after, 200 * len(row))
 
 
 class _FinalRound:

@@ -3,7 +3,8 @@
 The policy may be in another process, so it is asked about many turns at once. Which
 positions of a turn can arise depends on its answers. So the tracer guesses that it
 will go on answering as it last did, and asks about the positions that would follow.
-A policy that holds from some total on takes two such questions for a turn.
+A policy that holds from some total on takes two such questions for a turn. A policy
+in this process is cheap to ask, so its answers in one turn are the guess for the next.
 """
 
 from __future__ import annotations
@@ -170,11 +171,16 @@ class PolicyTracer:
     def _guess(
         self, state: State, override: Override, answers: dict[int, float]
     ) -> _Guess:
-        """Walk through a turn, taking the last answer for each that is not known."""
+        """Walk through a turn, with a guess for each answer that is not known."""
         throws, guess = self.throws, _Guess(override, answers)
         action, limit = override
         last_answer = next(reversed(answers.values()), 0.0)
         choices = []
+
+        def guessed(total: int, last_throw: Throw | None) -> float:
+            if self.view.ask_turns:
+                return last_answer
+            return self._ask([(state, [(total, last_throw, False)])])[0][0]
 
         def chance_to_hold(position: int, reach: float) -> float:
             total, last_throw = position // throws.width, throws.last_throw(position)
@@ -183,7 +189,7 @@ class PolicyTracer:
             elif position in answers:
                 holds = self._followed(answers[position])
             elif len(guess.steps) < _LEAST_STEPS + len(answers):
-                holds = self._followed(last_answer)
+                holds = self._followed(guessed(total, last_throw))
                 guess.steps[position] = total, last_throw, holds == 1
             else:
                 raise _FarEnoughError
