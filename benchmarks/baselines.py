@@ -1,6 +1,7 @@
-"""The peers: hold-at-20 self-play to 100, written by hand and as fast as we can make it.
+"""The peers: hold-at-20 self-play to 100, written by hand to be as fast as it can.
 
-All but the last play pigcore's default rules, with seat 0 starting, and return its share.
+All but the last play pigcore's default rules, with seat 0 starting, and return its
+share.
 """
 
 import random
@@ -35,7 +36,7 @@ def bare_loop(games: int, holds: Callable[[int, int, int], bool] = hold_at_20) -
 
 
 def numpy_loop(games: int) -> float:
-    """All games take each turn together, in small integers, and drop out as they finish."""
+    """All games take each turn together, in small integers, until each finishes."""
     rng, wins = np.random.default_rng(1), 0
 
     def turn(mine: np.ndarray, theirs: np.ndarray) -> None:
@@ -75,7 +76,7 @@ def _as_batch(
 
 
 def numpy_loop_asking(games: int, *policies: Callable[[Any], np.ndarray]) -> float:
-    """Ask each seat's policy after every throw. As in `Batch`, every game keeps its row."""
+    """Ask each seat's policy after every throw. As in `Batch`, games keep their row."""
     rng = np.random.default_rng(1)
     mine, theirs, total = np.zeros((3, games), np.int64)
     second, live = np.zeros(games, bool), np.ones(games, bool)
@@ -100,7 +101,7 @@ def numpy_loop_asking(games: int, *policies: Callable[[Any], np.ndarray]) -> flo
 def numpy_loop_asking_throwers(
     games: int, *policies: Callable[[Any], np.ndarray]
 ) -> float:
-    """Like `numpy_loop`, but ask the policy after every throw, for just the games that threw.
+    """Like `numpy_loop`, but ask the policy after every throw, for games that threw.
 
     A policy then cannot tell which game a row is, which one for `Batch` may rely on.
     """
@@ -136,7 +137,7 @@ def numpy_loop_asking_throwers(
 
 
 def open_spiel_loop(games: int) -> float:
-    """OpenSpiel's C++ game, driven from Python. It is first to 100, which is a little shorter."""
+    """OpenSpiel's C++ game, from Python. It is first to 100, so a little shorter."""
     import pyspiel
 
     game, draw, wins = pyspiel.load_game("pig"), random.Random(1).random, 0

@@ -27,7 +27,7 @@ class Cost(NamedTuple):
 def best_times(
     jobs: Mapping[str, Callable[[], object]], rounds: int
 ) -> dict[str, float]:
-    """Run the jobs in turn, again and again, so that a busy spell cannot favour one of them."""
+    """Run the jobs in turn, again and again, so that a busy spell favours none."""
     best = dict.fromkeys(jobs, float("inf"))
     for _ in range(rounds):
         for name, job in jobs.items():
@@ -38,7 +38,7 @@ def best_times(
 
 
 def best_cold(jobs: Mapping[str, tuple[str, str]], rounds: int) -> dict[str, Cost]:
-    """Likewise for pairs of setup and work, each in a new process. Peak memory needs Linux."""
+    """Likewise for pairs of setup and work, each in a new process. It needs Linux."""
     env = {
         key: value
         for key, value in os.environ.items()
@@ -65,13 +65,11 @@ def report(
     least: float = 0.0,
     most: float = float("inf"),
 ) -> None:
-    goal = (
-        f"at least {least:g}"
-        if least
-        else f"at most {most:g}"
-        if most < float("inf")
-        else ""
-    )
+    goal = ""
+    if least:
+        goal = f"at least {least:g}"
+    elif most < float("inf"):
+        goal = f"at most {most:g}"
     verdict = goal and f"{goal}: {'met' if least <= ratio <= most else 'MISSED'}"
     print(f"{what:<56}{ratio:>9.3f}  {verdict:<22}{detail}", flush=True)
 

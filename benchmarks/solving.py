@@ -1,7 +1,7 @@
 """The solver, cold.
 
 Run: python benchmarks/solving.py                (beside its own time for `PIG`)
-     python benchmarks/solving.py open-spiel     (beside OpenSpiel; first pip install cvxpy)
+     python benchmarks/solving.py open-spiel     (beside OpenSpiel; it needs cvxpy)
 """
 
 import sys
@@ -11,7 +11,10 @@ from measure import best_cold, compare, heading, report
 from pigcore import VARIANTS
 
 OURS = "from pigcore import *; from pigcore.analysis import evaluate, solitaire, solve"
-THEIRS = "import pyspiel; from open_spiel.python.algorithms.value_iteration import value_iteration"
+THEIRS = """
+import pyspiel
+from open_spiel.python.algorithms.value_iteration import value_iteration
+"""
 ITERATE = (
     "value_iteration(pyspiel.load_game('pig', dict(winscore={})), "
     "depth_limit=-1, threshold=1e-9, cyclic_game=True)"

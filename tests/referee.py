@@ -1,4 +1,4 @@
-"""Pig as a person with a pencil referees it: by counting turns. It shares no code with pigcore."""
+"""Pig as a person referees it, by counting turns. It shares no code with pigcore."""
 
 import math
 from collections import Counter
@@ -82,7 +82,7 @@ class Referee:
             self.must_roll = effect == "force"
 
     def judge(self, landed, rules):
-        """Play a throw under house rules. The built-in ones are restated here from their words."""
+        """Play a throw under house rules. The built-in ones are restated here."""
         points, effect = landed.points, landed.effect
         score, last = self.scores[self.up], self.thrown[-1] if self.thrown else None
         for rule in rules.house_rules:

@@ -8,8 +8,8 @@ from pigcore import Effect, State
 def iterate(rules, policies=(None, None), beyond=24, start=0.5):
     """Return seat 0's share in each position. A seat with no policy plays its best.
 
-    Turn totals and scores are cut off `beyond` points past the target. All shares begin as
-    `start`, which changes the result only where a game may never end.
+    Turn totals and scores are cut off `beyond` points past the target. All shares begin
+    as `start`, which changes the result only where a game may never end.
     """
     highest = rules.target + beyond
     states, moves, values = [State((0, 0), rules=rules)], {}, {}
@@ -26,27 +26,27 @@ def iterate(rules, policies=(None, None), beyond=24, start=0.5):
             ]
         elif not options:
             options["roll"] = [(state.skip_turn(), 1.0)]
-        if (policy := policies[state.current]) and len(options) == 2:
+        policy = policies[state.current]
+        if policy and len(options) == 2:
             options = {"chosen": options[policy(state)]}
         moves[state] = list(options.values())
         for option in moves[state]:
-            states += [
-                after
-                for after, _ in option
-                if after not in known and not known.add(after)
-            ]
+            for after, _ in option:
+                if after not in known:
+                    known.add(after)
+                    states.append(after)
 
+    # From here on, positions go by their numbers, which is several times quicker.
     number = {state: n for n, state in enumerate(states)}
     shares = [values[state] for state in states]
-    steps = [
-        (
-            number[s],
-            min if s.current else max,
-            [[(number[a], p) for a, p in o] for o in moves[s]],
-        )
-        for s in sorted(moves, key=lambda s: (-sum(s.scores), -s.turn_total))
-    ]
-    # Sweep until nothing moves, skipping the positions whose successors have stood still.
+    steps = []
+    for state in sorted(moves, key=lambda one: (-sum(one.scores), -one.turn_total)):
+        options = [
+            [(number[after], chance) for after, chance in option]
+            for option in moves[state]
+        ]
+        steps.append((number[state], min if state.current else max, options))
+    # Sweep until nothing moves, skipping positions whose successors have stood still.
     leads_to = [[] for _ in states]
     for n, _, options in steps:
         for after in {after for option in options for after, _ in option}:

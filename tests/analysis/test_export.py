@@ -53,7 +53,8 @@ def positions(rules, step):
     ],
 )
 def test_node_plays_the_exported_table_as_the_solution_does(rules, step):
-    if not (node := shutil.which("node")):
+    node = shutil.which("node")
+    if not node:
         pytest.skip("needs Node on PATH")
     solution, states = solve(rules), [*positions(rules, step)]
     data = json.dumps([solution.to_dict(), [state.to_dict() for state in states]])

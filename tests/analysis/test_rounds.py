@@ -1,4 +1,4 @@
-"""Fixed rounds for two and more: perfect play, exact answers, reports and the levels."""
+"""Fixed rounds for two and more: perfect play, exact answers, reports and levels."""
 
 import pickle
 from functools import cache
@@ -55,7 +55,7 @@ LOPSIDED = Dice(
 
 
 def through_state(policy=None, tie=None, most=45):
-    """Return seat 0's share by naive recursion. A tie that is played on is worth `tie`."""
+    """Return seat 0's share by naive recursion. A tie to play on is worth `tie`."""
 
     @cache
     def share(state):

@@ -30,7 +30,7 @@ slow = pytest.mark.slow
 
 
 def unsolved(rules):
-    """Return rules that play as these do, and that nothing has been worked out for yet."""
+    """Return rules that play as these do, for which nothing is worked out yet."""
     first, *others = rules.dice.throws
     return rules.replace(
         dice=Dice([first.replace(name=f"number {next(NUMBERS)}"), *others])
@@ -39,10 +39,9 @@ def unsolved(rules):
 
 @pytest.fixture
 def limit_cache(monkeypatch):
-    """Give a function that sets the cache's bytes, since filling the real ones takes minutes."""
-    monkeypatch.setattr(
-        "pigcore.analysis._solution._entries", {}
-    )  # Spare other tests' solutions.
+    """Give a function that shrinks the cache. Filling the real one takes minutes."""
+    # Spare the solutions of other tests.
+    monkeypatch.setattr("pigcore.analysis._solution._entries", {})
     return lambda size: monkeypatch.setattr(
         "pigcore.analysis._solution._MAX_BYTES", size
     )
@@ -50,7 +49,7 @@ def limit_cache(monkeypatch):
 
 @pytest.fixture
 def hammer():
-    """Give a function that runs a job in several threads at once, which switch very often."""
+    """Give a function that runs a job in several threads, which switch very often."""
 
     def hammer(job):
         barrier = Barrier(THREADS)
@@ -70,7 +69,7 @@ def has_to_solve(rules):
 
 
 def positions(rules):
-    """Positions far beyond those that solving needs, so that each is worked out when asked."""
+    """Positions far beyond what solving needs, so each is worked out when asked."""
     six = rules.dice.throws[-1] if rules.house_rules else None
     every = itertools.product((0, 7), (0, 9, 10, 60, 140), (0, 1), (4, 150))
     states = [
@@ -107,12 +106,12 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
     states = positions(rules)
     expected = pytest.approx(values(), abs=1e-12)
     for _ in range(1 if rules.house_rules else 6):
-        states = positions(fresh := unsolved(rules))
+        fresh = unsolved(rules)
+        states = positions(fresh)
         solve(fresh)
         with monkeypatch.context() as patch:
-            if (
-                memo_bytes
-            ):  # So little that what a solution keeps is dropped all the time.
+            # That is so little that what a solution keeps is dropped all the time.
+            if memo_bytes:
                 patch.setattr("pigcore.analysis._turn._MAX_BYTES", memo_bytes)
             assert hammer(values) == [expected] * THREADS
         assert values() == expected
@@ -191,9 +190,8 @@ def test_the_cache_knows_about_how_much_memory_a_solution_takes(rules, limit_cac
     finally:
         tracemalloc.stop()
     for room, is_dropped in ((taken * 2, False), (taken / 2, True)):
-        limit_cache(
-            room + 200_000
-        )  # Each of the two solutions counts 100 kB for its rules.
+        # Each of the two solutions counts 100 kB for its rules.
+        limit_cache(room + 200_000)
         solve(unsolved(tiny))
         assert has_to_solve(rules) == is_dropped
 
@@ -210,7 +208,7 @@ CHANGES = {
 
 
 def test_the_key_of_the_cache_has_been_told_about_every_field():
-    """For a new field, see first to the cache's key, `head_to_head` and the table's memos."""
+    """For a new field, first see to the keys of the caches, and to `head_to_head`."""
     assert {field.name for field in attrs.fields(Rules) if field.init} == CHANGES.keys()
     assert {field.name for field in attrs.fields(State) if field.init} == {
         *(

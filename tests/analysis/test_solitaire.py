@@ -39,7 +39,7 @@ HOUSE_RULES = st.lists(
 
 
 def naive_mean(rules, policy=None, most=25):
-    """Work the mean out through State alone. A target takes repeated passes over the scores."""
+    """Work the mean out through State alone. A target takes repeated passes."""
     best, turns = max if rules.rounds else min, Counter()
 
     def after(state):

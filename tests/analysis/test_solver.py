@@ -161,7 +161,7 @@ def test_positions_from_larger_tables_satisfy_it_too(state):
 
 
 def naive_tolerance(rules):
-    """Return how far past the target the naive twin looks, and the error that this can make."""
+    """Return how far past the target the naive twin looks, and its greatest error."""
     if rules.ending is Ending.FIRST_TO_TARGET:
         return 60, 1e-8  # Further than any of these policies throws on.
     beyond = 14 if rules.ties == "play-on" else 24  # Ties multiply its work.
@@ -187,7 +187,8 @@ def test_evaluate_and_best_response_agree_with_naive_value_iteration(rules):
     assert_replies_agree(rules, quirky)
 
 
-# Every effect, but short turns: the work on tie-breaks grows with the square of a turn's length.
+# These have every effect, but short turns, since the work on tie-breaks grows with the
+# square of a turn's length.
 RISKY = Dice(
     [
         Throw(["bust"], effect="bust", weight=6),

@@ -95,7 +95,7 @@ def test_hold_at_20_matches_plain_value_iteration(rule, ending, share):
 
 @attrs.frozen
 class AnyRule:
-    """Turns some throws into anything at all. No turn total passes `most`, so turns are finite."""
+    """Turns some throws into anything at all. No turn total passes `most`."""
 
     seed: int
     rate: float
@@ -149,7 +149,8 @@ def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_
 ):
     solved = 0
     for rules in map(generated_game, seeds):
-        # An endless game keeps the share that it starts with, so these two differ if one matters.
+        # An endless game keeps the share that it starts with, so these two differ
+        # wherever such a game matters.
         low, high = (naive.iterate(rules, start=start) for start in (0.0, 1.0))
         for state in low:
             is_defined = high[state] - low[state] < 1e-7
@@ -169,9 +170,8 @@ def test_generated_games_agree_with_naive_value_iteration_unless_they_may_never_
     assert solved > 0.6 * len(seeds)
 
 
-@pytest.mark.parametrize(
-    "seed", [3, 5, 6, 7, 8, 9]
-)  # Those whose games are sure to end.
+# The games of these seeds are sure to end.
+@pytest.mark.parametrize("seed", [3, 5, 6, 7, 8, 9])
 def test_fixed_policies_and_the_best_reply_agree_with_naive_value_iteration(seed):
     rules = generated_game(seed)
     opening, reply = State((0, 0), rules=rules), best_response(quirky, rules)

@@ -1,4 +1,4 @@
-"""The program that makes the tests' constants, on games small enough to run it each time."""
+"""The program that makes the tests' constants, on games small enough to be quick."""
 
 import pytest
 from helpers import needs

@@ -1,7 +1,7 @@
 """Plain value iteration, which makes the constants that the tests hold analysis to.
 
-It uses nothing of pigcore.analysis or State: it takes only the dice and the house rules, and sweeps
-every position of the game until no share moves. Ties are shared.
+It uses nothing of pigcore.analysis or State: it takes only the dice and the house
+rules, and sweeps every position until no share moves. Ties are shared.
 
 Run: python tests/analysis/value_iteration.py [WORD ...]
 That takes the cases whose names have all the words. Each takes from seconds to minutes.
@@ -29,7 +29,7 @@ EFFECTS = {"score": SCORE, "force": FORCE, "bust": BUST, "wipe": WIPE}
 
 
 class Game:
-    """The rules as arrays. A player who gets `beyond` points past the target is made to hold."""
+    """The rules as arrays. A player `beyond` points past the target must hold."""
 
     def __init__(self, rules, beyond=200):
         self.rules, self.target = rules, rules.target
@@ -41,16 +41,15 @@ class Game:
         counted = np.array(
             [[self.count(last, throw) for throw in throws] for last in lasts]
         )
-        # Indexed [kind of last throw, throw, turn total, score], and last by points or effect.
+        # Indexed [kind of last throw, throw, turn total, score, points or effect].
         self.counted, kind_of = np.unique(counted, axis=0, return_inverse=True)
         kind_of = kind_of.ravel()
         self.first_kind = kind_of[0]
         alike = {}
         for n, (_, chance) in enumerate(rules.dice.chances):
             kind = kind_of[n + 1 if rules.house_rules else 0]
-            alike.setdefault((kind, self.counted[:, n].tobytes()), [n, kind, 0.0])[
-                2
-            ] += chance
+            key = kind, self.counted[:, n].tobytes()
+            alike.setdefault(key, [n, kind, 0.0])[2] += chance
         self.throws = [*alike.values()]
 
     def count(self, last, landed):
@@ -65,7 +64,7 @@ class Game:
         return table
 
     def turn(self, after, holds):
-        """Return the share at a turn's start by both scores, given the share `after` its end.
+        """Return the share at a turn's start by both scores, from that `after` it.
 
         `holds(total, kind, roll, hold)` gives an array of where the mover holds.
         """
@@ -94,7 +93,7 @@ class Game:
         return shares[0, self.first_kind, FORCE].copy()
 
     def at_the_top(self, after):
-        """Return the shares of holding there, and of having to throw first, by the bare dice."""
+        """Return the shares of holding there, and of a forced throw, by the dice."""
         chances = dict.fromkeys(EFFECTS.values(), 0.0)
         for throw, chance in self.rules.dice.chances:
             chances[EFFECTS[throw.effect]] += chance
@@ -104,7 +103,7 @@ class Game:
         return np.array([held, (safe + lose) / (1 - chances[FORCE])])
 
     def play(self, first, second):
-        """Return the first player's share. A player is `best`, `hold_at_20` or the like."""
+        """Return the first player's share. A player is `best` or the like."""
         ending, target, players = self.rules.ending, self.target, (first, second)
         scores = np.arange(self.top + 1)
         won = np.ones((self.top + 1 - target, target))
@@ -126,7 +125,8 @@ class Game:
         return up[0][0, 0]
 
 
-# A player takes the game, its seat and the other's scores, and gives `holds` for `Game.turn`.
+# A player takes the game, its seat and the other's scores, and gives the `holds` for
+# `Game.turn`.
 
 
 def best(game, seat, theirs):

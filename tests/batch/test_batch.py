@@ -36,7 +36,7 @@ CodedDice = needs("pigcore.batch._batch", "numpy")._CodedDice
 
 
 def shortened(rules):
-    """Lower the target until one turn in 30 reaches it, so that any sound policy ends a game."""
+    """Lower the target until one turn in 30 reaches it, so that games end soon."""
     scoring = [
         (throw.points, chance) for throw, chance in rules.dice.chances if throw.points
     ]
@@ -62,15 +62,16 @@ ENDING_SOON = SHORT_RULES | st.builds(
 
 def advance(states, holds, rng):
     """Make one step through State, with the draws that a batch makes."""
-    throws = [state.rules.dice.draw(rng) for state in states]
-    return [
-        state
-        if state.is_over
-        else state.hold()
-        if hold and state.can_hold
-        else state.roll(throw)
-        for state, hold, throw in zip(states, holds, throws, strict=True)
-    ]
+    after = []
+    for state, hold in zip(states, holds, strict=True):
+        throw = state.rules.dice.draw(rng)
+        if state.is_over:
+            after.append(state)
+        elif hold and state.can_hold:
+            after.append(state.hold())
+        else:
+            after.append(state.roll(throw))
+    return after
 
 
 def play_through_state(states, policies, rng):
@@ -105,7 +106,7 @@ def assert_shows(batch, states):
 
 
 def positions(rules, players):
-    """Lists of any positions around the target, finished ones and unreachable ones too."""
+    """Lists of positions around the target, finished and unreachable ones too."""
     points, seats = st.integers(0, rules.target + 3), st.integers(0, players - 1)
     position = st.builds(
         lambda forced, turn_total, **rest: State(
@@ -133,7 +134,8 @@ def test_steps_give_the_same_games_as_state(rules, players, seed):
     )
     dice, choices = np.random.default_rng(seed), np.random.default_rng(seed + 1)
     for _ in range(60):
-        batch.step(holds := choices.random(8) < 0.5)
+        holds = choices.random(8) < 0.5
+        batch.step(holds)
         states = advance(states, holds, dice)
         assert_shows(batch, states)
 
@@ -181,8 +183,10 @@ def test_a_batch_goes_on_from_any_positions_as_state_does(data, rules, policies,
     )
     assert_shows(batch, states)
     batch.step(True)
-    assert_shows(batch, stepped := advance(states, [True] * len(states), dice))
-    batch.reset(where := np.arange(len(states)) % 2 == (len(states) - 1) % 2)
+    stepped = advance(states, [True] * len(states), dice)
+    assert_shows(batch, stepped)
+    where = np.arange(len(states)) % 2 == (len(states) - 1) % 2
+    batch.reset(where)
     states = [
         start if w else now
         for w, start, now in zip(where, states, stepped, strict=True)
@@ -223,8 +227,10 @@ def test_the_turnwise_loop_gives_the_same_games_as_state(rules, policies, seed):
     bulk_dice = CodedDice(BulkDice(rules.dice), np.random.default_rng(seed))
     throws = dict(zip(bulk_dice.by_place.tolist(), rules.dice.throws, strict=True))
     states = [State([0] * len(policies), rules=rules)] * 10
-    while throwing := [i for i, state in enumerate(states) if not state.is_over]:
-        policy = policies[seat := states[throwing[0]].current]
+    while not all(state.is_over for state in states):
+        throwing = [i for i, state in enumerate(states) if not state.is_over]
+        seat = states[throwing[0]].current
+        policy = policies[seat]
         while throwing:
             for i, code in zip(
                 throwing, bulk_dice.codes(len(throwing)).tolist(), strict=True

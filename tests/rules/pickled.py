@@ -1,4 +1,7 @@
-"""The values in data/pickles. With a release installed, `python pickled.py 0.2.0` prints them."""
+"""The values in data/pickles.
+
+With a release installed, `python pickled.py 0.2.0` prints its file.
+"""
 
 import pickle
 import sys

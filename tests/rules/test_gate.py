@@ -12,7 +12,8 @@ from pigcore import PIG, VARIANTS, Consolation, PigGame, Rules, State
 from pigcore._rules import rules as gate
 from pigcore._rules.state import after_throw
 
-# A new field goes here only once the arena's loop, Batch, the solver and records know of it.
+# A new field goes here only once the arena's loop, Batch, the solver and records know
+# of it.
 STATE_FIELDS = {
     "scores",
     "current",

@@ -115,9 +115,8 @@ def test_an_exact_target_busts_a_throw_that_passes_it_or_leaves_too_little():
         assert ending(game_at((95, 0), EXACT).roll(face)) == ("busted", 0, 0, 95)
     assert throw(State((95, 0), rules=EXACT), 5).hold().winners == (0,)
     assert throw(State((95, 0), rules=EXACT), 3).turn_total == 3
-    forcing = EXACT.replace(
-        dice=FORCING.dice
-    )  # 2 and 2 forces, so the least that ends is 5.
+    # 2 and 2 forces another throw, so the least that allows a hold is 5.
+    forcing = EXACT.replace(dice=FORCING.dice)
     assert ending(game_at((90, 0), forcing).roll(2, 4))[0] == "busted"
 
 

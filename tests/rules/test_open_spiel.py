@@ -39,9 +39,8 @@ def test_the_mover_the_scores_and_the_winner_agree(players, sides, target, rng):
             ours.hold()
         else:
             theirs.apply_action_with_legality_check(0)
-            theirs.apply_action_with_legality_check(
-                outcome := rng.randrange(len(dice.throws))
-            )
+            outcome = rng.randrange(len(dice.throws))
+            theirs.apply_action_with_legality_check(outcome)
             ours.roll(*dice.throws[outcome].faces)
         scores, total = re.match(
             r"Scores: ([\d ]+), Turn total: (\d+)", str(theirs)

@@ -18,9 +18,8 @@ def test_a_value_that_a_release_pickled_is_equal_and_finds_its_entry(release):
     for loaded, value in zip(table, values, strict=True):
         assert (loaded, hash(loaded), repr(loaded)) == (value, hash(value), repr(value))
         assert pickle.loads(pickle.dumps(loaded)) == value
-        if isinstance(
-            value, State
-        ):  # What follows from its fields is no part of equality.
+        # What follows from a state's fields is no part of equality.
+        if isinstance(value, State):
             assert attrs.astuple(loaded, recurse=False) == attrs.astuple(
                 value, recurse=False
             )

@@ -165,13 +165,15 @@ def test_random_games_with_many_ties_and_resignations_agree_with_the_referee():
         )
         while not state.is_over:
             if rng.random() < 0.08:
-                referee.resign(seat := rng.choice(referee.playing))
+                seat = rng.choice(referee.playing)
+                referee.resign(seat)
                 state = state.resign(seat)
             elif state.can_hold and rng.random() < 0.6:
                 referee.hold()
                 state = state.hold()
             else:
-                referee.judge(landed := rules.dice.draw(rng), rules)
+                landed = rules.dice.draw(rng)
+                referee.judge(landed, rules)
                 state = state.roll(landed)
             assert (list(state.scores), state.current) == (referee.scores, referee.up)
             assert (state.is_over, state.needed) == (referee.is_over, referee.needed)
