@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from types import MappingProxyType
-from typing import ClassVar, SupportsIndex
+from typing import SupportsIndex
 
 import attrs
 
@@ -11,7 +11,7 @@ from . import checks
 from .dice import Dice, Throw
 from .enums import BUST, FIRST_TO_TARGET, FORCE, SCORE, WIPE, Effect
 from .errors import SetupError, coded
-from .rules import BuiltInRule, HouseRule, Rules, TurnSoFar
+from .rules import BUILT_IN_RULES, BuiltInRule, HouseRule, Rules, TurnSoFar
 
 
 @attrs.frozen(init=False, repr=False)
@@ -27,7 +27,6 @@ class TwiceInARow(BuiltInRule):
 
     _required = ("faces",)
     _word = "twice-in-a-row"
-    _short_forms: ClassVar = {"two-sixes": {"faces": [6]}}
 
     def __init__(
         self, *faces: SupportsIndex | str, effect: Effect | str = Effect.WIPE
@@ -77,7 +76,6 @@ class MinimumHold(BuiltInRule):
 
     _required = ("points",)
     _word = "minimum-hold"
-    _short_forms: ClassVar = {"minimum": {}, "opening": {"opening_only": True}}
 
     def __init__(self, points: SupportsIndex, *, opening_only: bool = False) -> None:
         self.__attrs_init__(
@@ -108,7 +106,6 @@ class ExactTarget(BuiltInRule):
     """
 
     _word = "exact-target"
-    _short_forms: ClassVar = {"exact-target": {}}
 
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw:
         gap = turn.rules.target - turn.score - turn.turn_total - throw.points
@@ -143,7 +140,6 @@ class Consolation(BuiltInRule):
     points: int
 
     _word = "consolation"
-    _short_forms: ClassVar = {"consolation": {}}
 
     def __init__(self, points: SupportsIndex = 1) -> None:
         self.__attrs_init__(checks.whole("points", points, 1, checks.MAX_POINTS))
@@ -207,7 +203,7 @@ def _misfit(rule: BuiltInRule, reason: str, why: str) -> SetupError:
     return coded(error, "house-rule-misfit", rule=type(rule).__name__, reason=reason)
 
 
-HOUSE_RULES: Mapping[str, HouseRule] = MappingProxyType(
+BUILT_IN_RULES.update(
     {
         "two-sixes": TwiceInARow(6),
         "minimum": MinimumHold(25),
@@ -216,3 +212,5 @@ HOUSE_RULES: Mapping[str, HouseRule] = MappingProxyType(
         "consolation": Consolation(),
     }
 )
+
+HOUSE_RULES: Mapping[str, HouseRule] = MappingProxyType(BUILT_IN_RULES)

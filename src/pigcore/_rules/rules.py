@@ -176,24 +176,19 @@ class BuiltInRule:
     __slots__ = ()
 
     __attrs_attrs__: ClassVar[Any]  # Every kind is an attrs class.
-    _kinds: ClassVar[dict[str, type[BuiltInRule]]] = {}
     _word: ClassVar[str]
     """Its "rule" in JSON. The other keys are its fields."""
     _required: ClassVar[tuple[str, ...]] = ()
-    _short_forms: ClassVar[dict[str, dict[str, object]]]
-    """The fields that each word on the command line means, but for the points."""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        # A user's subclass is a rule of their own.
-        if cls.__module__.startswith("pigcore."):
-            cls._kinds[cls._word] = cls
 
     @abstractmethod
     def __call__(self, turn: TurnSoFar, throw: Throw, /) -> Throw: ...
 
     def _check_fit(self, rules: Rules) -> None:
         """Raise `SetupError` if it does not fit the other rules."""
+
+
+BUILT_IN_RULES: dict[str, BuiltInRule] = {}
+"""Each by its word on the command line. `built_in_rules.py` fills this in."""
 
 
 def _check_target(target: object) -> int:
@@ -224,7 +219,7 @@ def _check_house_rule(rule: HouseRule) -> HouseRule:
 
 def is_built_in(rule: object) -> TypeGuard[BuiltInRule]:
     """Whether a house rule is pigcore's own, and not a user's subclass of one."""
-    return type(rule) in BuiltInRule._kinds.values()
+    return type(rule) in map(type, BUILT_IN_RULES.values())
 
 
 def name_of_rule(rule: HouseRule) -> str:
@@ -397,7 +392,8 @@ def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
         if given.strip() in own:
             return own[given.strip()]
         given = _expand(given)
-    word = checks.tag("a house rule", given, "rule", [*BuiltInRule._kinds, "own"])
+    kinds = {rule._word: type(rule) for rule in BUILT_IN_RULES.values()}
+    word = checks.tag("a house rule", given, "rule", [*kinds, "own"])
     what = f"the house rule {word}"
     if word == "own":
         fields = checks.fields(what, given, ["name"], ["rule"])
@@ -407,7 +403,7 @@ def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
             error = SetupError(f"the house rule {name} {fault}")
             raise coded(error, "missing-house-rule", rule=name)
         return own[name]
-    kind = BuiltInRule._kinds[word]
+    kind = kinds[word]
     optional = [key for key in attrs.fields_dict(kind) if key not in kind._required]
     fields = checks.fields(what, given, kind._required, ["rule", *optional])
     del fields["rule"]
@@ -417,14 +413,10 @@ def _read_house_rule(given: object, own: dict[str, HouseRule]) -> HouseRule:
 
 def _expand(text: str) -> dict[str, object]:
     """Return the full form of a built-in rule that is written as "minimum:25"."""
-    kinds = {
-        word: kind for kind in BuiltInRule._kinds.values() for word in kind._short_forms
-    }
     word, colon, number = text.partition(":")
-    word = checks.choice("built-in house rule", word, kinds)
-    kind = kinds[word]
-    form = {"rule": kind._word, **kind._short_forms[word]}
-    if colon or "points" in kind._required:
+    rule = BUILT_IN_RULES[checks.choice("built-in house rule", word, BUILT_IN_RULES)]
+    form = _write_house_rule(rule)
+    if colon or "points" in rule._required:
         if not number.strip().isdecimal() or len(number) > checks.MAX_TEXT:
             raise SetupError(
                 f"{show(text)} needs a whole number after a colon, as in minimum:25"

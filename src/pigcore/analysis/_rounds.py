@@ -27,6 +27,7 @@ from ._turn import (
     chance_of,
     gains_of,
     horizon_of,
+    landings,
     odds_of,
 )
 
@@ -61,7 +62,7 @@ class LeadTable(Table):
         super().__init__()
         self._odds = _checked_odds(rules)
         self._plans = Plans(self._odds)
-        self._landings = list(_landings(self._odds))
+        self._landings = [(passes, 1 - sum(passes)) for passes in landings(self._odds)]
         tie = self._tie() if rules.ties is Ties.PLAY_ON else 0.5
         self._rows = [_Row(0, [tie])]
         """A row for each number of turns that are still to follow."""
@@ -159,22 +160,8 @@ class LeadTable(Table):
                 holds_in_a_row = 0 if gain > _NO_GAIN else holds_in_a_row + 1
                 if holds_in_a_row >= reach:
                     top = first + at
-            landings, busts = self._landings[min(first - start, odds.horizon)]
-            yield sum(map(mul, landings, best)) + busts * bust
-
-
-def _landings(odds: Odds) -> Iterator[tuple[list[float], float]]:
-    """Yield what comes of rolling up to a turn total of 0, of 1, and so on.
-
-    Each time, that is the chances to pass it by 0, 1, 2... points, and that of a bust.
-    """
-    landings = [1.0] + [0.0] * (odds.reach - 1)
-    for _ in range(odds.horizon + 1):
-        yield landings, 1 - sum(landings)
-        rolls_again = landings[0]
-        landings = [*landings[1:], 0.0]
-        for points, chance in odds.gains:
-            landings[points - 1] += rolls_again * chance
+            passes, busts = self._landings[min(first - start, odds.horizon)]
+            yield sum(map(mul, passes, best)) + busts * bust
 
 
 def _checked_odds(rules: Rules) -> Odds:

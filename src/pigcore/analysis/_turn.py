@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from math import ceil, exp, log
 from typing import NamedTuple, TypeVar
 
@@ -315,30 +315,34 @@ class BestTurn(ABC):
         """Return how the turn ends, if that position is its start."""
 
 
+def landings(odds: Odds) -> Iterator[list[float]]:
+    """Yield what comes of rolling up to a turn total of 0, of 1, and so on.
+
+    Each time, that is the chances to pass it by 0, 1, 2... points.
+    """
+    passes = [1.0] + [0.0] * (odds.reach - 1)
+    for _ in range(odds.horizon + 1):
+        yield passes
+        rolls_again = passes[0]
+        passes = [*passes[1:], 0.0]
+        for points, chance in odds.gains:
+            passes[points - 1] += rolls_again * chance
+
+
 class Chases:
     """Last turns that start behind. Under plain rules, only the gap matters to them."""
 
     def __init__(self, odds: Odds) -> None:
         self._scoring = odds.scoring
-        # By the gap: the chances that rolling on passes it, and that it draws level.
-        self._ahead = [0.0]
-        self._level = [1.0]
-        for gap in range(1, odds.horizon + 1):
-            ahead = level = 0.0
-            for points, chance in odds.gains:
-                if points > gap:
-                    ahead += chance
-                else:
-                    ahead += chance * self._ahead[gap - points]
-                    level += chance * self._level[gap - points]
-            self._ahead.append(ahead)
-            self._level.append(level)
+        # By the gap: the chances that rolling on draws level, and that it gets ahead.
+        self._by_gap = [(passes[0], sum(passes[1:])) for passes in landings(odds)]
 
     def share(self, gap: int, tie: float) -> float:
         """Return the share of best play this far behind, if a tie is worth `tie`."""
-        if gap >= len(self._ahead):
+        if gap >= len(self._by_gap):
             return 0.0
-        return self._ahead[gap] + self._level[gap] * max(tie, self._scoring)
+        level, ahead = self._by_gap[gap]
+        return ahead + level * max(tie, self._scoring)
 
 
 class Turn:
