@@ -184,11 +184,11 @@ def test_a_refusal_gives_the_layouts_and_their_first_students(find):
     files = bots("hw_3_1041_bot.py", "hw_3_1042_bot.py")
     with pytest.raises(SetupError, match="would all be one student's") as caught:
         find(files)
-    assert str(caught.value).splitlines()[1:] == [
-        """  --layout "plain": 'hw_3_1041_bot', 'hw_3_1042_bot' (2 in all)""",
-        """  --layout "single": all are one student's files""",
-        """  --layout "canvas": 'hw' (1 in all)""",
-        """  --layout "hw_3_{name}_{file}": '1041', '1042' (2 in all)""",
+    assert str(caught.value).partition("meant: ")[2].split("; ") == [
+        """--layout "plain" gives 'hw_3_1041_bot', 'hw_3_1042_bot' (2 in all)""",
+        """--layout "single" gives one student""",
+        """--layout "canvas" gives 'hw' (1 in all)""",
+        """--layout "hw_3_{name}_{file}" gives '1041', '1042' (2 in all)""",
     ]
     assert find(files, layout="hw_3_{name}_{file}").outcomes == {"1041": 5, "1042": 6}
 

@@ -192,7 +192,9 @@ def test_without_ipython_a_run_that_meets_a_notebook_is_refused(tmp_path, monkey
             find()
 
 
-@pytest.mark.parametrize("text", ["", BOT, "[]", "{}", '{"cells": [{"source": 1}]}'])
+@pytest.mark.parametrize(
+    "text", ["", BOT, "[]", "{}", '{"cells": [{"cell_type": "Code"}]}']
+)
 def test_what_is_no_notebook_is_said_to_be_none(tmp_path, text):
     (tmp_path / "my.ipynb").write_text(text)
     with pytest.raises(SetupError, match="no notebook in Jupyter's format"):

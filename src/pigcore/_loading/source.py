@@ -120,7 +120,8 @@ def _is_ipynb(path: str) -> bool:
 
 def _code_cells(source: bytes) -> list[str]:
     """Return each cell's code. A cell of text has none, but keeps its number."""
+    is_code = {"code": True, "markdown": False, "raw": False}
     return [
-        "".join(cell["source"]) if cell["cell_type"] == "code" else ""
+        "".join(cell["source"]) if is_code[cell["cell_type"]] else ""
         for cell in json.loads(source)["cells"]
     ]

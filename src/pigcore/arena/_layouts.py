@@ -207,13 +207,15 @@ def choose(
     if doubt is None or layout is PLAIN:
         return layout, uploads
     options = [PLAIN, SINGLE, *fitting, *_suggested(with_code)]
-    lines = [
-        f'  --layout "{option.name}": {_first_students(option, entries)}'
+    choices = [
+        f'--layout "{option.name}" gives {_first_students(option, entries)}'
         for option in options
         if option is not stated
     ]
-    reason = f"the files do not fit the layout {layout.name!r}, as {doubt}"
-    raise SetupError("\n".join([f"{reason}. Say which is meant:", *lines]))
+    raise SetupError(
+        f"the files do not fit the layout {layout.name!r}, as {doubt}. "
+        f"Say which is meant: {'; '.join(choices)}"
+    )
 
 
 def _doubt(
@@ -248,7 +250,7 @@ def _suggested(entries: list[Entry]) -> list[Layout]:
 
 def _first_students(layout: Layout, entries: list[Entry]) -> str:
     if layout is SINGLE:
-        return "all are one student's files"
+        return "one student"
     readings = layout.read(entries).values()
     names = [name for name, _ in dict.fromkeys(ways[0].student for ways in readings)]
     return f"{listed(names, 3)} ({len(names)} in all)"

@@ -156,7 +156,7 @@ class _Search:
         """Return a student's label, once the whole class has been searched."""
         origin = student.origin
         is_notebook = False
-        with suppress(SetupError):  # Loading it will say that it is no text.
+        with suppress(Exception):  # Loading it will say why it cannot be read.
             is_notebook = cells_of(origin.where, origin.source or b"") is not None
         if is_notebook:
             require_ipython(student.file or student.name)
