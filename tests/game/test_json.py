@@ -33,6 +33,7 @@ from pigcore import (
     TwiceInARow,
     error_from_dict,
     event_from_dict,
+    load_policy,
 )
 from pigcore._rules.errors import CODES
 
@@ -245,6 +246,9 @@ MISTAKES = {
     "house-rule-misfit": lambda: Rules(house_rules=[ExactTarget()]),
     "house-rule-failed": lambda: two(Rules(house_rules=[one_named("mute")])).roll(),
     "missing-house-rule": lambda: Record.from_json(two(OWN).record.to_json()),
+    "adapter-failed": lambda: load_policy("pigcore:PIG", adapter=lambda bot: 1 / 0)(
+        None
+    ),
     "newer-record": lambda: Record.from_json(
         '{"format": "pigcore.game", "version": 99}'
     ),

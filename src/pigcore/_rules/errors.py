@@ -33,6 +33,7 @@ CODES: dict[str, dict[str, type]] = {
     "house-rule-misfit": {"rule": str},
     "house-rule-failed": {"rule": str},
     "missing-house-rule": {"rule": str},
+    "adapter-failed": {"adapter": str},
     "newer-record": {},
     # Mistakes in play.
     "must-roll-again": {},

@@ -240,6 +240,7 @@ MESSAGES = {
     "error.bad-head-start": "{player} can have a head start of 0 to {most} {most:point|points}.",
     "error.house-rule-misfit": "A house rule does not fit the other rules of this game.",
     "error.house-rule-failed": "A house rule does not work, so that throw does not count.",
+    "error.adapter-failed": "The adapter {adapter} does not work.",
     "error.missing-house-rule": "This game needs the house rule {rule}, which is missing.",
     "error.illegal-move": "That move is not possible now.",
     "error.game-over": "The game is over.",

@@ -254,6 +254,7 @@ _MESSAGES = {
     ),
     "error.house-rule-misfit": "Jedna z zasad domowych nie pasuje do pozostałych zasad tej gry.",
     "error.house-rule-failed": "Jedna z zasad domowych nie działa, więc ten rzut się nie liczy.",
+    "error.adapter-failed": "Adapter {adapter} nie działa.",
     "error.missing-house-rule": "Ta gra wymaga zasady domowej {rule}, której tu nie ma.",
     "error.illegal-move": "Ten ruch nie jest teraz możliwy.",
     "error.game-over": "Gra jest już skończona.",
