@@ -287,12 +287,12 @@ def test_each_mistake_has_its_code_and_details_and_comes_back_as_its_class(code)
     assert {key: type(value) for key, value in error.details.items()}.items() >= CODES[
         code
     ].items()
-    for twin in (error_from_dict(sent(error)), pickle.loads(pickle.dumps(error))):
-        assert (type(twin), str(twin), twin.details) == (
-            type(error),
-            str(error),
-            error.details,
-        )
+    # An adapter's error has a private class, which in JSON goes by its public base.
+    kind = SetupError if code == "adapter-failed" else type(error)
+    twins = error_from_dict(sent(error)), pickle.loads(pickle.dumps(error))
+    assert [*map(type, twins)] == [kind, type(error)]
+    for twin in twins:
+        assert (str(twin), twin.details) == (str(error), error.details)
         assert twin in {error}
     assert error != str(error)
 
