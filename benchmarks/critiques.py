@@ -53,6 +53,7 @@ if __name__ == "__main__":
     compare(
         "a later critique over strength", cost["critique"], cost["strength"], most=2
     )
+    compare("a later critique over solve", cost["critique"], cost["solve"], most=1.8)
     compare(
         "evaluate: forced doubles over free, first to 100",
         cost["forced"],

@@ -1,18 +1,21 @@
-"""How true a sampled critique is, and the games it saves. Run: python benchmarks/sampling.py [N]
+"""How true a sampled critique is, and how many games it saves.
 
-Each bot plays N samples of 400 games. To spare time, the intervals are then tried on 2,000 samples
-of each size that are drawn from all those games.
+Run: python benchmarks/sampling.py [N]
+
+Each bot plays N samples of 400 games against perfect play. To spare time, the intervals
+are then tried on 2,000 samples of each size that are drawn from all those games.
 """
 
 import sys
-from math import sqrt
+import time
 from random import Random
 
 from measure import heading, report
 
-from pigcore import PIG, HoldAt, KeepPace, Policy, RandomPolicy
-from pigcore.analysis import LEVELS, critique
-from pigcore.analysis._critique import Sample
+from pigcore import PIG, Bot, HoldAt, KeepPace, PigGame, Policy, RandomPolicy
+from pigcore.analysis import LEVELS, Expert, critique, solve
+from pigcore.analysis._critique import play_one
+from pigcore.analysis._sample import Sample
 
 BOTS: dict[str, Policy] = {
     "holds at 20, whatever else": lambda state: (
@@ -28,68 +31,102 @@ BOTS: dict[str, Policy] = {
 Games = list[tuple[float, float]]
 
 
-def play(policy: Policy, samples: int) -> tuple[Games, list[str]]:
+def play(policy: Policy, samples: int, table_size: int) -> tuple[Games, list[str]]:
     """Return the skill and the share of every game, and each sample's first habit."""
     games: Games = []
 
     class Recorded(Sample):
-        def add(self, skill: float, share: float) -> None:
+        def add_result(self, skill: float, share: float) -> None:
             games.append((skill, share))
-            super().add(skill, share)
+            super().add_result(skill, share)
 
     habits = []
-    for seed in range(samples):
-        sample = Recorded(PIG, seed)
-        for _ in range(400):
-            sample.play(policy)
+    for _ in range(samples):
+        sample = Recorded(PIG, table_size)
+        seats = [sample.opponent] * table_size
+        for seed in range(len(games), len(games) + 400):
+            seat = seed % table_size
+            sample.add(seat, *play_one(policy, seat, seats, PIG, seed))
         habits.append(sample.critique().habits[0].kind)
     return games, habits
 
 
-def coverage(games: Games, size: int, exact: float, rng: Random) -> float:
-    covered = 0
+def coverage(games: Games, size: int, share: float, table_size: int = 2) -> float:
+    covered, rng = 0, Random(1)
     for _ in range(2000):
-        sample = Sample(PIG, 0)
+        sample = Sample(PIG, table_size)
         for game in rng.choices(games, k=size):
-            sample.add(*game)
+            sample.add_result(*game)
         low, high = sample.critique().interval
-        covered += low <= exact <= high
+        covered += low <= share <= high
     return covered / 2000
 
 
-def games_for_a_point(games: Games, rng: Random) -> float:
-    """Return the mean number of games after which the interval goes one point either way."""
-    total = 0
+def games_for_a_point(games: Games) -> float:
+    """Return the mean number of games that takes the margin to one percentage point."""
+    total, rng = 0, Random(1)
     for _ in range(100):
-        sample = Sample(PIG, 0)
+        sample = Sample(PIG)
         while sample.margin > 0.01:
-            sample.add(*rng.choice(games))
+            for game in rng.choices(games, k=1 + sample.games // 100):
+                sample.add_result(*game)
         total += sample.games
     return total / 100
 
 
+def report_saving(share: float, margin: float, games: float, least: float) -> None:
+    by_wins = 1.96**2 * share * (1 - share) / margin**2
+    detail = f"{by_wins:,.0f} and {games:,.0f} games"
+    report("counting wins, over the critique", by_wins / games, detail, least=least)
+
+
+def at_a_table_of_two(name: str, samples: int) -> None:
+    exact = critique(BOTS[name])
+    share = exact.strength
+    games, habits = play(BOTS[name], samples, 2)
+    heading(f"{name}: {share:.2%}, {len(games):,} games")
+    for size in (2, 40, 400):
+        covered = coverage(games, size, share)
+        report(f"the interval from {size} games covers it", covered, "", least=0.9)
+    costs = " and ".join(f"{100 * habit.cost:.2f}" for habit in exact.habits[:2])
+    agreed = habits.count(exact.habits[0].kind) / samples
+    report("400 games give the same first habit", agreed, f"the first two: {costs}")
+    if share:
+        goal = 30 if share > 0.4775 else 0
+        report_saving(share, 0.01, games_for_a_point(games), goal)
+
+
+def at_a_table_of_four(name: str, solving: float) -> None:
+    start = time.process_time()
+    result = critique(BOTS[name], table_size=4, seed=1)
+    seconds = time.process_time() - start
+    heading(f"{name} at a table of four: {result.strength:.2%}")
+    low, high = result.interval
+    report_saving(result.strength, (high - low) / 2, result.games, least=20)
+    report("its time, over solve(PIG)", seconds / solving, f"{seconds:.1f} s", most=20)
+
+
+def against_plain_games(samples: int) -> None:
+    bots = [Bot("Ada", HoldAt(20)), *(Bot(name, Expert()) for name in "BCD")]
+    plain_games, wins = 2000 * samples, 0.0
+    for seed in range(plain_games):
+        game = PigGame(bots, seed=seed)
+        game.play()
+        wins += game.state.shares[0]
+    share, (games, _) = wins / plain_games, play(HoldAt(20), samples, 4)
+    heading(f"HoldAt(20) at a table of four: {share:.2%} of {plain_games:,} games")
+    for size in (40, 200):
+        covered = coverage(games, size, share, 4)
+        report(f"the interval from {size} games covers it", covered, "", least=0.9)
+
+
 if __name__ == "__main__":
-    rng, samples = Random(1), int(sys.argv[1]) if sys.argv[1:] else 50
-    for name, policy in BOTS.items():
-        exact = critique(policy)
-        share, first = exact.strength, exact.habits[0]
-        games, habits = play(policy, samples)
-        heading(f"{name}: {share:.2%}, {len(games):,} games")
-        for size in (2, 40, 400):
-            covered = coverage(games, size, share, rng)
-            report(f"the interval from {size} games covers it", covered, "", least=0.9)
-        costs = " and ".join(f"{100 * habit.cost:.2f}" for habit in exact.habits[:2])
-        agreed = habits.count(first.kind) / samples
-        report(
-            "400 games give the same first habit", agreed, f"the first two cost {costs}"
-        )
-        if share:
-            by_wins = (1.96 * sqrt(share * (1 - share)) / 0.01) ** 2
-            needed, goal = games_for_a_point(games, rng), 30 if share > 0.4775 else 0
-            detail = f"{by_wins:,.0f} and {needed:,.0f} games"
-            report(
-                "one point: by wins over by mistakes",
-                by_wins / needed,
-                detail,
-                least=goal,
-            )
+    samples = int(sys.argv[1]) if sys.argv[1:] else 15
+    solving = -time.process_time()
+    solve(PIG)
+    solving += time.process_time()
+    for name in BOTS:
+        at_a_table_of_two(name, samples)
+    for name in [*BOTS][:3]:
+        at_a_table_of_four(name, solving)
+    against_plain_games(samples)
