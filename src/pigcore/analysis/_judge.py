@@ -34,7 +34,7 @@ _ESTIMATE_ERROR = 0.005
 
 # How many turns a forecast plays out. A turn costs more at a large table, and most
 # under house rules, where each new score means asking the rules about a whole turn.
-_TURNS_TIMES_PLAYERS = 180
+_TURNS_TIMES_PLAYERS = 240
 _TURNS_UNDER_HOUSE_RULES = 12
 _LEAST_TURNS = 3
 
@@ -108,15 +108,12 @@ class Judge:
 
     def verdict(self, state: State, cost: float) -> Verdict:
         """Return the word for a choice that costs this much."""
-        if cost <= self.error(state):
+        error = _EXACT_ERROR if self.solution(state) else _ESTIMATE_ERROR
+        if cost <= error:
             return "best"
         if cost < _LEAST_MISTAKE:
             return "slip"
         return "mistake" if cost < _LEAST_BLUNDER else "blunder"
-
-    def error(self, state: State) -> float:
-        """Return the highest cost that is no mistake here, as the judge may be off."""
-        return _EXACT_ERROR if self.solution(state) else _ESTIMATE_ERROR
 
     def rough_chances(self, state: State) -> tuple[float, ...]:
         """Return `chances` at the start of a turn, with no forecast."""
@@ -139,6 +136,7 @@ class Judge:
         return race_for(self._rules, self._solving != "never")
 
     def _chances_after(self, state: State, action: Action) -> tuple[float, ...]:
+        """A forecast begins with a roll, as the turn after a hold does."""
         after = state.hold() if action is HOLD else state
         return after.shares or _forecast(self._race, after)
 
