@@ -28,26 +28,24 @@ _MARK_SIZES = {"slip": 12, "mistake": 40, "blunder": 110}
 def plot_policy(
     policy: Policy, rules: Rules = PIG, *, seat: int = 0, ax: Axes | None = None
 ) -> Axes:
-    """Show the lowest turn total that a policy banks, over both scores of a two-player game.
+    """Show the lowest turn total that a policy banks, by both scores of a game of two.
 
-    Seat 0 moves first. A :class:`~pigcore.analysis.Solution` brings its own rules. Where the policy
-    never holds, the picture is blank. Past a target of 100, it shows evenly spaced scores.
+    Seat 0 moves first. A :class:`~pigcore.analysis.Solution` brings its own rules.
+    Where the policy never holds, the picture is blank. Past a target of 100, it shows
+    evenly spaced scores.
     """
     seat = checks.whole("seat", seat, 0, 1)
     view = view_of(check_callable(policy))
     if isinstance(view.policy, Solution) and rules is PIG:
         rules = view.policy.rules
-    refuse_rounds_or_solitaire(
-        checks.instance("rules", rules, Rules), "plot_policy cannot show"
-    )
+    checks.instance("rules", rules, Rules)
+    refuse_rounds_or_solitaire(rules, "plot_policy cannot show")
     holds = FirstHolds(policy, rules)
     scores = range(0, rules.target, math.ceil(rules.target / _MOST_CELLS))
 
     def cell(mine: int, theirs: int) -> float:
-        start = State(
-            (theirs, mine) if seat else (mine, theirs), current=seat, rules=rules
-        )
-        return holds.lowest(start) or math.nan
+        by_seat = (theirs, mine) if seat else (mine, theirs)
+        return holds.lowest(State(by_seat, current=seat, rules=rules)) or math.nan
 
     columns = [[cell(mine, theirs) for theirs in scores] for mine in scores]
     holds.confirm()
@@ -64,16 +62,13 @@ def plot_policy(
 
 
 def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
-    """Show the chance of each change in the mover's score, over one turn from ``state``."""
+    """Show the chance of each change in the mover's score, in one turn from here."""
     changes = turn_distribution(policy, state)
     mean = sum(change * chance for change, chance in changes.items())
     shown = {change: chance for change, chance in changes.items() if chance > 1e-6}
     ax = _axes(ax)
-    ax.bar(
-        list(shown),
-        list(shown.values()),
-        color=["C0" if n > 0 else "C3" for n in shown],
-    )
+    colours = ["C0" if change > 0 else "C3" for change in shown]
+    ax.bar(list(shown), list(shown.values()), color=colours)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(
@@ -85,7 +80,7 @@ def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
-    """Show each player's chance to win through a game, with their mistakes marked."""
+    """Show each player's chance through a game. A larger mark is a worse mistake."""
     names, moves = checks.instance("review", review, Review).names, review.moves
     ax = _axes(ax)
     lines = []
@@ -111,7 +106,7 @@ def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
-    """Show each entrant's share with its 95% interval, the best on top. A line marks par."""
+    """Show each entrant's share and its 95% interval. A line marks a fair share."""
     rows = [*checks.instance("standings", standings, Standings).values()]
     below = [row.share - row.interval[0] for row in rows]
     above = [row.interval[1] - row.share for row in rows]
@@ -130,9 +125,8 @@ def plot_standings(standings: Standings, *, ax: Axes | None = None) -> Axes:
 def _axes(ax: Axes | None, height: float = 4.4) -> Axes:
     if ax is not None:
         return checks.instance("ax", ax, Axes)
-    from matplotlib import (
-        pyplot,
-    )  # Only now: it picks a backend, which a server may not want.
+    # Importing pyplot picks a backend, which a server that passes `ax` may not want.
+    from matplotlib import pyplot
 
     return pyplot.figure(figsize=(6.4, height), layout="compressed").add_subplot()
 

@@ -1,4 +1,4 @@
-"""All that pigcore says to players, in English. Other languages translate these keys."""
+"""All that pigcore says to players, in English. Other languages have these keys."""
 
 
 def plural(count: int) -> int:
@@ -8,38 +8,17 @@ def plural(count: int) -> int:
 
 # The fields that are counts, after which a word can take its plural form.
 COUNTS = {
-    *("banked", "lost", "points", "score", "target", "turn_total"),
-    *("count", "good", "least", "most", "round", "sides"),
-}
+    "banked", "count", "good", "least", "lost", "most", "points", "round", "score",
+    "sides", "target", "turn_total",
+}  # fmt: skip
 
-# The faces and names of the presets' throws, and the names that built-in house rules give a throw.
+# The faces and names of the variants' throws, and the names that house rules give one.
 WORDS = (
-    *(
-        "heads",
-        "tails",
-        "dot",
-        "plain",
-        "razorback",
-        "trotter",
-        "snouter",
-        "jowler",
-        "oinker",
-    ),
-    *(
-        "sider",
-        "pig out",
-        "double razorback",
-        "double trotter",
-        "double snouter",
-        "double jowler",
-    ),
-    *(
-        "twice in a row",
-        "under the minimum",
-        "past the target",
-        "too close to the target",
-    ),
-)
+    "heads", "tails", "dot", "plain", "razorback", "trotter", "snouter", "jowler",
+    "oinker", "sider", "pig out", "double razorback", "double trotter",
+    "double snouter", "double jowler", "twice in a row", "under the minimum",
+    "past the target", "too close to the target",
+)  # fmt: skip
 
 MESSAGES = {
     "list": "{others} and {last}",
@@ -54,9 +33,12 @@ MESSAGES = {
     "event.turn-started": "Round {round}: {player} is up.",
     "event.turn-started-of": "Round {round} of {count}: {player} is up.",
     "event.rolled": "{player} throws {throw}.",
-    "event.rolled-scoring": "{player} throws {throw}, for a turn total of {turn_total}.",
+    "event.rolled-scoring": (
+        "{player} throws {throw}, for a turn total of {turn_total}."
+    ),
     "event.rolled-forcing": (
-        "{player} throws {throw}, for a turn total of {turn_total}, and must throw again."
+        "{player} throws {throw}, for a turn total of {turn_total}, and must throw "
+        "again."
     ),
     "event.held": "{player} banks {banked} and has {score}.",
     "event.busted": "{player} busts.",
@@ -78,27 +60,31 @@ MESSAGES = {
     "event.undone-by": "{player}'s move is taken back.",
     # Rules
     "rules.turn": (
-        "On your turn, roll as often as you dare: the points add up to your turn total. "
-        "Hold to bank it into your score. A bust ends your turn, and its total is lost."
+        "On your turn, roll as often as you dare: the points add up to your turn "
+        "total. Hold to bank it into your score. A bust ends your turn, and its total "
+        "is lost."
     ),
-    "rules.one-die": "You throw one die: {bust} is a bust, and any other face scores its number.",
+    "rules.one-die": (
+        "You throw one die: {bust} is a bust, and any other face scores its number."
+    ),
     "rules.odd-die": (
-        "You throw one die of {sides} sides: {bust} is a bust, "
-        "and any other face scores its number."
+        "You throw one die of {sides} sides: {bust} is a bust, and any other face "
+        "scores its number."
     ),
     "rules.two-dice": (
-        "You throw two dice, and score their sum. "
-        "One 1 is a bust, and two 1s also wipe out your score."
+        "You throw two dice, and score their sum. One 1 is a bust, and two 1s also "
+        "wipe out your score."
     ),
     "rules.doubles-force": "After any other double, you must throw again.",
     "rules.big-pig": (
-        "You throw two dice, and score their sum. One 1 is a bust, but two 1s score 25, "
-        "and other doubles score twice their sum."
+        "You throw two dice, and score their sum. One 1 is a bust, but two 1s score "
+        "25, and other doubles score twice their sum."
     ),
     "rules.pass-the-pigs": (
-        "You throw two pigs. A razorback or a trotter scores 5, a snouter 10 and a jowler 15, "
-        "and two alike score twice their sum. Two pigs that lie on the same side score 1, and on "
-        "different sides they are a bust. Pigs that touch also wipe out your score."
+        "You throw two pigs. A razorback or a trotter scores 5, a snouter 10 and a "
+        "jowler 15, and two alike score twice their sum. Two pigs that lie on the same "
+        "side score 1, and on different sides they are a bust. Pigs that touch also "
+        "wipe out your score."
     ),
     "rules.piglet": "You toss a coin: heads scores 1, and tails is a bust.",
     "rules.throw-points": "{points} for {throw}",
@@ -108,8 +94,8 @@ MESSAGES = {
     "rules.throws-that-wipe": "You lose your whole score with {throws}.",
     "rules.first-to-target": "The first to reach a score of {target} wins.",
     "rules.finish-round": (
-        "Once somebody reaches a score of {target}, the round is played out, "
-        "and the highest score wins."
+        "Once somebody reaches a score of {target}, the round is played out, and the "
+        "highest score wins."
     ),
     "rules.one-more-turn": (
         "Once somebody reaches a score of {target}, everybody else gets one more turn, "
@@ -126,11 +112,12 @@ MESSAGES = {
     ),
     "rules.twice-busts": "Throw {throw} twice in a row in one turn, and you bust.",
     "rules.minimum": (
-        "You cannot hold with a turn total under {points}, unless it takes you to the target."
+        "You cannot hold with a turn total under {points}, unless it takes you to the "
+        "target."
     ),
     "rules.opening": (
-        "While your score is 0, you cannot hold with a turn total under {points}, unless it takes"
-        " you to the target."
+        "While your score is 0, you cannot hold with a turn total under {points}, "
+        "unless it takes you to the target."
     ),
     "rules.minimum-in-rounds": "You cannot hold with a turn total under {points}.",
     "rules.opening-in-rounds": (
@@ -139,7 +126,9 @@ MESSAGES = {
     "rules.exact-target": (
         "You must hit {target} exactly: a throw that would take you past it is a bust."
     ),
-    "rules.exact": "Hit the target exactly: a throw past it, or too close to it, is a bust.",
+    "rules.exact": (
+        "Hit the target exactly: a throw past it, or too close to it, is a bust."
+    ),
     "rules.too-close": "So is one that leaves you less than {least} short of it.",
     "rules.consolation": "A bust still banks {points} {points:point|points}.",
     "rules.no-consolation": "That bust banks nothing.",
@@ -148,7 +137,9 @@ MESSAGES = {
     # Choices that are described on their own, where the target is not known
     "choice.first-to-target": "The first to reach the target wins.",
     "choice.finish-round": "Once somebody reaches the target, the round is played out.",
-    "choice.one-more-turn": "Once somebody reaches the target, everybody else gets one more turn.",
+    "choice.one-more-turn": (
+        "Once somebody reaches the target, everybody else gets one more turn."
+    ),
     # Titles
     "title.pig": "Pig",
     "title.two-dice": "Two-Dice Pig",
@@ -187,8 +178,8 @@ MESSAGES = {
     "advice.behind": "Roll: you are behind, and need a big turn to catch up.",
     "advice.worth-the-risk": "Roll: another throw is worth the risk.",
     "advice.roll-until": (
-        "Roll: it is worth the risk until you have {points} {points:point|points} "
-        "in this turn."
+        "Roll: it is worth the risk until you have {points} {points:point|points} in "
+        "this turn."
     ),
     "advice.holding-wins": "Hold: that wins the game.",
     "advice.takes-the-lead": "Hold: you lead, and the game is about to end.",
@@ -205,8 +196,8 @@ MESSAGES = {
     "review.choices": "Good choices: {good} of {count}.",
     "review.chances": "The chances to win, and what changed them:",
     "review.luck": (
-        "{player}: start {opening}, luck {luck}, everybody's choices {skill}, "
-        "end {result}."
+        "{player}: start {opening}, luck {luck}, everybody's choices {skill}, end "
+        "{result}."
     ),
     "review.stops-early": "The review stops early, as the game may never end.",
     "review.estimated": "These chances are estimates.",
@@ -220,28 +211,48 @@ MESSAGES = {
     "move.rather-roll": "Rolling was better, by {share} of a win.",
     "move.rather-hold": "Holding was better, by {share} of a win.",
     # Why a house rule does not fit
-    "misfit.no-such-throw": "These dice do not have the throw that must not come twice in a row.",
-    "misfit.throw-ends-turn": "That throw ends the turn, so it can never come twice in a row.",
-    "misfit.ending": "An exact target needs the ending in which the first to reach it wins.",
-    "misfit.consolation": "An exact target cannot go with points for a bust. Choose one of them.",
+    "misfit.no-such-throw": (
+        "These dice do not have the throw that must not come twice in a row."
+    ),
+    "misfit.throw-ends-turn": (
+        "That throw ends the turn, so it can never come twice in a row."
+    ),
+    "misfit.ending": (
+        "An exact target needs the ending in which the first to reach it wins."
+    ),
+    "misfit.consolation": (
+        "An exact target cannot go with points for a bust. Choose one of them."
+    ),
     "misfit.rounds": "A game of fixed rounds has no target to hit exactly.",
-    "misfit.target": "These dice cannot hit that target exactly. Choose another target.",
+    "misfit.target": (
+        "These dice cannot hit that target exactly. Choose another target."
+    ),
     # Errors, by their codes
     "error.error": "Something has gone wrong.",
     "error.bad-setup": "The game cannot be set up that way.",
     "error.blank-name": "Every player needs a name.",
     "error.name-too-long": "A name can have at most {most} characters.",
     "error.bad-name": "That name has characters that cannot be shown. Type it again.",
-    "error.duplicate-name": "Two players are called {name}. Give each a name of their own.",
+    "error.duplicate-name": (
+        "Two players are called {name}. Give each a name of their own."
+    ),
     "error.unknown-player": "{player} is not in this game.",
     "error.too-few-players": "A game needs at least {least} {least:player|players}.",
     "error.too-many-players": "At most {most} {most:player|players} can play.",
     "error.bad-target": "The target must be a whole number from {least} to {most}.",
-    "error.bad-head-start": "{player} can have a head start of 0 to {most} {most:point|points}.",
-    "error.house-rule-misfit": "A house rule does not fit the other rules of this game.",
-    "error.house-rule-failed": "A house rule does not work, so that throw does not count.",
+    "error.bad-head-start": (
+        "{player} can have a head start of 0 to {most} {most:point|points}."
+    ),
+    "error.house-rule-misfit": (
+        "A house rule does not fit the other rules of this game."
+    ),
+    "error.house-rule-failed": (
+        "A house rule does not work, so that throw does not count."
+    ),
     "error.adapter-failed": "The adapter {adapter} does not work.",
-    "error.missing-house-rule": "This game needs the house rule {rule}, which is missing.",
+    "error.missing-house-rule": (
+        "This game needs the house rule {rule}, which is missing."
+    ),
     "error.illegal-move": "That move is not possible now.",
     "error.game-over": "The game is over.",
     "error.out-of-turn": "It is {expected}'s turn.",
@@ -249,7 +260,9 @@ MESSAGES = {
     "error.must-roll": "There is nothing to bank yet. Roll first.",
     "error.must-roll-again": "You cannot hold after that throw. Roll again.",
     "error.bad-throw": "That throw is not possible in this game.",
-    "error.unknown-throw": "That is no throw in this game. Say what landed, such as {example}.",
+    "error.unknown-throw": (
+        "That is no throw in this game. Say what landed, such as {example}."
+    ),
     "error.ambiguous-throw": (
         "That could mean more than one throw. Say what each die shows, in order."
     ),
@@ -260,5 +273,7 @@ MESSAGES = {
     "error.turn-limit": "This game does not seem to come to an end.",
     "error.bad-policy": "A player has chosen neither to roll nor to hold.",
     "error.bad-record": "The saved game cannot be opened or stored.",
-    "error.newer-record": "That game was saved by a newer version. Update this one to open it.",
+    "error.newer-record": (
+        "That game was saved by a newer version. Update this one to open it."
+    ),
 }

@@ -1,4 +1,4 @@
-"""A language: its templates, their checking and filling, and its words for a throw."""
+"""A language: checking and filling its templates, and its words for a throw."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,10 +19,10 @@ from . import english
 class Language:
     """What :func:`describe` says in one language. What it lacks is said in English.
 
-    A message with an unknown key or field, or with the wrong number of plural forms, is a
-    :class:`~pigcore.SetupError`.
+    A message with an unknown key or field, or with the wrong number of plural forms, is
+    a :class:`~pigcore.SetupError`.
 
-    >>> pirate = Language("en-x-pirate", {"event.resigned": "{player} walks the plank."})
+    >>> pirate = Language("en-x-pirate", {"event.resigned": "{player} jumps ship."})
     >>> pirate.fill("{crew} share {n} {n:coin|coins}.", crew=["Ada", "Bo", "Cy"], n=1)
     'Ada, Bo and Cy share 1 coin.'
     """
@@ -32,9 +32,9 @@ class Language:
     messages: Mapping[str, str]
     """Templates for :meth:`fill`. Their keys and fields are those of English."""
     plural: Callable[[int], int]
-    """From a count to the form that it takes, numbered from 0. The default is English's rule."""
+    """From a count to its form, numbered from 0. The default is English's rule."""
     words: Mapping[str, str]
-    """Translations of faces and throws' names, such as ``"heads"``, and of your own rules."""
+    """Translations of faces, such as ``"heads"``, throws' names and your own rules."""
 
     def __init__(
         self,
@@ -44,10 +44,8 @@ class Language:
         plural: Callable[[int], int] = english.plural,
         words: Mapping[str, str] = MappingProxyType({}),
     ) -> None:
-        tag, messages = (
-            checks.label("a language's tag", tag),
-            _texts("messages", messages),
-        )
+        tag = checks.label("a language's tag", tag)
+        messages = _texts("messages", messages)
         forms = _count_forms(plural)
         for key, template in messages.items():
             _check_message(key, template, forms)
@@ -55,22 +53,23 @@ class Language:
 
     @property
     def missing(self) -> tuple[str, ...]:
-        """The keys that ``messages`` and ``words`` lack, and that would be said in English."""
+        """The keys that ``messages`` and ``words`` lack, which are said in English."""
         messages = [key for key in english.MESSAGES if key not in self.messages]
         return (*messages, *(word for word in english.WORDS if word not in self.words))
 
     def fill(self, template: str, /, **fields: object) -> str:
         """Format a template as ``str.format`` does, also one of your program's own.
 
-        ``{n:point|points}`` is the form that the count ``n`` takes, and a list or a tuple is
-        joined as in "A, B and C". The fields' own text is never read as a template.
+        ``{n:point|points}`` is the form that the count ``n`` takes, and a list or a
+        tuple is joined as in "A, B and C". A field's text is never read as a template.
         """
         for name, value in fields.items():
             if isinstance(value, (list, tuple)):
                 fields[name] = join(self, [str(item) for item in value])
             elif type(value) is int:
-                fields[name] = count = _Count(value)
+                count = _Count(value)
                 count.form = self.plural(value)
+                fields[name] = count
         return template.format_map(fields)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -82,7 +81,7 @@ class Language:
 
 
 def say(language: Language, key: str, /, **fields: object) -> str:
-    """Return a message in this language, or in English, with its plurals, if it has none."""
+    """Return a message in this language, or else in English, with English plurals."""
     if key not in language.messages:
         language = ENGLISH
     template = language.messages[key]
@@ -135,8 +134,10 @@ def describe_throw(throw: Throw, language: Language, remark: str = "") -> str:
     if not throw.name and not remark:
         return faces
     name = language.words.get(throw.name, throw.name)
-    name = ", ".join([text for text in (name, remark) if text and text != faces])
-    return say(language, "throw.named", faces=faces, name=name) if name else faces
+    remarks = [text for text in (name, remark) if text and text != faces]
+    if not remarks:
+        return faces
+    return say(language, "throw.named", faces=faces, name=", ".join(remarks))
 
 
 class _Count(int):
@@ -147,7 +148,8 @@ class _Count(int):
     def __format__(self, spec: str) -> str:
         if "|" not in spec:
             return super().__format__(spec)
-        if self.form >= len(forms := spec.split("|")):
+        forms = spec.split("|")
+        if self.form >= len(forms):
             raise SetupError(
                 f"{spec!r} has no form for {self}: give it every plural form"
             )
@@ -166,16 +168,16 @@ def _texts(what: str, texts: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def _count_forms(plural: Callable[[int], int]) -> int:
-    forms = (
-        [checks.as_integer(plural(n)) for n in range(200)]
-        if callable(plural)
-        else [None]
-    )
-    if any(form is None or form < 0 for form in forms):
-        raise SetupError(
-            f"plural must give each count the number of its form, from 0: {show(plural)} does not"
-        )
-    return 1 + max(form or 0 for form in forms)
+    highest = 0
+    for count in range(200):
+        form = checks.as_integer(plural(count)) if callable(plural) else None
+        if form is None or form < 0:
+            raise SetupError(
+                "plural must give each count the number of its form, from 0: "
+                f"{show(plural)} does not"
+            )
+        highest = max(highest, form)
+    return highest + 1
 
 
 def _check_message(key: str, template: str, forms: int) -> None:
@@ -205,8 +207,8 @@ def _check_message(key: str, template: str, forms: int) -> None:
         lists_the_forms = forms > 1 and spec.count("|") == forms - 1 and "{" not in spec
         if conversion or (spec and not lists_the_forms):
             raise SetupError(
-                f"in the message {key!r}, write {{{name}}} alone, or with {forms} plural forms "
-                "between bars, as this language's plural rule has"
+                f"in the message {key!r}, write {{{name}}} alone, or with {forms} "
+                "plural forms between bars, as this language's plural rule has"
             )
 
 

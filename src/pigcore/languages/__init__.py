@@ -1,4 +1,4 @@
-"""Events, errors, throws and rules in a player's language."""
+"""Events, errors, throws, rules, hints and reviews in a player's language."""
 
 from .._text.language import Language
 from ._describe import LANGUAGES, describe, find_language, parse_throw, title

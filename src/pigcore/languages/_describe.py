@@ -1,4 +1,4 @@
-"""Choosing a language, saying in it what happened and how to play, and reading a throw in it."""
+"""Choosing a language, saying things in it, and reading a throw in it."""
 
 from __future__ import annotations
 
@@ -42,9 +42,7 @@ LANGUAGES: Mapping[str, Language] = MappingProxyType({"en": ENGLISH, "pl": POLIS
 # Windows names a locale in English, as in Polish_Poland.1250.
 _WINDOWS_NAMES = {"english": "en", "polish": "pl"}
 
-_Happening = Event | PigError | Throw | Review | Decision | Advice
-
-_VERDICTS = ("best", "slip", "mistake", "blunder")
+_TITLED_WORDS = (*Ending, *Ties, *Action, *LEVELS, "best", "slip", "mistake", "blunder")
 _MOST_LISTED = 12
 _VARIANT_OF = {rules.dice: name for name, rules in VARIANTS.items()}
 _KNOWN_DICE = {
@@ -57,7 +55,7 @@ _KNOWN_DICE = {
 
 
 def find_language(tag: str) -> Language | None:
-    """Return the built-in language for a tag from a person, a locale or a browser, if there is one.
+    """Return the built-in language, if any, for a tag from a person or a locale.
 
     >>> find_language("pl_PL.UTF-8"), find_language("EN-gb"), find_language("de")
     (<Language pl>, <Language en>, None)
@@ -69,17 +67,34 @@ def find_language(tag: str) -> Language | None:
 
 
 def describe(
-    thing: _Happening | Rules | Dice | Ending | Ties | HouseRule,
+    thing: Event
+    | PigError
+    | Throw
+    | Review
+    | Decision
+    | Advice
+    | Rules
+    | Dice
+    | Ending
+    | Ties
+    | HouseRule,
     language: str | Language = "en",
 ) -> str:
-    """Say to a player what happened, what went wrong, what was thrown, or what a rule means.
+    """Say to a player what happened, what went wrong, what to do, or what a rule means.
 
-    ``language`` is a tag, as for :func:`find_language`, or your own :class:`Language`. For a tag
-    that no language has, the answer is in English. It is plain text, which a page must escape.
+    ``language`` is a tag, as for :func:`find_language`, or your own :class:`Language`.
+    For a tag that no language has, the answer is in English. It is plain text, which a
+    page must escape.
+
+    A review is several lines. The first are one for each player, in seat order, with
+    what their own choices lost.
 
     >>> game = PigGame(["Ada", "Bo"], first="Ada")
-    >>> [describe(event, "pl") for event in game.roll(5) + game.hold()]
-    ['Ada rzuca: 5. Suma tury to 5.', 'Ada zapisuje 5 punktów i ma 5.', 'Runda 1: gra Bo.']
+    >>> for event in game.roll(5) + game.hold():
+    ...     print(describe(event, "pl"))
+    Ada rzuca: 5. Suma tury to 5.
+    Ada zapisuje 5 punktów i ma 5.
+    Runda 1: gra Bo.
     """
     language = _chosen(language)
     if isinstance(thing, Event):
@@ -113,49 +128,57 @@ def title(
     """Return a short label, for a menu or a button.
 
     Rules and their dice are called after the variant that has those dice. One of
-    :data:`~pigcore.analysis.LEVELS` is given as its name or as its policy.
+    :data:`~pigcore.analysis.LEVELS` is given as its name or as its policy. A move's
+    verdict has a label too.
 
-    >>> title(BIG_PIG), title(HOUSE_RULES["minimum"]), title(Action.ROLL, "pl"), title("easy", "pl")
-    ('Big Pig', 'Hold at 25 or more', 'Rzuć', 'Łatwy')
+    >>> title(BIG_PIG), title(HOUSE_RULES["minimum"]), title("blunder")
+    ('Big Pig', 'Hold at 25 or more', 'Blunder')
+    >>> title(Action.ROLL, "pl"), title("easy", "pl")
+    ('Rzuć', 'Łatwy')
     """
     language = _chosen(language)
-    if isinstance(dice := thing.dice if isinstance(thing, Rules) else thing, Dice):
-        die = _as_one_die(dice)
-        return say(
-            language,
-            f"title.{_VARIANT_OF.get(dice, 'odd-die' if die else 'own')}",
-            **die,
-        )
-    for word in (*Ending, *Ties, *Action, *LEVELS, *_VERDICTS):
+    if isinstance(thing, Rules):
+        thing = thing.dice
+    if isinstance(thing, Dice):
+        die = _as_one_die(thing)
+        name = _VARIANT_OF.get(thing, "odd-die" if die else "own")
+        return say(language, f"title.{name}", **die)
+    for word in _TITLED_WORDS:
         if thing in (word, LEVELS.get(word, word)):
             return say(language, f"title.{word}")
     if _is_house_rule(thing):
         return _title_of_house_rule(thing, language)
     raise SetupError(
-        "title takes Rules, Dice, an Ending, Ties, a house rule, an Action or one of LEVELS, "
-        f"not {show(thing)}"
+        "title takes Rules, Dice, an Ending, Ties, a house rule, an Action, a verdict "
+        f"or one of LEVELS, not {show(thing)}"
     )
 
 
 def parse_throw(dice: Dice, text: str, language: str | Language = "en") -> Throw:
-    """Return the throw that a player called, in this language or as :meth:`.Dice.parse` reads it.
+    """Return the throw that a player called, in this language or in English.
 
-    It reads all that :func:`describe` writes of these dice, in any case and also without accents.
+    It reads all that :meth:`.Dice.parse` does, and all that :func:`describe` writes of
+    these dice, in any case and also without accents.
 
-    >>> parse_throw(PIGLET.dice, "Orzel", "pl"), parse_throw(Dice.pair(), "4 i 2", "pl")
-    (Throw(('heads',), points=1), Throw((4, 2), points=6))
+    >>> parse_throw(PIGLET.dice, "Orzel", "pl")
+    Throw(('heads',), points=1)
+    >>> parse_throw(Dice.pair(), "4 i 2", "pl")
+    Throw((4, 2), points=6)
     """
-    language, throws = _chosen(language), checks.instance("dice", dice, Dice).throws
+    language = _chosen(language)
+    throws = checks.instance("dice", dice, Dice).throws
     given = checks.instance("text", text, str).strip()
     written = [(describe_throw(throw, language), throw) for throw in throws]
     written += [(describe_faces(throw.faces, language), throw) for throw in throws]
-    if matches := [throw for call, throw in written if call == given]:
+    matches = [throw for call, throw in written if call == given]
+    if matches:
         return the_one_meant(matches, given)
     try:
         return dice.parse(given)
     except UnknownThrowError:
         typed = folded(given)
-        if matches := [throw for call, throw in written if folded(call) == typed]:
+        matches = [throw for call, throw in written if folded(call) == typed]
+        if matches:
             return the_one_meant(matches, given)
         with suppress(UnknownThrowError):
             return dice.parse(_in_english(typed, language))
@@ -163,31 +186,27 @@ def parse_throw(dice: Dice, text: str, language: str | Language = "en") -> Throw
 
 
 def _chosen(language: str | Language) -> Language:
-    return (
-        language
-        if isinstance(language, Language)
-        else find_language(language) or ENGLISH
-    )
+    if isinstance(language, Language):
+        return language
+    return find_language(language) or ENGLISH
 
 
 def _is_house_rule(thing: object) -> TypeGuard[HouseRule]:
-    """Whether it takes a turn and a throw. A policy is callable too, but with one argument."""
+    """Whether it takes a turn and a throw, where a policy takes one argument."""
     return takes(thing, 2) and not isinstance(thing, type)
 
 
 def _in_english(call: str, language: Language) -> str:
     words = {folded(word): english for english, word in language.words.items()}
-    words[folded(join(language, ["", ""]))] = " and "
-    longest_first = "|".join(
-        map(re.escape, sorted(filter(None, words), key=len, reverse=True))
-    )
-    return re.sub(
-        rf"\b(?:{longest_first})\b", lambda word: words.get(word[0], ""), call
-    )
+    word_for_and = folded(join(language, ["", ""]))
+    words[word_for_and] = " and "
+    longest_first = sorted(filter(None, words), key=len, reverse=True)
+    pattern = "|".join(map(re.escape, longest_first))
+    return re.sub(rf"\b(?:{pattern})\b", lambda word: words.get(word[0], ""), call)
 
 
 def _describe_error(error: PigError, language: Language) -> str:
-    """Go by the error's code, or by its class's if that code is a user's or a later release's."""
+    """Go by the error's code, or by its class's where that code is unknown here."""
     details = dict(getattr(error, "details", {}))
     codes = [error.code, *(vars(kind).get("code", "") for kind in type(error).__mro__)]
     code = next(code for code in codes if _has_details(code, details))
@@ -202,16 +221,18 @@ def _describe_error(error: PigError, language: Language) -> str:
 
 def _has_details(code: str, details: Mapping[str, object]) -> bool:
     return code in CODES and all(
-        type(details.get(name)) is t for name, t in CODES[code].items()
+        type(details.get(name)) is kind for name, kind in CODES[code].items()
     )
 
 
 def _describe_rules(rules: Rules, language: Language) -> str:
     sentences = [say(language, "rules.turn"), *_describe_dice(rules.dice, language)]
     sentences += _describe_house_rules(rules, language)
-    goal, is_alone = "rounds" if rules.rounds else rules.ending, rules.max_players == 1
+    is_alone = rules.max_players == 1
     if is_alone:
         goal = "rounds-alone" if rules.rounds else "target-alone"
+    else:
+        goal = "rounds" if rules.rounds else rules.ending
     sentences.append(
         say(language, f"rules.{goal}", target=rules.target, count=rules.rounds)
     )
@@ -223,24 +244,20 @@ def _describe_rules(rules: Rules, language: Language) -> str:
 def _describe_dice(dice: Dice, language: Language) -> list[str]:
     if dice in _KNOWN_DICE:
         return [say(language, key) for key in _KNOWN_DICE[dice]]
-    if die := _as_one_die(dice):
-        return [
-            say(
-                language,
-                "rules.one-die" if die["sides"] == 6 else "rules.odd-die",
-                **die,
-            )
-        ]
+    die = _as_one_die(dice)
+    if die:
+        key = "rules.one-die" if die["sides"] == 6 else "rules.odd-die"
+        return [say(language, key, **die)]
     return list(_list_throws(dice, language))
 
 
 def _as_one_die(dice: Dice) -> dict[str, int]:
-    """Return the arguments from which `Dice.single` makes these dice, or none if it cannot."""
+    """Return the arguments from which `Dice.single` makes these dice, if it can."""
     sides = len(dice.throws)
     bust = next(place for place, throw in enumerate(dice.throws, 1) if not throw.points)
-    return (
-        {"sides": sides, "bust": bust} if dice == Dice.single(sides, bust=bust) else {}
-    )
+    if dice == Dice.single(sides, bust=bust):
+        return {"sides": sides, "bust": bust}
+    return {}
 
 
 def _list_throws(dice: Dice, language: Language) -> Iterator[str]:
@@ -255,9 +272,8 @@ def _list_throws(dice: Dice, language: Language) -> Iterator[str]:
             listed[throw.effect].append(text)
     for effect, texts in listed.items():
         if len(texts) > _MOST_LISTED:
-            texts[_MOST_LISTED:] = [
-                say(language, "list.more", count=len(texts) - _MOST_LISTED)
-            ]
+            more = say(language, "list.more", count=len(texts) - _MOST_LISTED)
+            texts[_MOST_LISTED:] = [more]
         if texts:  # Semicolons, since a throw of two dice has an "and" of its own.
             yield say(language, f"rules.throws-that-{effect}", throws="; ".join(texts))
 
@@ -268,15 +284,12 @@ def _describe_house_rules(rules: Rules, language: Language) -> Iterator[str]:
     for place, rule in enumerate(rules.house_rules):
         if type(rule) is ExactTarget:
             yield say(language, "rules.exact-target", target=rules.target)
-            if (least := least_points(rules.dice)) > 1:
+            least = least_points(rules.dice)
+            if least > 1:
                 yield say(language, "rules.too-close", least=least)
         elif type(rule) is MinimumHold and rules.rounds:
-            key = (
-                "rules.opening-in-rounds"
-                if rule.opening_only
-                else "rules.minimum-in-rounds"
-            )
-            yield say(language, key, points=rule.points)
+            kind = "opening" if rule.opening_only else "minimum"
+            yield say(language, f"rules.{kind}-in-rounds", points=rule.points)
         else:
             yield _describe_house_rule(rule, language)
         # A consolation applies only to the rules before it.
@@ -289,18 +302,15 @@ def _describe_house_rule(rule: HouseRule, language: Language) -> str:
     if is_built_in(rule):
         key, fields = _key_and_fields(rule, language)
         return say(language, f"rules.{key}", **fields)
-    name, line = (
-        name_of_rule(rule),
-        (rule.__doc__ or "").strip().partition("\n")[0].strip(),
-    )
-    is_pythons = name == "partial" or line.startswith(
-        f"{name}("
-    )  # A dataclass gets a docstring.
-    if text := _words_for(name, language) or ("" if is_pythons else line):
+    name = name_of_rule(rule)
+    first_line = (rule.__doc__ or "").strip().partition("\n")[0].strip()
+    if name == "partial" or first_line.startswith(f"{name}("):
+        first_line = ""  # Python wrote this docstring, for a partial or a dataclass.
+    text = _words_for(name, language) or first_line
+    if text:
         return f"{text}." if text[-1].isalnum() else text
-    return say(
-        language, "rules.own" if name.isidentifier() else "rules.own-unnamed", rule=name
-    )
+    key = "rules.own" if name.isidentifier() else "rules.own-unnamed"
+    return say(language, key, rule=name)
 
 
 def _title_of_house_rule(rule: HouseRule, language: Language) -> str:
@@ -315,18 +325,16 @@ def _title_of_house_rule(rule: HouseRule, language: Language) -> str:
 
 
 def _key_and_fields(rule: object, language: Language) -> tuple[str, dict[str, object]]:
-    """Return how the keys of a built-in rule's sentence and title end, and what fills them."""
+    """Return how the keys of a built-in rule's texts end, and what fills them."""
     if isinstance(rule, TwiceInARow):
         return f"twice-{rule.effect}s", {"throw": describe_faces(rule.faces, language)}
     if isinstance(rule, MinimumHold):
         return "opening" if rule.opening_only else "minimum", {"points": rule.points}
-    return (
-        ("consolation", {"points": rule.points})
-        if type(rule) is Consolation
-        else ("exact", {})
-    )
+    if type(rule) is Consolation:
+        return "consolation", {"points": rule.points}
+    return "exact", {}
 
 
 def _words_for(name: str, language: Language) -> str:
-    """Return what a language calls a user's own rule. A face's translation is not meant."""
+    """Return what a language calls a user's own rule, which is never a face's word."""
     return "" if name in ENGLISH.words else language.words.get(name, "")

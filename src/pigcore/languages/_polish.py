@@ -1,7 +1,7 @@
 """Polish, translated by a language model.
 
-Players' names stand only as subjects, and verbs in the present tense. So no name needs a case
-ending, and nobody's gender is guessed.
+Players' names stand only as subjects, and verbs in the present tense. So no name needs
+a case ending, and nobody's gender is guessed.
 """
 
 from .._text.language import Language
@@ -42,7 +42,9 @@ _MESSAGES = {
     # Throws
     "throw.named": "{faces} ({name})",
     "throw.changed": "zasada domowa",
-    "throw.changed-points": "{points} {points:punkt|punkty|punktów} według zasady domowej",
+    "throw.changed-points": (
+        "{points} {points:punkt|punkty|punktów} według zasady domowej"
+    ),
     # Events
     "event.rolled-off": "{player} wyrzuca {face} w rzucie o pierwszeństwo.",
     "event.game-started": "{player} zaczyna.",
@@ -51,19 +53,29 @@ _MESSAGES = {
     "event.rolled": "{player} rzuca: {throw}.",
     "event.rolled-scoring": "{player} rzuca: {throw}. Suma tury to {turn_total}.",
     "event.rolled-forcing": (
-        "{player} rzuca: {throw}. Suma tury to {turn_total} i trzeba rzucić jeszcze raz."
+        "{player} rzuca: {throw}. Suma tury to {turn_total} i trzeba rzucić jeszcze "
+        "raz."
     ),
-    "event.held": "{player} zapisuje {banked} {banked:punkt|punkty|punktów} i ma {score}.",
+    "event.held": (
+        "{player} zapisuje {banked} {banked:punkt|punkty|punktów} i ma {score}."
+    ),
     "event.busted": "{player} ma skuchę.",
-    "event.busted-losing": "{player} ma skuchę i traci {lost} {lost:punkt|punkty|punktów}.",
+    "event.busted-losing": (
+        "{player} ma skuchę i traci {lost} {lost:punkt|punkty|punktów}."
+    ),
     "event.wiped": "{player} traci wszystko.",
-    "event.wiped-losing": "{player} traci wszystko: {lost} {lost:punkt|punkty|punktów}.",
+    "event.wiped-losing": (
+        "{player} traci wszystko: {lost} {lost:punkt|punkty|punktów}."
+    ),
     "event.skipped": "{player} traci turę.",
     "event.skipped-losing": "{player} traci turę i {lost} {lost:punkt|punkty|punktów}.",
     "event.cut-short": "{player} kończy turę.",
-    "event.cut-short-losing": "{player} kończy turę i traci {lost} {lost:punkt|punkty|punktów}.",
+    "event.cut-short-losing": (
+        "{player} kończy turę i traci {lost} {lost:punkt|punkty|punktów}."
+    ),
     "event.consoled": (
-        "Na pocieszenie {player} zapisuje {banked} {banked:punkt|punkty|punktów} i ma {score}."
+        "Na pocieszenie {player} zapisuje {banked} {banked:punkt|punkty|punktów} i ma "
+        "{score}."
     ),
     "event.resigned": "{player} rezygnuje z gry.",
     "event.final-round": "Ostatnia runda: wynik do pobicia to {score}.",
@@ -76,29 +88,31 @@ _MESSAGES = {
     # Rules
     "rules.turn": (
         "W swojej turze rzucasz, ile razy chcesz, a punkty dodają się do sumy tury. "
-        "Gdy ją zapiszesz, powiększa twój wynik. Skucha kończy turę, a jej suma przepada."
+        "Gdy ją zapiszesz, powiększa twój wynik. Skucha kończy turę, a jej suma "
+        "przepada."
     ),
     "rules.one-die": (
-        "Rzucasz jedną kostką: {bust} to skucha, a każda inna ścianka daje tyle punktów, "
-        "ile pokazuje."
+        "Rzucasz jedną kostką: {bust} to skucha, a każda inna ścianka daje tyle "
+        "punktów, ile pokazuje."
     ),
     "rules.odd-die": (
-        "Rzucasz jedną kostką, która ma {sides} {sides:ściankę|ścianki|ścianek}: {bust} to skucha, "
-        "a każda inna ścianka daje tyle punktów, ile pokazuje."
+        "Rzucasz jedną kostką, która ma {sides} {sides:ściankę|ścianki|ścianek}: "
+        "{bust} to skucha, a każda inna ścianka daje tyle punktów, ile pokazuje."
     ),
     "rules.two-dice": (
-        "Rzucasz dwiema kostkami i dostajesz sumę oczek. "
-        "Jedna jedynka to skucha, a dwie jedynki zerują też twój wynik."
+        "Rzucasz dwiema kostkami i dostajesz sumę oczek. Jedna jedynka to skucha, a "
+        "dwie jedynki zerują też twój wynik."
     ),
     "rules.doubles-force": "Po każdym innym dublecie trzeba rzucić jeszcze raz.",
     "rules.big-pig": (
-        "Rzucasz dwiema kostkami i dostajesz sumę oczek. Jedna jedynka to skucha, "
-        "ale dwie jedynki dają 25 punktów, a inne dublety liczą się podwójnie."
+        "Rzucasz dwiema kostkami i dostajesz sumę oczek. Jedna jedynka to skucha, ale "
+        "dwie jedynki dają 25 punktów, a inne dublety liczą się podwójnie."
     ),
     "rules.pass-the-pigs": (
-        "Rzucasz dwiema świnkami. Grzbiet lub raciczki dają 5 punktów, ryjek 10, a ucho 15; "
-        "dwa takie same układy liczą się podwójnie. Dwie świnki na tym samym boku dają 1 punkt, "
-        "a na różnych bokach to skucha. Zderzenie, gdy świnki się stykają, zeruje też twój wynik."
+        "Rzucasz dwiema świnkami. Grzbiet lub raciczki dają 5 punktów, ryjek 10, a "
+        "ucho 15; dwa takie same układy liczą się podwójnie. Dwie świnki na tym samym "
+        "boku dają 1 punkt, a na różnych bokach to skucha. Zderzenie, gdy świnki się "
+        "stykają, zeruje też twój wynik."
     ),
     "rules.piglet": "Rzucasz monetą: orzeł daje 1 punkt, a reszka to skucha.",
     "rules.throw-points": "{throw} = {points}",
@@ -107,39 +121,52 @@ _MESSAGES = {
     "rules.throws-that-bust": "Skucha: {throws}.",
     "rules.throws-that-wipe": "Te rzuty zerują twój wynik: {throws}.",
     "rules.first-to-target": (
-        "Wygrywa osoba, która pierwsza zdobędzie {target} {target:punkt|punkty|punktów}."
+        "Wygrywa osoba, która pierwsza zdobędzie {target} "
+        "{target:punkt|punkty|punktów}."
     ),
     "rules.finish-round": (
-        "Gdy ktoś zdobędzie {target} {target:punkt|punkty|punktów}, rundę gra się do końca "
-        "i wygrywa najwyższy wynik."
+        "Gdy ktoś zdobędzie {target} {target:punkt|punkty|punktów}, rundę gra się do "
+        "końca i wygrywa najwyższy wynik."
     ),
     "rules.one-more-turn": (
-        "Gdy ktoś zdobędzie {target} {target:punkt|punkty|punktów}, pozostali mają jeszcze "
-        "po jednej turze i wygrywa najwyższy wynik."
+        "Gdy ktoś zdobędzie {target} {target:punkt|punkty|punktów}, pozostali mają "
+        "jeszcze po jednej turze i wygrywa najwyższy wynik."
     ),
-    "rules.rounds": "Gra trwa {count} {count:rundę|rundy|rund} i wygrywa najwyższy wynik.",
-    "rules.rounds-alone": "Zdobądź jak najwięcej punktów w {count} {count:turze|turach|turach}.",
-    "rules.target-alone": "Zdobądź {target} {target:punkt|punkty|punktów} jak najszybciej.",
+    "rules.rounds": (
+        "Gra trwa {count} {count:rundę|rundy|rund} i wygrywa najwyższy wynik."
+    ),
+    "rules.rounds-alone": (
+        "Zdobądź jak najwięcej punktów w {count} {count:turze|turach|turach}."
+    ),
+    "rules.target-alone": (
+        "Zdobądź {target} {target:punkt|punkty|punktów} jak najszybciej."
+    ),
     "rules.ties-shared": "Przy remisie zwycięstwo jest wspólne.",
     "rules.ties-play-on": "Przy remisie wszyscy grają kolejną rundę.",
     # House rules
-    "rules.twice-wipes": "Ten rzut dwa razy z rzędu w jednej turze zeruje twój wynik: {throw}.",
+    "rules.twice-wipes": (
+        "Ten rzut dwa razy z rzędu w jednej turze zeruje twój wynik: {throw}."
+    ),
     "rules.twice-busts": "Ten rzut dwa razy z rzędu w jednej turze to skucha: {throw}.",
     "rules.minimum": (
-        "Sumy tury mniejszej niż {points} nie można zapisać, chyba że wystarcza do celu."
+        "Sumy tury mniejszej niż {points} nie można zapisać, chyba że wystarcza do "
+        "celu."
     ),
     "rules.opening": (
-        "Dopóki masz wynik 0, nie można zapisać sumy tury mniejszej niż {points}, chyba że "
-        "wystarcza do celu."
+        "Dopóki masz wynik 0, nie można zapisać sumy tury mniejszej niż {points}, "
+        "chyba że wystarcza do celu."
     ),
     "rules.minimum-in-rounds": "Sumy tury mniejszej niż {points} nie można zapisać.",
     "rules.opening-in-rounds": (
         "Dopóki masz wynik 0, nie można zapisać sumy tury mniejszej niż {points}."
     ),
     "rules.exact-target": (
-        "Trzeba zdobyć dokładnie {target} {target:punkt|punkty|punktów}: rzut ponad cel to skucha."
+        "Trzeba zdobyć dokładnie {target} {target:punkt|punkty|punktów}: rzut ponad "
+        "cel to skucha."
     ),
-    "rules.exact": "Trzeba trafić dokładnie w cel: rzut ponad cel lub za blisko to skucha.",
+    "rules.exact": (
+        "Trzeba trafić dokładnie w cel: rzut ponad cel lub za blisko to skucha."
+    ),
     "rules.too-close": (
         "Skuchą jest też rzut, po którym do celu brakuje mniej niż {least} "
         "{least:punktu|punktów|punktów}."
@@ -153,7 +180,9 @@ _MESSAGES = {
     # Choices that are described on their own, where the target is not known
     "choice.first-to-target": "Wygrywa osoba, która pierwsza osiągnie cel.",
     "choice.finish-round": "Gdy ktoś osiągnie cel, rundę gra się do końca.",
-    "choice.one-more-turn": "Gdy ktoś osiągnie cel, pozostali mają jeszcze po jednej turze.",
+    "choice.one-more-turn": (
+        "Gdy ktoś osiągnie cel, pozostali mają jeszcze po jednej turze."
+    ),
     # Titles
     "title.pig": "Świnia",
     "title.two-dice": "Świnia na dwie kostki",
@@ -226,25 +255,41 @@ _MESSAGES = {
         "{verdict}: {player} zapisuje {turn_total} {turn_total:punkt|punkty|punktów} "
         "przy stanie {score} do {others}."
     ),
-    "move.rounds": "Do końca gry {count:zostaje|zostają|zostaje} {count} {count:runda|rundy|rund}.",
+    "move.rounds": (
+        "Do końca gry {count:zostaje|zostają|zostaje} {count} {count:runda|rundy|rund}."
+    ),
     "move.rather-roll": "Lepiej rzucać dalej: różnica to {share} szans.",
     "move.rather-hold": "Lepiej zapisać: różnica to {share} szans.",
     # Why a house rule does not fit
-    "misfit.no-such-throw": "Na tych kostkach nie ma rzutu, który nie może paść dwa razy z rzędu.",
-    "misfit.throw-ends-turn": "Ten rzut kończy turę, więc nie może paść dwa razy z rzędu.",
-    "misfit.ending": "Gra dokładnie w cel wymaga zakończenia, w którym wygrywa pierwszy u celu.",
-    "misfit.consolation": "Gra dokładnie w cel wyklucza punkty za skuchę. Wybierz jedno z dwojga.",
+    "misfit.no-such-throw": (
+        "Na tych kostkach nie ma rzutu, który nie może paść dwa razy z rzędu."
+    ),
+    "misfit.throw-ends-turn": (
+        "Ten rzut kończy turę, więc nie może paść dwa razy z rzędu."
+    ),
+    "misfit.ending": (
+        "Gra dokładnie w cel wymaga zakończenia, w którym wygrywa pierwszy u celu."
+    ),
+    "misfit.consolation": (
+        "Gra dokładnie w cel wyklucza punkty za skuchę. Wybierz jedno z dwojga."
+    ),
     "misfit.rounds": "W grze na rundy nie ma celu, w który trzeba by trafić.",
-    "misfit.target": "Tymi kostkami nie da się trafić dokładnie w taki cel. Wybierz inny.",
+    "misfit.target": (
+        "Tymi kostkami nie da się trafić dokładnie w taki cel. Wybierz inny."
+    ),
     # Errors, by their codes
     "error.error": "Coś poszło nie tak.",
     "error.bad-setup": "Nie da się tak ustawić gry.",
     "error.blank-name": "Każdy gracz musi mieć imię.",
     "error.name-too-long": "Imię może mieć najwyżej {most} {most:znak|znaki|znaków}.",
-    "error.bad-name": "W tym imieniu są znaki, których nie da się pokazać. Wpisz je jeszcze raz.",
+    "error.bad-name": (
+        "W tym imieniu są znaki, których nie da się pokazać. Wpisz je jeszcze raz."
+    ),
     "error.duplicate-name": "Dwoje graczy ma imię {name}. Każdy musi mieć inne.",
     "error.unknown-player": "{player} nie bierze udziału w tej grze.",
-    "error.too-few-players": "Do gry potrzeba co najmniej {least} {least:gracza|graczy|graczy}.",
+    "error.too-few-players": (
+        "Do gry potrzeba co najmniej {least} {least:gracza|graczy|graczy}."
+    ),
     "error.too-many-players": (
         "Grać {most:może|mogą|może} najwyżej {most} {most:osoba|osoby|osób}."
     ),
@@ -252,16 +297,24 @@ _MESSAGES = {
     "error.bad-head-start": (
         "{player} może dostać na start od 0 do {most} {most:punktu|punktów|punktów}."
     ),
-    "error.house-rule-misfit": "Jedna z zasad domowych nie pasuje do pozostałych zasad tej gry.",
-    "error.house-rule-failed": "Jedna z zasad domowych nie działa, więc ten rzut się nie liczy.",
+    "error.house-rule-misfit": (
+        "Jedna z zasad domowych nie pasuje do pozostałych zasad tej gry."
+    ),
+    "error.house-rule-failed": (
+        "Jedna z zasad domowych nie działa, więc ten rzut się nie liczy."
+    ),
     "error.adapter-failed": "Adapter {adapter} nie działa.",
-    "error.missing-house-rule": "Ta gra wymaga zasady domowej {rule}, której tu nie ma.",
+    "error.missing-house-rule": (
+        "Ta gra wymaga zasady domowej {rule}, której tu nie ma."
+    ),
     "error.illegal-move": "Ten ruch nie jest teraz możliwy.",
     "error.game-over": "Gra jest już skończona.",
     "error.out-of-turn": "Teraz gra {expected}.",
     "error.stale-move": "Sytuacja w grze jest już inna. Spójrz jeszcze raz.",
     "error.must-roll": "Nie ma jeszcze czego zapisać. Najpierw rzuć.",
-    "error.must-roll-again": "Po tym rzucie nie można zapisać punktów. Rzuć jeszcze raz.",
+    "error.must-roll-again": (
+        "Po tym rzucie nie można zapisać punktów. Rzuć jeszcze raz."
+    ),
     "error.bad-throw": "Taki rzut nie jest możliwy w tej grze.",
     "error.unknown-throw": (
         "W tej grze nie ma takiego rzutu. Podaj, co wypadło, na przykład: {example}."
