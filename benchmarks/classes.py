@@ -16,7 +16,7 @@ CLASSES = {
 
 
 def measure(paths):
-    """Return the CPU seconds, and the bytes at the peak, to find the bots of a class."""
+    """Return the CPU seconds, and the peak bytes, to find the bots of a class."""
     with tempfile.TemporaryDirectory() as folder:
         for path in paths:
             Path(folder, path).parent.mkdir(parents=True, exist_ok=True)

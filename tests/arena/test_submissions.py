@@ -46,6 +46,8 @@ def test_a_classmates_file_hides_no_installed_module_but_can_be_imported(tmp_pat
         ({"bot.py": plays(6), "odds.py": "def gap(state): ..."}, None),
         ({"bot.py": plays(6), "play.py": "import bot as mine\nbot = mine.bot"}, None),
         ({"bot.py": plays(6), "copy/bot.py": f"# A copy\r\n{plays(6)}"}, None),
+        ({"bot.py": "from mine import bot", "mine.py": plays(6)}, None),
+        ({"a.py": plays(6), "b.py": "def make():\n    def bot(s): ..."}, None),
         ({"bot.py": plays(6), "damaged.ipynb": ""}, None),
         ({"bot.py": plays(6).replace("bot", "f"), "test_bot.py": plays(7)}, None),
         (

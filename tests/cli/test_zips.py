@@ -1,4 +1,4 @@
-"""``pigcore grade`` and ``pigcore arena`` on a zip, whose files their workers must find."""
+"""``pigcore grade`` and ``arena`` on a zip, whose files their workers must find."""
 
 import csv
 import os

@@ -78,6 +78,12 @@ def test_it_pickles_and_shows_its_call():
     )
     assert pickle.loads(pickle.dumps(policy))(STATE) is Action.ROLL
     assert repr(eval(repr(policy))) == repr(policy)
+    assert repr(adapt(abs, "score")) == "adapt(abs, 'score')"
+
+
+def test_in_the_last_of_the_rounds_the_target_is_the_score_to_lead():
+    state = State((10, 30), rules=PIG.replace(rounds=1), turn_total=2)
+    assert adapt(lambda target: target, "target")(state) == 31
 
 
 def test_a_copy_has_the_hooks_of_its_own_function():
@@ -90,7 +96,8 @@ def test_a_copy_has_the_hooks_of_its_own_function():
         def __call__(self, turn_total):
             return self.seat
 
-    twin = copy.deepcopy(policy := adapt(Seated(), "turn_total", true_means="hold"))
+    policy = adapt(Seated(), "turn_total", true_means="hold")
+    twin = copy.deepcopy(policy)
     twin.reset(None, 1)
     assert (policy(STATE), twin(STATE), hasattr(twin, "observe")) == (
         "roll",

@@ -27,7 +27,8 @@ def threshold(policy):
 
 
 def bot(at_the_top, in_the_function, limit):
-    return f"{at_the_top}\ndef bot(state):\n {in_the_function}\n return {HOLDS.format(limit)}"
+    answer = HOLDS.format(limit)
+    return f"{at_the_top}\ndef bot(state):\n {in_the_function}\n return {answer}"
 
 
 WAYS = {
@@ -81,7 +82,8 @@ WAYS = {
     ),
     "from a subfolder on the path": (
         bot(
-            "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\nimport early",
+            "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\n"
+            "import early",
             "import late",
             "(early.LIMIT + late.LIMIT) / 2",
         ),
@@ -178,7 +180,10 @@ def test_a_bot_keeps_its_old_helper_and_is_not_sent_to_run_with_the_new_one(tmp_
 
 
 def test_a_house_rule_with_an_edited_helper_is_another_rule(tmp_path):
-    source = "from helper import BONUS\ndef rule(turn, throw): return throw.replace(points=BONUS)"
+    source = (
+        "from helper import BONUS\n"
+        "def rule(turn, throw): return throw.replace(points=BONUS)"
+    )
     write(tmp_path, {"a.py": source, "helper.py": "BONUS = 5"})
     old = load_house_rule(f"{tmp_path}/a.py")
     write(tmp_path, {"helper.py": "BONUS = 7"})

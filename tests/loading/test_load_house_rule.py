@@ -1,7 +1,7 @@
 import pickle
 
 import pytest
-from helpers import python
+from helpers import DATA, python
 
 from pigcore import (
     ExactTarget,
@@ -9,6 +9,7 @@ from pigcore import (
     Record,
     Rules,
     SetupError,
+    State,
     TwiceInARow,
     load_house_rule,
 )
@@ -17,7 +18,8 @@ FAMILY = """\
 import pigcore
 
 def unlucky_13(turn, throw):
-    return throw.replace(effect="bust") if turn.turn_total + throw.points == 13 else throw
+    is_unlucky = turn.turn_total + throw.points == 13
+    return throw.replace(effect="bust") if is_unlucky else throw
 
 terse = lambda turn, throw: unlucky_13(turn, throw)
 
@@ -86,3 +88,10 @@ def test_a_file_with_one_rule_needs_no_name(family):
 def test_a_bad_spec_is_refused_with_the_way_out(family, spec, says):
     with pytest.raises(SetupError, match=says):
         load_house_rule(spec.format(family))
+
+
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_rules_that_a_release_pickled_still_have_the_rule_from_their_file(release):
+    rules = pickle.loads((DATA / f"pickles/house-rule-{release}.pickle").read_bytes())
+    state = State((0, 0), turn_total=11, rules=pickle.loads(pickle.dumps(rules)))
+    assert [state.roll(rules.dice.find(face)).current for face in (2, 3)] == [1, 0]

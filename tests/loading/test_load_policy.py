@@ -46,7 +46,8 @@ def bot_file(tmp_path):
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """A folder of installed packages other than this Python's own, such as a user's."""
-    (folder := tmp_path / "site-packages").mkdir()
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
     (folder / "library.py").write_text("def fail(): raise ValueError")
     monkeypatch.syspath_prepend(folder)
     yield folder
@@ -128,13 +129,15 @@ NINE = "'hold' if state.turn_total >= 9 else 'roll'"
     [
         f"def mine(state): return {NINE}",
         f"mine = same = lambda state: {NINE}",
-        f"def _gap(state): ...\ndef main(): ...\ndef add(a, b): ...\ndef f(state): return {NINE}",
+        "def _gap(state): ...\ndef main(): ...\ndef add(a, b): ...\n"
+        f"def f(state): return {NINE}",
         f"def gap(state): ...\ndef bot(state): return {NINE}",
         f"class Mine:\n def __call__(self, state): return {NINE}",
         f"class Mine:\n def __call__(self, state): return {NINE}\nmine = Mine()",
         f"class Mine:\n def decide(self, state): return {NINE}\nclass Notes: ...",
         "from pigcore import *\nmine = HoldAt(9)",
-        "from typing import *\nfrom random import *\nfrom math import *\nPair = tuple[int, int]\n"
+        "from typing import *\nfrom random import *\nfrom math import *\n"
+        "Pair = tuple[int, int]\n"
         f"from pigcore import *\ndef mine(state): return {NINE}",
         f"from functools import cache\n@cache\ndef mine(state): return {NINE}",
         f"from functools import partial\nmine = partial(lambda x, state: {NINE}, 1)",
@@ -191,7 +194,8 @@ def test_a_players_hooks_and_a_chance_to_hold_are_passed_on(bot_file):
 def test_an_annotation_may_name_what_only_a_type_checker_imports(bot_file):
     lazy = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
     bot_file.write_text(
-        f"{lazy}\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n from pigcore import State\n"
+        f"{lazy}\nfrom typing import TYPE_CHECKING\n"
+        "if TYPE_CHECKING:\n from pigcore import State\n"
         f"def mine(state: State): return {NINE}\ndef add(a: State, b: State): ..."
     )
     for options in ({}, {"true_means": "roll"}):

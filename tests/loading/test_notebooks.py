@@ -113,6 +113,13 @@ def test_a_cell_that_fails_is_noted_and_the_rest_go_on(cell):
     assert "my.ipynb, cell 3, line" in note
 
 
+def test_a_failure_in_a_file_that_a_cell_runs_is_noted():
+    cells = "%%writefile given.py\n1 / 0", "%run given.py", "LIMIT = 6", BOT
+    policy = load_policy(notebook(*cells))
+    assert threshold(policy) == 6
+    assert "ZeroDivisionError" in policy.notes[0]
+
+
 def test_of_many_failures_the_first_are_noted():
     policy = load_policy(notebook("LIMIT = 6", BOT, *["1 / 0"] * 9))
     assert threshold(policy) == 6

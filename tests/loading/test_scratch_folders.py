@@ -43,7 +43,8 @@ def moved(tmp_path, monkeypatch):
     [
         ("ada.py", "odds.txt", "odds.txt"),
         ("ada.py", "ada_odds.txt", "ada_odds.txt"),
-        ("ada.py", "data/odds.json", "data/odds.json"),
+        ("ada.py", "tables/odds.json", "tables/odds.json"),
+        ("ada.py", "data/odds.txt", "data/odds.txt"),
         ("ada/bot.py", "ada/odds.txt", "odds.txt"),
         ("ada/src/bot.py", "ada/src/odds.txt", "odds.txt"),
         ("ada/src/bot.py", "ada/data/odds.txt", "data/odds.txt"),
@@ -117,6 +118,13 @@ def test_past_the_limit_a_note_says_what_was_left_out(tmp_path):
     assert (names(ada), names(bo)) == (["ada/bot.py"], ["bo.py"])
     assert "64 MiB and 2,000 files, so it lacks 'ada/model.bin'" in ada.label.notes[0]
     assert "it lacks 'film.mp4'" in bo.label.class_notes[0]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a link needs a privilege on Windows")
+def test_a_link_that_leads_nowhere_is_not_to_be_copied(tmp_path):
+    write(tmp_path, {"ada.py": "", "bo.py": ""})
+    (tmp_path / "odds.json").symlink_to("nowhere")
+    assert names(submissions(tmp_path)["ada"]) == ["ada.py"]
 
 
 def test_a_file_that_is_named_by_itself_stays_where_it_is(tmp_path):

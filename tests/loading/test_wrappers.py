@@ -1,4 +1,4 @@
-"""Every wrapper, and every pair of them, changes how a policy is called and nothing else."""
+"""Any wrapper, or pair of them, changes how a policy is called and nothing else."""
 
 import copy
 import pickle

@@ -63,6 +63,7 @@ class _Shell(InteractiveShell):
         self.failures: list[BaseException] = []
         self.missed: dict[str, Missed] = {}
         self.left_out: set[str] = set()
+        self._error: BaseException | None = None
         config = Config(
             HistoryManager={"enabled": False, "hist_file": ":memory:"},
             InteractiveShell={"ast_node_interactivity": "none"},
@@ -70,6 +71,7 @@ class _Shell(InteractiveShell):
         own = vars(module).copy()
         with tempfile.TemporaryDirectory() as folder:
             super().__init__(folder, user_module=module, config=config)
+        self.left_out.clear()  # IPython runs a magic as it starts.
         atexit.unregister(self.atexit_operations)
         self.compile.get_code_name = lambda *_: self.place
         # What IPython adds, such as `exit`, must not pass for the author's own.
@@ -81,7 +83,12 @@ class _Shell(InteractiveShell):
         pass
 
     init_virtualenv = init_sys_modules = init_prompts = enable_gui = _do_nothing
-    showtraceback = showsyntaxerror = showindentationerror = _do_nothing
+
+    def showtraceback(self, *arguments: object, **options: object) -> None:
+        """Keep the error. Some magics, such as `%run`, only show theirs."""
+        self._error = sys.exc_info()[1]
+
+    showsyntaxerror = showindentationerror = showtraceback
 
     def init_builtins(self) -> None:
         self.builtin_trap = BuiltinTrap(shell=self)
@@ -89,9 +96,10 @@ class _Shell(InteractiveShell):
     def run_cell(self, cell: str, *arguments: Any, **options: Any) -> Any:
         """Run a cell, or the part of one under `%%capture`, and note what it missed."""
         before = self.user_ns.copy()
-        missed_before = self.missed.copy()
+        missed_before = set(self.missed)
         result = super().run_cell(cell, *arguments, **options)
-        error = result.error_before_exec or result.error_in_exec
+        error = result.error_before_exec or result.error_in_exec or self._error
+        self._error = None
         if isinstance(error, KeyboardInterrupt):
             raise error
         defined = {
@@ -99,9 +107,8 @@ class _Shell(InteractiveShell):
             for name, value in self.user_ns.items()
             if name not in before or before[name] is not value
         }
-        for name in defined & missed_before.keys():
-            if self.missed.get(name) is missed_before[name]:
-                del self.missed[name]
+        for name in defined & missed_before:
+            self.missed.pop(name, None)
         if error is not None:
             self.failures.append(error)
             failing_line = self._line_of(error)

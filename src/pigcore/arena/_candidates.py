@@ -64,7 +64,7 @@ class Choice:
         meant = [each for each in files if not _TEST.fullmatch(each.stem)] or files
         candidates = _candidates(meant, name)
         named = _called(file, files) if file else []
-        best = _newest(named or _without_drivers(candidates))
+        best = _newest(named or _without_parts_of_bot_py(candidates))
         # Of a file and its copies, the plainest is run.
         self.main = min(best, key=lambda each: (len(each.entry.shown), each.path))
         self.needed = self._needed_by(self.main)
@@ -121,7 +121,7 @@ def _candidates(files: list[CodeFile], name: str | None) -> list[CodeFile]:
     """Return the files that may have the bot, by the surest sign that any has."""
     word = re.escape((name or USUAL_NAME).partition(".")[0])
     definition = re.compile(
-        rf"(?m)^([ \t]*(def|class)\s+{word}\b(?!\(self)|{word}\s*[:=])"
+        rf"(?m)(^|__main__.:\s+)((def|class)\s+{word}\b|{word}\s*[:=])"
     )
     bots = [each for each in files if definition.search(each.text)]
     usual = [each for each in files if each.stem.lower() == USUAL_NAME]
@@ -143,11 +143,15 @@ def _candidates(files: list[CodeFile], name: str | None) -> list[CodeFile]:
     return [each for each in files if each in found]
 
 
-def _without_drivers(files: list[CodeFile]) -> list[CodeFile]:
-    """Leave out those that import bot.py, as they only put its bot to use."""
-    if any(each.module == USUAL_NAME for each in files):
-        return [each for each in files if USUAL_NAME not in each.imports]
-    return files
+def _without_parts_of_bot_py(files: list[CodeFile]) -> list[CodeFile]:
+    """Leave out the helpers of bot.py, and the scripts that only put it to use."""
+    usual = [each for each in files if each.module == USUAL_NAME]
+    helpers = {module for each in usual for module in each.imports}
+    return [
+        each
+        for each in files
+        if not usual or not (each.module in helpers or USUAL_NAME in each.imports)
+    ]
 
 
 def _newest(files: list[CodeFile]) -> list[CodeFile]:

@@ -1,5 +1,6 @@
 """What a student's bot finds in its scratch folder, and under which names."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 
@@ -71,6 +72,8 @@ def within_limits(
     left_out = []
     for place in sorted(places, key=lambda place: places[place].size or 0):
         entry = places[place]
+        if not os.path.isfile(entry.path):  # It is a link that leads nowhere.
+            continue
         size = entry.size or 0
         has_room = size <= room and len(pairs) < _MOST_FILES
         if has_room or (entry in needed and size <= LARGEST_FILE):

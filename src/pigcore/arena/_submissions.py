@@ -34,7 +34,7 @@ _MOST_CHARACTERS = 90  # A name has at most 100, and may need a number.
 # How many files, and how many MiB, may be unpacked.
 _MOST_IN_A_CLASS = 100_000, 4096
 _MOST_OF_A_STUDENT = 20_000, 256
-_COURSE_DATA = ".png", ".jpg", ".gif", ".svg", ".csv", ".json"
+_COURSE_DATA = ".png", ".jpg", ".gif", ".svg", ".csv", ".json", ".npy", ".pkl"
 _GARBLED = "has names in no known encoding, as an old Windows writes them"
 
 
@@ -58,11 +58,13 @@ def submissions(
     A student's bot is in the file that defines ``bot``, or the ``name``. Without a
     ``name``, ``bot.py`` counts too, and so does an unrelated file with a function of
     ``state``. Failing all those, it is in the file that no other imports. Tests never
-    count, nor does a script that imports ``bot.py``. The bot can import from its own
-    folder, and from the student's folders above it. A lone file can import a file
-    beside it, such as one that was handed out, but that hides no installed module.
+    count, nor does a file that ``bot.py`` imports or is imported by.
 
-    :param folder: The folder or the zip. ``FILE.py`` or ``FILE.py:NAME`` is one student.
+    The bot can import from its own folder, and from the student's folders above it. A
+    lone file can import a file beside it, such as one that was handed out, but that
+    hides no installed module. A folder with only pictures or data is no student.
+
+    :param folder: The folder or the zip. ``FILE.py[:NAME]`` is one student.
     :param name: What each calls its policy, or :func:`~pigcore.load_policy` chooses.
     :param arguments: What each function takes, as for :func:`~pigcore.adapt`.
     :param true_means: The action for a true answer, likewise.
@@ -144,7 +146,9 @@ class _Search:
             return []
         if stated is SINGLE:
             self._layout = SINGLE.name
-            return [self._student([Upload(root, path.stem)])]
+            return [
+                self._student([Upload(root, path.stem if top.is_zip else path.name)])
+            ]
         if self.store.garbled:
             raise SetupError(
                 f"{self._given!r} {_GARBLED}: unpack it with a program that shows them "
@@ -216,7 +220,8 @@ class _Search:
         names = [file.name.lower() for file in self.store.files(entry, None)]
         if not names:
             return not entry.name.endswith("env")
-        return not all(name.endswith(_COURSE_DATA) for name in names)
+        is_data = all(name.endswith(_COURSE_DATA) for name in names)
+        return not is_data and entry.name.lower() != "data"
 
     def _class(self, folder: Entry, stated: Layout | None) -> list[_Student]:
         entries = self._entries(folder, stated)

@@ -170,7 +170,7 @@ def passed_over(skipped: Sequence[tuple[str, str]]) -> str:
 
 
 def find_modules_here() -> None:
-    """Let ``MODULE:NAME`` mean a module in this folder, as it does under ``python -m``."""
+    """Let ``MODULE:NAME`` mean a module in this folder, as under ``python -m``."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
 
