@@ -32,9 +32,8 @@ from pigcore.analysis import (
 )
 
 SHORT = PIG.replace(target=20)
-SHARED_TIES = small_rules().map(
-    lambda rules: rules.replace(ties="shared")
-)  # These are quick.
+# These are quick.
+SHARED_TIES = small_rules().map(lambda rules: rules.replace(ties="shared"))
 HOUSE_RULES = st.just(
     PIG.replace(target=5, house_rules=[TwiceInARow(2), Consolation(1)])
 )

@@ -1,6 +1,7 @@
 import pickle
 import random
 from functools import partial
+from html import escape
 
 import attrs
 import pytest
@@ -39,7 +40,7 @@ from pigcore import (
 from pigcore._game.bot import view_of
 from pigcore._game.questions import action_as_chance, ask_turns
 from pigcore.analysis import LEVELS, Optimal, critique, solve, strength
-from pigcore.analysis._critique import play_one
+from pigcore.analysis._critique import first_seed, play_one
 from pigcore.analysis._sample import Sample
 
 SHORT = PIG.replace(target=20)
@@ -160,6 +161,7 @@ def test_visits_are_those_of_played_games():
         )
 
 
+@pytest.mark.slow
 def test_each_kind_of_habit_is_what_its_name_says():
     def lead(state):
         return state.score - state.opponent_scores[0]
@@ -173,7 +175,7 @@ def test_each_kind_of_habit_is_what_its_name_says():
     def is_late(state):
         return 7 <= max(state.scores) < 10 and state.needed
 
-    # For each kind: where a policy does the opposite of perfect play, if that is this action.
+    # For each kind: the best action, and where a policy does the opposite.
     opposites = {
         "banks-a-loss": ("roll", lambda s: after_hold(s) == 0),
         "settles-for-a-tie": ("roll", lambda s: after_hold(s) == 0.5),
@@ -283,7 +285,7 @@ def test_an_exact_share_is_its_own_interval():
 @pytest.mark.slow
 def test_a_notebook_shows_a_critique_whole():
     result = critique(HoldAt(1), PIGLET)
-    assert displayed(result) == (str(result), f"<pre>{result}</pre>")
+    assert displayed(result) == (str(result), f"<pre>{escape(str(result))}</pre>")
 
 
 # Samples.
@@ -325,10 +327,8 @@ def test_a_sample_says_that_it_is_one():
     assert lines[0].startswith(
         f"It takes about {result.strength:.2%} against perfect play"
     )
-    assert (
-        lines[1]
-        == f"That is sampled from 50 games: the 95% interval is {low:.2%} to {high:.2%}."
-    )
+    interval = f"the 95% interval is {low:.2%} to {high:.2%}."
+    assert lines[1] == f"That is sampled from 50 games: {interval}"
     assert max(map(len, lines[:2])) < 80
 
 
@@ -402,9 +402,8 @@ def test_over_fixed_rounds_both_critiques_agree_and_speak_of_no_target(policy, t
     rules = PIGLET.replace(rounds=3, ties=ties)
     assert_adds_up(policy, rules)
     exact, sampled = critique(policy, rules), critique(policy, rules, games=400, seed=1)
-    low, high = (
-        sampled.interval
-    )  # One in twenty misses, so this allows twice its margin.
+    # One interval in twenty misses, so this allows twice its margin.
+    low, high = sampled.interval
     assert sampled.strength == pytest.approx(exact.strength, abs=high - low)
     for habit in exact.habits + sampled.habits:
         assert "target" not in habit.kind + habit.sentence
@@ -456,7 +455,7 @@ def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(
     games, rng = [], random.Random(1)
     for seed in range(6):
         sample = RecordedSample(PIG)
-        for game in range(400 * seed, 400 * seed + 400):
+        for game in range(first_seed(seed), first_seed(seed) + 400):
             seats = [sample.opponent] * 2
             sample.add(game % 2, *play_one(policy, game % 2, seats, PIG, game))
         assert sample.critique().habits[0].kind == habit
@@ -518,6 +517,7 @@ def test_a_sample_names_a_policy_that_gives_no_action():
         critique(shrugs, SHORT, games=20, seed=1)
 
 
+@pytest.mark.slow
 def test_a_policy_in_another_process_is_asked_in_few_calls_about_real_positions():
     rules, calls, asked = PIG.replace(target=40), [], set()
 
@@ -542,8 +542,17 @@ def test_a_policy_in_another_process_is_asked_in_few_calls_about_real_positions(
     assert critique(remote, rules) == critique(pacing, rules)
 
 
-def test_an_analysis_that_has_neglected_too_much_follows_turns_further():
-    # Nearly every turn is a bust, so what is cut off counts many times in a game.
-    coin = Dice([Throw([0], effect="bust", weight=199), Throw([1], 1)])
-    rules = Rules(target=2, dice=coin, ending="first-to-target")
-    assert_adds_up(never_holds, rules)
+@pytest.mark.slow
+def test_turns_are_followed_further_where_a_game_has_very_many_of_them():
+    def highest_total_asked(target):
+        totals = set()
+
+        def rolls(state):
+            if state.score == 0:
+                totals.add(state.turn_total)
+            return "roll"
+
+        critique(rolls, PIGLET.replace(target=target, ending="first-to-target"))
+        return max(totals)
+
+    assert highest_total_asked(10) < 50 < highest_total_asked(80)

@@ -33,26 +33,28 @@ class HoldAt:
         self.__attrs_init__(checks.whole("threshold", threshold, 1))
 
     def __call__(self, state: State, /) -> Action:
-        if (state.turn_total < self.threshold or state.is_final_round) and state.needed:
+        wants_more = state.turn_total < self.threshold or state.is_final_round
+        if wants_more and state.needed:
             return ROLL
         return HOLD if state.can_hold else ROLL
 
 
 def pace(mine: Any, theirs: Any, spread: int = 8) -> Any:
-    """Return the turn total at which `KeepPace` holds before the race: for numbers or arrays."""
+    """Return where `KeepPace` holds before the race. The scores may be arrays."""
     return 21 + (theirs - mine + spread // 2) // spread
 
 
 @attrs.frozen
 class KeepPace:
-    """Neller and Presser's "keep pace and end race" (2010), played against the best opponent.
+    """Neller and Presser's "keep pace and end race" (2010), against the best opponent.
 
-    If either score is within 29 of the target, or in a final round, it rolls until a hold reaches
-    the target and leads alone. Otherwise it holds at 21 + (theirs - mine) / 8, halves rounded up,
-    or as soon as that banks the target. Alone, it plays as if level with an opponent.
+    If either score is within 29 of the target, or in a final round, it rolls until a
+    hold reaches the target and leads alone. Otherwise it holds at 21 + (theirs - mine)
+    / 8, halves rounded up, or as soon as that banks the target. Alone, it plays as if
+    level with an opponent.
 
-    With rounds there is no race, and the gap is divided by the rounds left plus 3. In the last
-    round it holds only once that leads alone, and at once if nobody follows.
+    With rounds there is no race, and the gap is divided by the rounds left plus 3. In
+    the last round it holds only once that leads alone, and at once if nobody follows.
     """
 
     def __call__(self, state: State, /) -> Action:
@@ -63,11 +65,8 @@ class KeepPace:
         if state.rounds_left:
             if state.is_final_round and (state.needed or not state.seats_to_follow):
                 return ROLL if state.needed else HOLD
-            return (
-                HOLD
-                if state.turn_total >= pace(mine, theirs, state.rounds_left + 3)
-                else ROLL
-            )
+            enough = pace(mine, theirs, state.rounds_left + 3)
+            return HOLD if state.turn_total >= enough else ROLL
         if not state.needed:
             return HOLD
         if max(mine, theirs) >= state.rules.target - END_RACE:
@@ -79,8 +78,8 @@ class KeepPace:
 class RandomPolicy(HoldsByChance):
     """Hold with probability ``hold_chance`` wherever holding is legal.
 
-    In a game or a tournament it draws from its seat's stream, so a seed repeats its choices.
-    Called directly, it draws from the operating system.
+    In a game or a tournament it draws from its seat's stream, so a seed repeats its
+    choices. Called directly, it draws from the operating system.
     """
 
     hold_chance: float
@@ -121,7 +120,7 @@ class MixedPolicy(HoldsByChance):
         self.__attrs_init__(function)
 
     def chance_to_hold(self, state: State, /) -> float:
-        """Return the chance that it holds here. The function is asked only where that is legal."""
+        """Return the chance that it holds here, which is 0 where that is illegal."""
         chance = self.function(state) if state.can_hold else 0.0
         if not _is_chance(chance):
             raise PolicyError(

@@ -376,7 +376,7 @@ def _check_count(positions: int) -> None:
 def turn_by_turn(
     start: State, plan_of: Callable[[State], Plan]
 ) -> Iterator[tuple[int, State, float]]:
-    """Yield the turns that one seat has played, each position by then, and its chance."""
+    """Yield a lone player's turns so far, each position by then, and its chance."""
     positions, plan_of = [(start, 1.0)], cache(plan_of)
     for turns in range(_MAX_TURNS):
         for state, reach in positions:

@@ -95,7 +95,7 @@ def critique(
 
 
 def first_seed(seed: int | None) -> int:
-    """Return the seed of a sample's first game. Those of the others count on from it."""
+    """Return the seed of a sample's first game. The later ones count on from it."""
     return int(Random(None if seed is None else f"critique:{seed:x}").random() * 2**53)
 
 
@@ -196,9 +196,8 @@ class _Analysis:
         # Turns are picked at even steps of their visits, so that all weigh the same.
         running = [*accumulate(visits for *_, visits in self._turns)]
         weight = running[-1] / _SAMPLED_TURNS
-        picks = [
-            bisect_left(running, (n + 0.5) * weight) for n in range(_SAMPLED_TURNS)
-        ]
+        marks = [(number + 0.5) * weight for number in range(_SAMPLED_TURNS)]
+        picks = [bisect_left(running, mark) for mark in marks]
         sample = [self._turns[pick] for pick in picks]
         starts, traces, _ = zip(*sample, strict=True)
         finder = RuleFinder(starts, traces, self._rules)
@@ -235,11 +234,8 @@ class _Analysis:
         # To hold sooner takes no new answers, so one turn stands for all that go alike.
         limit, alike = rule.limit, defaultdict(list)
         for start, trace, _ in self._turns:
-            if (
-                start.current == seat
-                and limit.changes(start, trace)
-                and rule.fits(start)
-            ):
+            is_changed = start.current == seat and limit.changes(start, trace)
+            if is_changed and rule.fits(start):
                 key = trace if limit.action is HOLD else start
                 alike[key, limit.total(start)].append(start)
         changes = {}

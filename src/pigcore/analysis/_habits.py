@@ -73,7 +73,7 @@ class Habit:
     cost: float
     """The share that they cost together."""
     sentence: str
-    """What the policy does wrong, with the costliest example, and what its fix gains."""
+    """What the policy does wrong, the costliest example, and what its fix gains."""
     fix: str | None = attrs.field(default=None, kw_only=True)
     """An ``if`` statement in terms of ``state``, to put first in the bot.
 
@@ -96,7 +96,7 @@ class Critique(Displayed):
     habits: tuple[Habit, ...]
     """All its mistakes, sorted into kinds, with the costliest first."""
     mistakes: tuple[Mistake, ...]
-    """Its costliest mistake in each of up to 20 situations, with the costliest first."""
+    """Its costliest mistake in each of up to 20 situations, the costliest first."""
     interval: tuple[float, float] = attrs.field(kw_only=True)
     """The 95% confidence interval of the strength. An exact one is its own interval."""
     games: int = attrs.field(default=0, kw_only=True)
@@ -274,7 +274,7 @@ class Habits:
 
 @lru_cache(maxsize=4)
 def _far_apart(rules: Rules) -> float:
-    """Return the lead from which a game is not close. With rounds, it is a good turn."""
+    """Return the lead from which a game is not close. With rounds: one good turn."""
     return break_even(rules) if rules.rounds else _FAR_APART * rules.target
 
 

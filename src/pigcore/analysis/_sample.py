@@ -55,11 +55,11 @@ class Sample:
 
     @property
     def margin(self) -> float:
-        """How far the 95% interval goes either way. This takes a pass over all games."""
+        """How far the 95% interval goes either way. It takes a pass over all games."""
         return self._estimate()[1]
 
     def add(self, seat: int, positions: Sequence[State], choices: Choices) -> None:
-        """Count a game, by the start of each turn and its end, and the seat's choices."""
+        """Count a game, by its positions between turns and the seat's choices."""
         share = (positions[-1].shares or self._judge.chances(positions[-1]))[seat]
         given_away = sum([self._price(state, action) for state, action in choices])
         if self._table_size == 2:
@@ -109,7 +109,8 @@ class Sample:
         skills, lucks, games = self._skills, self._lucks, self.games
         if games < 2:
             return 1 / self._table_size, 1.0
-        # Luck is measured from its true mean of 0, or two lost games could outweigh skill.
+        # Luck is measured from its true mean of 0. Otherwise two lost games could
+        # outweigh skill.
         against_luck = sum(skills) * sum(lucks) / games - sum(map(mul, skills, lucks))
         part = min(1.0, max(0.0, against_luck / (sum(map(mul, lucks, lucks)) or 1)))
         results = [s + part * luck for s, luck in zip(skills, lucks, strict=True)]
