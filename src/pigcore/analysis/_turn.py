@@ -85,6 +85,10 @@ class Odds(NamedTuple):
     wipe: float
     horizon: int
     """How far above a turn total it is worth looking."""
+    free: Gains = ()
+    """If any throw forces another: the single throws that score and do not."""
+    forcing: Gains = ()
+    """The single throws that force another. A sweep uses these, as `gains` is long."""
 
     @property
     def reach(self) -> int:
@@ -194,9 +198,10 @@ def odds_of(rules: Rules) -> Odds:
     unforced = chance_of(dice, SCORE, BUST, WIPE)
     bust = chance_of(dice, BUST) / unforced
     wipe = chance_of(dice, WIPE) / unforced
+    free = merged((min(points, most), chance) for points, chance in free)
     if not forcing:
-        gains = merged((min(points, most), chance) for points, chance in free)
-        return Odds(gains, bust, wipe, horizon)
+        return Odds(free, bust, wipe, horizon)
+    forcing = merged((min(points, most), chance) for points, chance in forcing)
 
     # One choice to roll is a run of forcing throws, and then a throw of another kind.
     # `forced[n]` is the chance that the run gathers n points, and `ended[n]` that a
@@ -209,7 +214,7 @@ def odds_of(rules: Rules) -> Odds:
                 if so_far + points < most:
                     chances[so_far + points] += forced[so_far] * chance
     ended.append(max(0.0, chance_of(dice, SCORE) / unforced - sum(ended)))
-    return Odds(merged(enumerate(ended)), bust, wipe, horizon)
+    return Odds(merged(enumerate(ended)), bust, wipe, horizon, free, forcing)
 
 
 def survival_of(rules: Rules) -> float:
@@ -387,19 +392,31 @@ class Turn:
         """
         wipe = self.row[0] if self.at else bust
         failing = odds.bust * bust + odds.wipe * wipe
-        top, is_sure = self._where_to_start(odds, failing)
-        length = top + odds.reach
+        free = odds.free or odds.gains
+        forcing = odds.forcing
+        longest_forcing = forcing[-1][0] if forcing else 0
+        margin = odds.reach + longest_forcing
+        top, is_sure = self._where_to_start(odds, failing, margin)
 
         # The share at each turn total is that of holding, until rolling proves better.
-        best = self.row[self.at : self.at + length]
+        best = self.row[self.at : self.at + top + margin]
         best[0] = 0.0  # A turn cannot start with a hold.
-        holds = bytearray(b"\1") * length
+        holds = bytearray(b"\1") * (top + odds.reach)
         rolls = [0.0] * top
-        gains = odds.gains
+        if forcing:
+            # A forcing throw can pass the top. The mover then holds at the next chance.
+            for total in range(top, top + longest_forcing):
+                held = [chance * best[total + points] for points, chance in odds.gains]
+                rolls.append(failing + sum(held))
+            # Below the top, the sweep goes by single throws.
+            failing *= 1 - sum([chance for _, chance in forcing])
         for total in reversed(range(top)):
             roll = failing
-            for points, chance in gains:
+            for points, chance in free:
                 roll += chance * best[total + points]
+            if forcing:
+                for points, chance in forcing:
+                    roll += chance * rolls[total + points]
             rolls[total] = roll
             hold = best[total]
             if roll > hold * TIE or not hold:
@@ -409,20 +426,22 @@ class Turn:
         self.rolls = rolls if is_sure else rolls[:1]
         return rolls[0]
 
-    def _where_to_start(self, odds: Odds, failing: float) -> tuple[int, bool]:
+    def _where_to_start(
+        self, odds: Odds, failing: float, margin: int
+    ) -> tuple[int, bool]:
         """Return a turn total from which on to hold, and whether that is sure.
 
         It is sure where holding beats even a roll that would win the game whenever it
         scored, at so many totals in a row that no throw can jump them. If there is no
-        such total, it is the horizon.
+        such total, it is the horizon. The row then reaches `margin` points past it.
         """
         row = self.row
         reach = odds.reach
         best_roll = (failing + odds.scoring) / TIE
         top = max(self.at + 1, self.unsure)
         while True:
-            if len(row) < top + reach:
-                self.extend(top + reach)
+            if len(row) < top + margin:
+                self.extend(top + margin)
             is_sure = row[top] >= best_roll and min(row[top : top + reach]) >= best_roll
             if is_sure or top >= self.at + odds.horizon:
                 return top - self.at, is_sure
