@@ -53,7 +53,11 @@ def opening_chance(rules):
             PASS_THE_PIGS, 0.530343938459, 0.462558770213, id="pigs", marks=slow
         ),
         pytest.param(
-            FORCING, 0.518626574691, 0.474369349553, id="doubles-force", marks=slow
+            FORCING.replace(target=40),
+            0.538863629267,
+            0.456935433734,
+            id="doubles-force",
+            marks=slow,
         ),
     ],
 )
@@ -180,9 +184,17 @@ def test_values_agree_with_naive_value_iteration(rules):
             )
 
 
+def with_short_tie_breaks(rules):
+    """Make busts likelier where ties are played on, as long turns take seconds."""
+    if rules.ties == "shared" or rules.ending is Ending.FIRST_TO_TARGET:
+        return rules
+    bust, *others = rules.dice.throws
+    return rules.replace(dice=Dice([bust.replace(weight=8), *others]))
+
+
 @slow
 @examples(30)
-@given(small_rules(3).filter(is_quick_to_reply_to))
+@given(small_rules(3).filter(is_quick_to_reply_to).map(with_short_tie_breaks))
 def test_evaluate_and_best_response_agree_with_naive_value_iteration(rules):
     assert_replies_agree(rules, quirky)
 

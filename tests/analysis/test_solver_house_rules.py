@@ -288,6 +288,7 @@ def test_perfect_play_cannot_be_exploited():
     assert exploitability(Optimal(), OPEN_ENDED[0]) == 0
 
 
+@slow
 def test_a_policy_is_asked_about_each_last_throw_though_the_rules_read_none():
     def holds_on_a_six(state):
         return "hold" if state.last_throw.faces == (6,) else "roll"
@@ -337,6 +338,7 @@ def test_a_review_adds_up_under_house_rules():
         assert result.luck["Ann"] == pytest.approx(sum(swings), abs=1e-7)
 
 
+@slow
 def test_solutions_and_replies_conform_and_pickle():
     rules = under(TWO_SIXES, target=10, max_players=2)
     check_policy(Optimal(), rules)

@@ -166,7 +166,7 @@ def optimal(game, seat, theirs):
 def cases():
     """Yield a name, the rules and both players for each constant in the tests."""
     dice = {name: rules.dice for name, rules in VARIANTS.items() if name != "piglet"}
-    dice["doubles-force"] = Dice.pair(doubles_force=True)
+    forcing = Dice.pair(doubles_force=True)
     house_rules = [
         TwiceInARow(6),
         Consolation(1),
@@ -178,6 +178,8 @@ def cases():
     for ending in ("first-to-target", "finish-round"):
         for name in dice:
             yield name, Rules(dice=dice[name], ending=ending), best, best
+        # Forced throws are slow to solve, so this game is shorter.
+        yield "doubles-force", Rules(target=40, dice=forcing, ending=ending), best, best
         for pair in [*pairs, (best, hold_at_20)]:
             yield "pig", Rules(ending=ending), *pair
         for rule in house_rules:
