@@ -210,10 +210,14 @@ class ScoreTable(Table):
             return beyond
         # Turns against one score share the work beyond its row. A critique of a bot
         # that rolls far past the target takes twice as long without that.
-        key = mover, theirs = state.current, state.scores[1 - state.current]
-        row = self.shares[mover][theirs]
-        after = cache(lambda score: row[score] if score < len(row) else beyond(score))
-        return self._rows.get(key) or self._rows.keep(key, after, 200 * len(row))
+        theirs = state.scores[1 - state.current]
+        row = self.shares[state.current][theirs]
+        key = state.current, theirs
+        after = self._rows.get(key)
+        if after is None:
+            after = cache(lambda end: row[end] if end < len(row) else beyond(end))
+            self._rows.keep(key, after, 200 * len(row))
+        return after
 
 
 class _FinalRound:
