@@ -17,13 +17,14 @@ from .._game.game import PigGame
 from .._game.log import MAX_THROWS_IN_A_TURN
 from .._game.policies import HoldAt, KeepPace, RandomPolicy
 from .._game.protocols import Policy
+from .._game.quiet import QuietGame
 from .._rules import checks
 from .._rules.checks import show
 from .._rules.enums import HOLD, ROLL
 from .._rules.errors import GameOverError, IllegalMoveError, SetupError, TurnLimitError
 from .._rules.rolloff import drawn
 from .._rules.rules import PIG, Rules, check_table_size
-from .._rules.state import State, after_throw, opening
+from .._rules.state import State, opening
 from ..analysis import LEVELS, Expert, Optimal
 from . import _episodes
 from ._episodes import Encoding, RulesOrData, action_mask, move_limit
@@ -167,33 +168,21 @@ def _built_in(word: str) -> Policy:
     return _BOTS[kind]
 
 
-class _QuietGame:
-    """The part of `PigGame` that a learner in seat 0 needs, without the slow events.
-
-    It plays just what a `PigGame` with the same seed would, but calls no `reset` and no
-    `observe`.
-    """
+class _QuietGame(QuietGame):
+    """Stands in for a `PigGame` with the learner in seat 0, where nobody has hooks."""
 
     def __init__(
         self, opponents: Sequence[Bot], rules: Rules, start: State | None, seed: int
     ) -> None:
-        self._dice = Random(seed)
+        dice = Random(seed)
         if start is None:
-            roll_off = drawn(1 + len(opponents), self._dice)
+            roll_off = drawn(1 + len(opponents), dice)
             start = opening(roll_off.players, roll_off.current, rules)
-        self.state, self.revision = start, 0
+        super().__init__(start, dice)
         self._opponents = {
             seat: (bot.name, view_of(bot.policy).seated(seed, 0, seat).ask)
             for seat, bot in enumerate(opponents, 1)
         }
-
-    def roll(self) -> None:
-        self.state = after_throw(self.state, self.state.rules.dice.draw(self._dice))
-        self.revision += 1
-
-    def hold(self) -> None:
-        self.state = self.state.hold()
-        self.revision += 1
 
     def play(self) -> None:
         """Let the opponents move until the game ends, or the learner is up."""
