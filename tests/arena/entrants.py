@@ -1,7 +1,6 @@
 """Entrants that a worker process can import."""
 
 import sys
-import time
 
 from pigcore import GameEnded, HoldAt
 
@@ -37,11 +36,6 @@ def flaky(state):
 
 def exits(state):
     sys.exit(3)
-
-
-def slow(state):
-    time.sleep(0.002)
-    return "hold"
 
 
 def rising(state):

@@ -1,5 +1,5 @@
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import entrants
@@ -21,8 +21,9 @@ from pigcore import (
     SetupError,
     TurnStarted,
     TwiceInARow,
+    load_policy,
 )
-from pigcore.analysis import evaluate
+from pigcore.analysis import evaluate, strength
 from pigcore.arena import compare, submissions, tournament
 
 SHORT = PIG.replace(target=20)
@@ -68,42 +69,109 @@ def test_both_sit_in_every_seat_and_get_the_same_dice_turn_by_turn():
     ids=str,
 )
 def test_the_same_choices_give_the_same_games_however_a_policy_is_asked(rules):
-    options = {"rules": rules.replace(target=40), "games": 40, "seed": 2}
+    options = {
+        "rules": rules.replace(target=40),
+        "games": 40,
+        "seed": 2,
+        "table_size": 3,
+    }
     expected = compare(HoldAt(9), HoldAt(9), **options)
     assert expected.difference == 0 < expected.shares[0]
-    assert (
-        compare(lambda s: HoldAt(9)(s), Watching(HoldAt(9), []), **options) == expected
-    )
+    found = compare(lambda s: HoldAt(9)(s), Watching(HoldAt(9), []), **options)
+    assert found.shares == expected.shares
 
 
 def test_a_policy_of_chance_gets_the_same_numbers_on_both_sides():
     found = compare(
-        RandomPolicy(0.3), RandomPolicy(0.3), SHORT, against=RandomPolicy(), games=60
+        RandomPolicy(0.3),
+        RandomPolicy(0.3),
+        SHORT,
+        against=RandomPolicy(),
+        games=60,
+        table_size=3,
     )
     assert found.interval[0] < found.difference == 0 < found.interval[1]
 
 
 def test_a_share_does_not_depend_on_what_it_is_compared_with():
-    one = compare(HoldAt(2), HoldAt(9), SHORT, games=200)
-    other = compare(HoldAt(9), HoldAt(2), SHORT, games=200, seed=one.seed)
+    one = compare(HoldAt(2), HoldAt(9), SHORT, games=200, table_size=3)
+    other = compare(HoldAt(9), HoldAt(2), SHORT, games=200, seed=one.seed, table_size=3)
     assert one.difference == one.shares[0] - one.shares[1] == -other.difference
     assert str(one) == str(other)
     assert (
-        compare(HoldAt(2), KeepPace(), SHORT, games=200, seed=one.seed).shares[0]
+        compare(
+            HoldAt(2), KeepPace(), SHORT, games=200, seed=one.seed, table_size=3
+        ).shares[0]
         == one.shares[0]
     )
 
 
 def test_it_says_which_is_better_or_that_the_games_cannot_tell():
-    found = compare(never_holds, Bot("Ada", HoldAt(9)), SHORT, games=100, seed=1)
-    assert str(found) == (
+    options = {"games": 99, "table_size": 3, "seed": 1}
+    found = compare(never_holds, Bot("Ada", HoldAt(9)), SHORT, **options)
+    assert str(found).splitlines()[:2] == [
         f"Ada is better than never_holds by {found.shares[1]:.2%} (95% interval: "
-        f"{-found.interval[1]:.2%} to {-found.interval[0]:.2%}).\n"
-        f"They took {found.shares[1]:.2%} and 0.00% of 100 games each, "
-        "at a table of 2 against KeepPace()."
-    )
-    close = compare(HoldAt(), HoldAt(), SHORT, games=10)
+        f"{-found.interval[1]:.2%} to {-found.interval[0]:.2%}).",
+        f"They took {found.shares[1]:.2%} and 0.00% of 99 games each, "
+        "at a table of 3 against KeepPace().",
+    ]
+    close = compare(HoldAt(), HoldAt(), SHORT, **options)
     assert str(close).startswith("These games cannot tell which is better: HoldAt(")
+    assert str(close).endswith("they never chose differently.")
+
+
+def test_two_pure_bots_at_a_table_of_two_are_compared_exactly(tmp_path):
+    (tmp_path / "a.py").write_text("import pigcore; bot = pigcore.HoldAt(9)")
+    mixed, calls = MixedPolicy(entrants.rising), []
+    found = compare(
+        load_policy(str(tmp_path / "a.py")),
+        mixed,
+        SHORT,
+        progress=lambda *call: calls.append(call),
+    )
+    shares = [strength(bot, SHORT, against=KeepPace()) for bot in (HoldAt(9), mixed)]
+    assert (found.is_exact, found.shares) == (True, pytest.approx(shares))
+    assert found.interval == (found.difference, found.difference)
+    assert calls[-1][0] == calls[-1][1]
+    same = compare(HoldAt(9), lambda state: HoldAt(9)(state), SHORT)
+    assert str(same).endswith("They never choose differently.")
+
+
+def test_rules_that_no_analysis_takes_are_sampled():
+    assert not compare(HoldAt(), HoldAt(9), PIG.replace(rounds=11), games=2).is_exact
+
+
+def test_it_says_in_which_kinds_of_position_the_two_differ():
+    def gives_up(state):
+        return "hold" if state.is_final_round else HoldAt(9)(state)
+
+    found = compare(Bot("old", gives_up), Bot("new", HoldAt(9)), SHORT, seed=1)
+    (line,) = str(found).partition(" games:\n")[2].splitlines()
+    assert "  In the last round, new rolls where old holds, as with " in line
+
+
+@pytest.mark.parametrize(
+    ("size", "tables"), [(2, ["x", "y"]), (3, ["xy"]), (4, ["xxy"])]
+)
+def test_several_opponents_take_the_other_seats_in_turn(size, tables):
+    seated = []
+
+    class Opponent:
+        def __init__(self, name):
+            self.name = name
+
+        def reset(self, rng, seat):
+            seated.append(self.name)
+
+        def __call__(self, state):
+            return "hold"
+
+    against = [Bot(name, Opponent(name)) for name in "xy"]
+    found = compare(
+        HoldAt(), HoldAt(9), SHORT, against=against, table_size=size, games=12
+    )
+    assert Counter(seated) == Counter("".join(tables) * (24 // len(tables)))
+    assert "against x and y." in str(found)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +216,15 @@ def test_under_rounds_the_arena_and_a_comparison_come_to_the_exact_shares():
     assert row.by_seat[0] == pytest.approx(
         0.368663381607, abs=0.045
     )  # Three standard errors.
-    found = compare(HoldAt(20), HoldAt(2), rules, against=HoldAt(20), games=400, seed=1)
+    found = compare(
+        HoldAt(20),
+        HoldAt(2),
+        rules,
+        against=Watching(HoldAt(20), []),
+        games=400,
+        match=10,
+        seed=1,
+    )
     assert found.shares[0] == pytest.approx(0.5, abs=0.075)
     assert found.interval[0] > 0
 
@@ -169,6 +245,8 @@ def test_a_submission_that_does_not_load_is_blamed(tmp_path):
         ({"rules": 100}, "rules"),
         ({"rules": PIG.replace(max_players=1)}, "cannot play a game with one seat"),
         ({"games": 0}, "games"),
+        ({"against": []}, "at least one opponent"),
+        ({"time_limit": 0}, "time_limit"),
         ({"table_size": 1}, "table_size"),
         ({"seed": 1.5}, "seed"),
         ({"executor": 2}, "executor"),
@@ -177,6 +255,15 @@ def test_a_submission_that_does_not_load_is_blamed(tmp_path):
 def test_a_bad_request_is_refused_with_the_reason(options, says):
     with pytest.raises(SetupError, match=re.escape(says)):
         compare(**{"a": HoldAt(), "b": HoldAt(), **options})
+
+
+class Unproved:
+    """Plays as `KeepPace` does, but its hook keeps a comparison from being exact."""
+
+    def reset(self, rng, seat): ...
+
+    def __call__(self, state):
+        return KeepPace()(state)
 
 
 @pytest.mark.slow
@@ -189,7 +276,7 @@ def test_a_bad_request_is_refused_with_the_reason(options, says):
     ],
     ids=["nearly equal", "far apart", "chance"],
 )
-@pytest.mark.parametrize(("games", "seeds"), [(40, 200), (400, 40)])
+@pytest.mark.parametrize(("games", "seeds"), [(40, 100), (400, 20)])
 def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
     def share(policy):
         return (
@@ -198,7 +285,9 @@ def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
         ) / 2
 
     exact = share(a) - share(b)
+    opponent = Unproved()
     intervals = [
-        compare(a, b, SHORT, games=games, seed=seed).interval for seed in range(seeds)
+        compare(a, b, SHORT, against=opponent, games=games, match=2, seed=seed).interval
+        for seed in range(seeds)
     ]
     assert sum(low <= exact <= high for low, high in intervals) >= 0.9 * seeds

@@ -3,8 +3,10 @@
 import concurrent.futures
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from itertools import count
 
 import entrants
 import pytest
@@ -231,7 +233,7 @@ if sys.version_info >= (3, 14):  # Before that, there is nothing to refuse.
 
 
 def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
-    futures = []
+    futures, calls = [], count()
 
     class Counting(ThreadPoolExecutor):
         def submit(self, *arguments):
@@ -241,25 +243,22 @@ def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    # The first piece is quick. Each later one would take its thread minutes.
+    # The first piece is quick. Each later one would take its thread a long time.
     def sleepy(state):
-        return entrants.slow(state) if futures and futures[0].done() else "hold"
+        if futures and futures[0].done():
+            next(calls)
+            time.sleep(0.001)
+        return "hold"
 
+    field = {"a": HoldAt(), "b": sleepy}
+    rules = PIG.replace(target=2)
     with Counting(1) as pool, pytest.raises(KeyboardInterrupt):
-        tournament(
-            {"a": HoldAt(), "b": sleepy},
-            games=10**12,
-            executor=pool,
-            progress=interrupt,
-        )
+        tournament(field, rules, games=10**12, executor=pool, progress=interrupt)
     assert len(futures) == 64
-    assert (
-        sum(future.result().games for future in futures if not future.cancelled())
-        < 2500
-    )
+    assert next(calls) < 2000  # A piece has 5,000 games.
 
 
-@pytest.mark.parametrize("series", [tournament, grade])
+@pytest.mark.parametrize("series", [partial(tournament, games=20_000), grade])
 def test_waiting_for_a_piece_never_locks_its_future(series):
     """A thread cannot finish a future that Ctrl-C has left locked, and its pool waits for ever."""
     futures, was_free, may_start = [], [], threading.Event()

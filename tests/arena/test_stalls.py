@@ -92,9 +92,12 @@ def test_the_standings_are_those_of_games_that_are_played_to_the_turn_limit(
             return policy(state)
 
     found = tournament(dict.fromkeys("ab", policy), rules, games=16, seed=1)
-    assert found == tournament(
-        dict.fromkeys("ab", Remembering()), rules, games=16, seed=1
-    )
+    in_full = tournament(dict.fromkeys("ab", Remembering()), rules, games=16, seed=1)
+    for name, row in found.items():
+        assert (row.by_seat, row.stalled) == (
+            in_full[name].by_seat,
+            in_full[name].stalled,
+        )
     assert stalls in (None, 0 < found["a"].stalled < 16)
     assert ("given up" in str(found)) == bool(found["a"].stalled)
 
@@ -143,4 +146,4 @@ def test_stalls_do_not_depend_on_the_executor():
 def test_a_comparison_says_how_many_games_stalled():
     found = compare(HoldAt(), never_holds, against=never_holds, games=20)
     assert found.shares == (1, 0)
-    assert str(found).endswith("Nobody won 20 of them, which stalled.")
+    assert "Nobody won 20 of them, which stalled." in str(found)

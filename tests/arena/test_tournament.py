@@ -18,10 +18,12 @@ from pigcore import (
     PIGLET,
     VARIANTS,
     Bot,
+    Consolation,
     Dice,
     GameEnded,
     HoldAt,
     KeepPace,
+    MinimumHold,
     MixedPolicy,
     PigGame,
     PolicyError,
@@ -30,11 +32,10 @@ from pigcore import (
     SetupError,
     State,
     Throw,
+    TwiceInARow,
 )
 from pigcore.analysis import evaluate
 from pigcore.arena import tournament
-from pigcore.arena._jobs import Schedule
-from pigcore.arena._loop import integer_loop, state_loop
 
 SHORT = PIG.replace(target=20)
 LOCK = threading.Lock()
@@ -48,61 +49,115 @@ PRESETS = st.builds(
 MOSTLY_FAILS = Dice([Throw([0], 0, "bust", 2), Throw([1], 0, "wipe", 2), Throw([2], 1)])
 
 
-@pytest.mark.parametrize("loop", [integer_loop, state_loop])
+def seeds_of_two_games(seed):
+    """Return the seeds of a tournament's first games, as its errors tell them."""
+    field = dict.fromkeys("ab", Faulty("reset"))
+    with pytest.raises(PolicyError) as caught:
+        tournament(field, games=2, seed=seed)
+    first = int(re.search(r"seed=(\d+)", str(caught.value))[1])
+    return first, first + 1
+
+
+HOUSE_RULES = [[], [], [TwiceInARow(6)], [MinimumHold(7), Consolation(1)]]
+
+
 @examples(300)
-@example(Rules(target=6, dice=MOSTLY_FAILS), [HoldAt(6)] * 2, 0)
+@example(Rules(target=6, dice=MOSTLY_FAILS), HoldAt(6), 0)
 @given(
-    small_rules() | PRESETS,
-    st.lists(
-        st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), "own"]),
-        min_size=2,
-        max_size=6,
-    ),
+    small_rules()
+    | PRESETS
+    | st.builds(
+        Rules, target=st.integers(10, 40), house_rules=st.sampled_from(HOUSE_RULES)
+    )
+    | st.builds(Rules, rounds=st.integers(1, 4)),
+    st.sampled_from([HoldAt(1), HoldAt(6), KeepPace(), quirky]),
     st.integers(0, 2**60),
 )
-def test_each_loop_plays_the_same_game_as_state(loop, rules, kinds, seed):
-    def fields(state):
-        return type(state), attrs.asdict(state, recurse=False) | {"last_throw": None}
+def test_the_arena_plays_the_games_that_state_does(rules, rival, seed):
+    asked = []
 
-    asked, expected = [], []
-    policies = [
-        (lambda s: asked.append(fields(s)) or quirky(s)) if k == "own" else k
-        for k in kinds
-    ]
-    winners = loop(rules, policies, dice := Random(), None, lambda scores: False)(seed)
+    def own(state):
+        asked.append((type(state), attrs.asdict(state, recurse=False)))
+        return quirky(state)
 
-    state, rng, turns = State([0] * len(kinds), rules=rules), Random(seed), 0
-    while not state.is_over and turns < 10_000:  # There a game is given up.
-        policy = kinds[state.current]
-        if state.can_hold and policy == "own":
-            expected.append(fields(state))
-        holds = (
-            state.can_hold and (quirky if policy == "own" else policy)(state) == "hold"
-        )
-        state = state.hold() if holds else state.roll(rules.dice.draw(rng))
-        turns += not state.turn_total
-    assert (winners, asked) == (state.winners or None, expected)
-    assert dice.random() == rng.random()  # So both made just as many throws.
+    row = tournament({"own": own, "rival": rival}, rules, games=2, seed=seed)["own"]
+    in_the_arena, asked = asked, []
+    shares = []
+    for seat, game_seed in enumerate(seeds_of_two_games(seed)):
+        state, rng, turns = State((0, 0), rules=rules), Random(game_seed), 0
+        while not state.is_over and turns < 10_000:  # There a game is given up.
+            policy = own if state.current == seat else rival
+            holds = state.can_hold and policy(state) == "hold"
+            state = state.hold() if holds else state.roll(rules.dice.draw(rng))
+            turns += not state.turn_total
+        shares.append(state.shares[seat] if state.is_over else 0)
+    assert row.by_seat == tuple(shares)
+    # After many idle turns, the arena also asks whether the game will ever end.
+    remaining = iter(in_the_arena)
+    assert row.stalled or all(position in remaining for position in asked)
 
 
-@given(st.integers(2, 12), st.integers(2, 6), st.integers(1, 3000), st.integers())
-def test_all_play_equally_often_at_proper_tables_and_each_game_has_its_own_seed(
-    n, size, games, seed
+@pytest.mark.parametrize("size", [3, 6])
+@given(small_rules() | PRESETS, st.integers(0, 2**60))
+def test_a_larger_table_plays_the_games_of_a_pig_game(size, rules, seed):
+    policies = [HoldAt(1), HoldAt(6), KeepPace(), quirky, HoldAt(3), quirky][:size]
+    field = {str(number): policy for number, policy in enumerate(policies)}
+
+    class Observing:
+        """With this at the table, the arena plays through a `PigGame`."""
+
+        def observe(self, event): ...
+
+        def __call__(self, state):
+            return HoldAt(1)(state)
+
+    def shares(field):
+        rows = tournament(field, rules, games=1, table_size=size, seed=seed)
+        return {name: row.by_seat for name, row in rows.items()}
+
+    assert shares(field) == shares(field | {"0": Observing()})
+
+
+@pytest.mark.parametrize(
+    ("entrants", "size", "games", "match"),
+    [
+        (2, 2, 7, 100),
+        (5, 2, 50, 6),
+        (5, 3, 40, 2),
+        (7, 4, 9, 100),
+        (35, 2, 68, 10),
+        (37, 3, 10, 100),
+        (66, 2, 8, 4),
+    ],
+)
+def test_all_play_equally_often_from_each_seat_and_no_copy_plays_over_a_match(
+    entrants, size, games, match
 ):
-    size, played, seeds, tables = min(size, n), Counter(), [], Counter()
-    schedule = Schedule(n, size, games, seed)
-    for sitting in (sitting for piece in schedule.pieces() for sitting in piece):
-        assert len(set(sitting.table)) == size
-        played.update(dict.fromkeys(sitting.table, sitting.rotations * size))
-        tables[frozenset(sitting.table)] += sitting.rotations
-        seeds += range(sitting.seed, sitting.seed + sitting.rotations * size)
-    assert (len(played), len(set(played.values()))) == (n, 1)
-    assert len(set(seeds)) == len(seeds) == schedule.total
-    if (all_groups := math.comb(n - 1, size - 1) * size) <= games:
-        assert (len(tables), len(set(tables.values()))) == (math.comb(n, size), 1)
-        assert games <= played[0] < games + all_groups
-    else:
-        assert games <= played[0] < games + size * size
+    seats, dice = Counter(), Counter()
+
+    class Counting:
+        def __init__(self, name):
+            self.name, self.games = name, 0
+
+        def reset(self, rng, seat):
+            self.games += 1
+            assert self.games <= match
+            seats[self.name, seat] += 1
+            dice[rng.random()] += 1
+
+        def __call__(self, state):
+            return "hold"
+
+    field = {str(number): Counting(number) for number in range(entrants)}
+    rules = PIG.replace(target=1)
+    standings = tournament(field, rules, games=games, table_size=size, match=match)
+    (played,) = {row.games for row in standings.values()}
+    assert (len(seats), set(seats.values())) == (entrants * size, {played // size})
+    assert set(dice.values()) == {1}  # So each game has a seed of its own.
+    to_meet_all = math.comb(entrants - 1, size - 1) * size
+    assert games <= played < games + (to_meet_all if to_meet_all <= games else size**2)
+    if to_meet_all <= games:
+        assert not any(math.isnan(standings.head_to_head("0", n)) for n in [*field][1:])
 
 
 def test_seats_rotate_evenly_and_neighbours_vary():
@@ -378,11 +433,3 @@ def test_ctrl_c_says_who_was_deciding(options):
 def test_a_bad_request_is_refused_with_the_reason(field, options, says):
     with pytest.raises(SetupError, match=says):
         tournament(field, **options)
-
-
-def test_a_frozen_program_is_refused_a_time_limit_rather_than_started_again(
-    monkeypatch,
-):
-    monkeypatch.setattr("sys.frozen", True, raising=False)
-    with pytest.raises(SetupError, match="leave it out"):
-        tournament({"a": HoldAt(), "b": HoldAt()}, time_limit=1)

@@ -65,4 +65,4 @@ def test_a_house_rule_that_a_child_process_cannot_get_is_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "cloudpickle", None)
     rules = SHORT.replace(house_rules=[lambda turn, throw: throw])
     with pytest.raises(SetupError, match=r"house rule '<lambda>'.*load_house_rule"):
-        tournament(dict.fromkeys("ab", HoldAt()), rules, time_limit=60)
+        tournament(dict.fromkeys("ab", entrants.looks_ahead), rules, time_limit=60)

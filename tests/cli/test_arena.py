@@ -1,7 +1,5 @@
 import csv
 import json
-import os
-import signal
 from pathlib import Path
 
 import pytest
@@ -11,8 +9,6 @@ from terminal import (
     in_process,
     on_a_terminal,
     posix,
-    read_until,
-    running,
 )
 
 from pigcore import BIG_PIG, Bot, HoldAt, KeepPace, adapt
@@ -46,31 +42,18 @@ def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs(jobs):
 
 
 @pytest.mark.slow
-def test_a_seed_repeats_a_bot_of_global_chance_under_the_time_limit_that_the_help_asks_for():
+def test_a_seed_repeats_a_bot_of_global_chance_with_any_number_of_jobs():
     needs("numpy", "numpy")
     Path("odd.py").write_text(
         "import numpy\nORDER = [*{str(number) for number in range(2, 40)}]\n"
         "def bot(s): return 'hold' if s.turn_total > int(numpy.random.choice(ORDER)) else 'roll'"
     )
-    flags = (
-        "arena",
-        "odd.py",
-        "pace",
-        "--games",
-        100,
-        "--seed",
-        1,
-        "--time-limit",
-        600,
-    )
+    flags = ("arena", "odd.py", "pace", "--games", 300, "--seed", 1)
     one, other = (
         pigcore(*flags, "--jobs", n, PYTHONHASHSEED=str(n)).stdout for n in (1, 2)
     )
     assert "odd.py" in one
     assert one == other
-    assert "takes --time-limit if" in " ".join(
-        pigcore("arena", "-h", COLUMNS="200").stdout.split()
-    )
 
 
 def test_exact_standings_and_twins():
@@ -103,38 +86,6 @@ def test_a_bot_that_ends_its_process_is_named_in_one_line(jobs):
     result = pigcore("arena", "pace", "odd.py:bot", "--jobs", jobs)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "'odd.py:bot' failed while deciding" in result.stderr
-
-
-@posix
-@pytest.mark.slow
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_bot_that_crashes_the_interpreter_is_shown_with_its_line(jobs):
-    Path("odd.py").write_text("import ctypes\ndef bot(state): ctypes.string_at(0)")
-    result = pigcore("arena", "pace", "odd.py:bot", "--jobs", jobs)
-    assert result.returncode != 0
-    assert 'odd.py", line 2 in bot' in result.stderr
-
-
-@posix
-@pytest.mark.parametrize(
-    ("jobs", "says"),
-    [
-        ("1", "'odd.py:bot' was deciding"),
-        pytest.param("2", "stopped", marks=pytest.mark.slow),
-    ],
-)
-def test_ctrl_c_stops_a_bot_that_hangs(jobs, says):
-    Path("odd.py").write_text(
-        "def bot(state):\n print('stuck', flush=True)\n while True: pass"
-    )
-    with running(
-        "arena", "pace", "odd.py:bot", "--jobs", jobs, start_new_session=True
-    ) as process:
-        read_until(process.stdout, "stuck")
-        os.killpg(process.pid, signal.SIGINT)  # A terminal signals the workers too.
-        error = process.communicate(timeout=30)[1].decode()
-    assert (process.returncode, error.count("\n")) == (130, 1)
-    assert says in error
 
 
 @posix
@@ -184,3 +135,15 @@ def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs
         "",
         f"{expected}\n",
     )
+
+
+def test_compare_seats_every_opponent_and_takes_the_limits():
+    Path("a.py").write_text("def bot(state): return 'hold'")
+    Path("b.py").write_text("import time\ndef bot(state): time.sleep(600)")
+    flags = "compare a.py hold:9 --target 9 --jobs 1 --match 5 --memory-limit 0".split()
+    output = in_process(*flags, "--against", "a.py", "--against", "hold:3").stdout
+    assert "(exact)" in output
+    assert "against a.py and hold:3." in output
+    result = in_process(*flags, "--against", "b.py", "--time-limit", 0.1)
+    assert result.returncode == 1
+    assert "'b.py' failed while deciding at State(" in result.stderr

@@ -71,16 +71,15 @@ def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
 
 
 @pytest.mark.slow
-def test_the_file_the_id_and_the_notes_are_in_every_output_and_what_was_passed_over_is_listed():
+def test_every_output_has_the_file_the_id_the_notes_and_what_was_passed_over():
     gambler = plays("random.randint(4, 9)", "import random")
-    write(Path("class"), {"lakeana_41_907_bot.py": gambler, "slides.pdf": "%PDF"})
+    files = {"lakeana_41_907_bot.py": gambler, "moorbo_42_908_bot.py": "("}
+    write(Path("class"), files | {"slides.pdf": "%PDF"})
     flags = ["--games", 20, "--csv", "a.csv", "--json", "a.json", "--feedback", "out"]
     output = in_process("grade", "class", *flags, *QUICK).stdout
     data = json.loads(Path("a.json").read_bytes())
-    ((row,), (sheet,)) = (
-        data["grades"],
-        csv.DictReader(Path("a.csv").read_text().splitlines()),
-    )
+    row, _ = data["grades"]
+    sheet, _ = csv.DictReader(Path("a.csv").read_text().splitlines())
     assert (row["id"], row["file"], row["games"]) == ("41", "lakeana_41_907_bot.py", 20)
     assert row["notes"].startswith("It is sampled, as ")
     assert all(sheet[key] == str(row[key]) for key in ("id", "file", "games", "notes"))
@@ -157,59 +156,43 @@ def test_the_arena_adapts_a_file_that_it_loads_at_once():
     assert in_process(*flags, "--true-means", "HOLD").returncode == 0
 
 
-HANGS = plays(
-    9, "import os", "open(f'{os.getpid()}.pid', 'w').close(); sum(iter(int, 1))"
-)
+HANGS = "open(f'{}/{{os.getpid()}}.pid', 'w').close(); sum(iter(int, 1))"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize(
     ("flags", "ending"),
     [
-        ("grade class --time-limit 600", signal.SIGINT),
-        pytest.param(
-            "grade class --time-limit 600 --jobs 2",
-            signal.SIGTERM,
-            marks=pytest.mark.slow,
-        ),
-        pytest.param(
-            "arena class --time-limit 600 --jobs 2",
-            signal.SIGINT,
-            marks=pytest.mark.slow,
-        ),
-        pytest.param(
-            "arena class/a.py class/b.py --jobs 2",
-            signal.SIGTERM,
-            marks=pytest.mark.slow,
-        ),
+        ("grade class --jobs 1", signal.SIGINT),
+        ("compare class/a.py pace --jobs 1", signal.SIGTERM),
+        pytest.param("grade class --jobs 2", signal.SIGTERM, marks=pytest.mark.slow),
+        pytest.param("arena class --jobs 2", signal.SIGINT, marks=pytest.mark.slow),
+        pytest.param("grade class --jobs 1", signal.SIGKILL, marks=pytest.mark.slow),
+        pytest.param("arena class --jobs 2", signal.SIGKILL, marks=pytest.mark.slow),
     ],
 )
-def test_a_signal_ends_the_run_in_one_line_with_no_process_left(flags, ending):
-    write(Path("class"), {"a.py": HANGS, "b.py": HANGS})
-    with running(*flags.split(), start_new_session=True) as process:
+def test_a_signal_ends_the_run_in_one_line_and_nothing_is_left(flags, ending, tmp_path):
+    starts = "import os, subprocess; _other = subprocess.Popen(['sleep', '600'])"
+    starts += f"; open(f'{tmp_path}/{{_other.pid}}.started', 'w').close()"
+    source = plays(9, starts, HANGS.format(tmp_path))
+    write(Path("class"), {"a.py": source, "b.py": source})
+    os.mkdir("temporary")
+    environment = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
+    flags = [*flags.split(), "--time-limit", "600", "--target", "9"]
+    with running(*flags, start_new_session=True, env=environment) as process:
         while not list(Path().glob("*.pid")):
             assert process.poll() is None
             time.sleep(0.02)
-        process.send_signal(ending)
-        error = process.communicate(timeout=60)[1]
-    assert (process.returncode, error) == (128 + ending, b"pigcore: stopped\n")
-    assert all(has_ended(path.stem) for path in Path().glob("*.pid"))
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize(
-    "flags", ["grade a.py --time-limit 600", "arena a.py pace --jobs 2"]
-)
-def test_no_process_outlives_a_command_that_is_killed(flags):
-    Path("a.py").write_text(
-        HANGS.replace("sum(iter(int, 1))", "[0 for _ in iter(int, 1) if _]")
-    )
-    with running(*flags.split()) as process:
-        while not list(Path().glob("*.pid")):
-            assert process.poll() is None
-            time.sleep(0.02)
-    assert all(has_ended(path.stem) for path in Path().glob("*.pid"))
+        if ending == signal.SIGINT:
+            os.killpg(process.pid, ending)  # A terminal signals the workers too.
+        else:
+            process.send_signal(ending)
+        error = process.communicate(timeout=60)[1].decode()
+    if ending != signal.SIGKILL:
+        assert (process.returncode, error.count("\n")) == (128 + ending, 1)
+        assert error.startswith("pigcore: stopped")
+        assert os.listdir("temporary") == []
+    assert all(has_ended(path.stem) for path in Path().glob("[0-9]*"))
 
 
 @posix

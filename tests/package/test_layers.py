@@ -20,7 +20,7 @@ FILES = {
 INSIDE = ["_support", "_rules", "_text", "_game", "_loading"]
 LAYERS = [
     *([part] for part in INSIDE),
-    ["pigcore"],
+    ["pigcore", "_process"],
     ["analysis"],
     ["arena", "batch", "languages"],
     ["envs", "plots", "testing"],
@@ -30,15 +30,12 @@ LAYERS = [
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 # The one private module of a public package that another may use, and who does.
 DOORS = {
-    "pigcore.analysis._critique": {"arena"},
     "pigcore.analysis._sample": {"arena"},
-    "pigcore.analysis._solution": {"arena"},
     "pigcore.analysis._tracer": {"arena", "plots"},
     "pigcore.batch._games": {"envs"},
 }
 OPTIONAL = {
     "_loading": {"IPython", "traitlets"},
-    "arena": {"cloudpickle"},
     "batch": {"numpy"},
     "envs": {"gymnasium", "numpy", "pettingzoo"},
     "plots": {"matplotlib"},
@@ -111,7 +108,7 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_a_public_package_is_entered_by_its_public_names_or_its_door():
     entered = {}
     for module, other in crossings():
-        if part_of(other) not in INSIDE and any(map(is_private, other.split("."))):
+        if not is_private(part_of(other)) and any(map(is_private, other.split("."))):
             entered.setdefault(other, set()).add(part_of(module))
     assert entered.keys() == DOORS.keys()
     assert all(entered[door] <= DOORS[door] for door in DOORS)
@@ -145,18 +142,9 @@ def test_the_rules_have_no_randomness_and_no_input_or_output():
     }
 
 
-def test_only_the_program_of_a_process_of_pigcores_own_uses_the_global_random():
-    """There it is no user's stream, and is seeded for the submissions that use it."""
-    texts = [
-        n.value
-        for path in FILES.values()
-        for n in nodes(path)
-        if isinstance(n, ast.Constant)
-    ]
-    programs = re.findall(
-        r"from ([\w.]+) import (\w+); \2\(", " ".join(map(str, texts))
-    )
-    for module in FILES.keys() - dict(programs).keys():
+def test_only_a_bots_own_process_touches_the_global_random():
+    """There it is no user's stream, and is seeded for the bot that uses it."""
+    for module in FILES.keys() - {"pigcore._process.randomness"}:
         used = {name for name in used_by(module) if name.partition(".")[0] == "random"}
         assert used <= {"random.Random", "random.SystemRandom"}, module
 

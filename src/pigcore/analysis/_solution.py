@@ -40,9 +40,9 @@ _latest: Solution | None = None
 
 
 class Solution:
-    """Perfect play for two active players under one set of rules, from :func:`solve`.
+    """Perfect play for two active players under one set of rules.
 
-    A solution is a policy. Of two equally good actions, it holds.
+    Get one from :func:`solve`. It is a policy. Of two equally good actions, it holds.
     """
 
     def __init__(self, rules: Rules, table: Table) -> None:

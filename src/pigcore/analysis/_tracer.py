@@ -45,6 +45,8 @@ _NOT_PURE = ", but exact analysis needs a pure function of the state:"
 class ImpurePolicyError(PolicyError):
     """A policy cannot be analysed exactly, though it can be measured by playing."""
 
+    policy = ""
+    """Its name."""
     evidence = ""
     """What the policy does, such as "has reset()"."""
 
@@ -244,7 +246,7 @@ class PolicyTracer:
             f"{self.name} {evidence}{why} measure it by playing, "
             "with critique(..., games=N) or pigcore.arena.tournament"
         )
-        error.evidence = evidence
+        error.policy, error.evidence = self.name, evidence
         return error
 
 

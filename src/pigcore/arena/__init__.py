@@ -1,9 +1,11 @@
 """Fair tournaments, comparisons and exact grades, on one core or on any executor."""
 
-from ._grading import Grade, Grades, grade
-from ._results import Comparison, Standing, Standings
+from ._comparison import Comparison, compare
+from ._grades import Grade, Grades
+from ._grading import grade
+from ._results import Standing, Standings
 from ._submissions import submissions
-from ._tournament import compare, tournament
+from ._tournament import tournament
 
 __all__ = [
     "Comparison",

@@ -1,29 +1,34 @@
-"""A tournament or a comparison: check the request, send out the jobs, add up what comes back."""
+"""A tournament: test the entrants, have their matches played, and add up the results."""
 
-from collections import Counter
+import inspect
+import math
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing
-from itertools import permutations
-from math import inf
-from typing import Literal, TypeVar
+from functools import partial
+from itertools import combinations
+from typing import Literal
 
 import attrs
 
-from .._game.bot import Bot, check_callable, view_of
-from .._game.policies import KeepPace
 from .._game.protocols import Policy
-from .._loading.load import LoadedPolicy
+from .._process.launcher import Launcher
 from .._rules import checks
-from .._rules.errors import PolicyError, SetupError
-from .._rules.rules import PIG, Rules, refuse_solitaire
-from .._support.text import one_line, show, unused
-from ._children import Supervisor, check_series
-from ._entrants import Fault, PackedPolicy, pack
-from ._jobs import Games, Job, Pairing, SameGames, Schedule, Sitting, trial
-from ._results import Comparison, Standing, Standings, Tally, merit, paired_interval
+from .._rules.errors import PolicyError, SetupError, TurnLimitError
+from .._rules.rules import PIG, Rules
+from .._support.text import show
+from ._entrants import Entrant, pack
+from ._players import BotError, blame
+from ._purity import NotExact, exact_shares, trial_of
+from ._referee import Referee
+from ._results import Standing, Standings, merit
+from ._schedule import Match, Schedule, in_pieces
+from ._tally import MatchResult, Tally
+from ._workers import check_run, piece_size, results_of
 
-_R = TypeVar("_R")
+_TIME_LIMITS_FOR_ALL_GAMES = 100
+
+_Shares = tuple[tuple[float, float], tuple[float, float]]
+"""The exact shares of two entrants, each from seat 0 and from seat 1."""
 
 
 def tournament(
@@ -38,30 +43,38 @@ def tournament(
     time_limit: float | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], object] | None = None,
+    memory_limit: int | None = 4096,
+    match: int = 100,
 ) -> Standings:
     """Rank policies by their share of the wins, at balanced tables with rotating seats.
 
-    Entrants are trusted code: this is no sandbox.
+    Each bot from a file runs in a process of its own. That is no sandbox: enter only
+    code that you trust.
 
-    :param entrants: Policies by name. Each piece of work plays with deep copies of them.
+    :param entrants: Policies by name. Only copies of them play.
     :param rules: The variant to play.
-    :param games: How many each entrant plays, rounded up to whole seat rotations at all its tables.
+    :param games: How many each entrant plays, rounded up to whole seat rotations at
+        all its tables.
     :param table_size: How many play each game.
     :param seed: Fixes the standings, whatever the executor. Without one, one is drawn.
-    :param exact: Work the shares out with :func:`~pigcore.analysis.evaluate`, for tables of two.
+    :param exact: Work the shares out, for pure policies at tables of two.
     :param on_error: With ``"raise"``, an entrant's first fault raises
-        :class:`~pigcore.PolicyError`. With ``"forfeit"``, it loses that game and is counted. With
-        ``"disqualify"``, it comes last, and the others get the results that they would without it.
-    :param time_limit: The seconds that an entrant may take to load, or for one decision. With a
-        limit, entrants run only in child processes, with no input and no output, and a crash or a
-        call that takes too long is a fault like any other.
-    :param executor: A :class:`concurrent.futures.Executor` of threads, processes or a cluster. It
-        is not shut down.
+        :class:`~pigcore.PolicyError`. With ``"forfeit"``, it loses that game and is
+        counted. With ``"disqualify"``, it comes last, and the others get the results
+        that they would without it.
+    :param time_limit: The seconds that an entrant may take to load, or for one
+        decision. For a bot from a file, ``None`` means 5. If you give a limit, your
+        own functions and objects get processes of their own too.
+    :param executor: A :class:`concurrent.futures.Executor` of threads, processes or a
+        cluster. It is not shut down.
     :param progress: Called with ``(done, total)`` as results come in.
+    :param memory_limit: In MiB, for each entrant's own process, on Linux and Windows.
+        ``None`` lifts it.
+    :param match: The most games that one copy of a policy plays. Then a fresh copy
+        takes over: its files run again, or the object is copied again.
     """
-    time_limit, seed = check_series(executor, time_limit, progress, seed)
-    field = pack(entrants, checks.instance("rules", rules, Rules), executor, time_limit)
-    games = checks.whole("games", games, 1)
+    seed = check_run(executor, progress, seed)
+    field = pack(entrants, rules, executor, time_limit, memory_limit)
     size = checks.whole("table_size", table_size, 2, rules.max_players)
     if len(field) < size:
         raise SetupError(
@@ -79,210 +92,227 @@ def tournament(
         raise SetupError(
             "exact results play no games to forfeit: ask for one or the other"
         )
-    seed = 0 if exact else seed
-    return _Tournament(
-        field, rules, games, size, seed, exact, on_error, time_limit, executor, progress
-    ).run()
+    terms = _Terms(
+        rules,
+        size,
+        checks.whole("games", games, 1),
+        checks.whole("match", match, 1),
+        0 if exact else seed,
+        on_error,
+    )
+    functions = {name for name in entrants if inspect.isfunction(entrants[name])}
+    return _Tournament(terms, field, exact, executor, progress).run(functions)
+
+
+@attrs.frozen
+class _Terms:
+    """What a worker needs to know of a tournament, and the tasks that it can do."""
+
+    rules: Rules
+    size: int
+    games: int
+    match: int
+    seed: int
+    on_error: str
+
+    def test(
+        self, launcher: Launcher, entrants: Iterable[Entrant]
+    ) -> Generator[tuple[bool, tuple[str, ...]] | BotError, None, None]:
+        """Yield whether each entrant is pure, and the notes on it. Or yield its fault."""
+        for entrant in entrants:
+            try:
+                trial = trial_of(
+                    entrant,
+                    self.rules,
+                    launcher,
+                    size=self.size,
+                    seed=self.seed,
+                    match=self.match,
+                    games=self.games,
+                    always_plays=self.on_error == "disqualify",
+                )
+            except BotError as error:
+                yield error
+                continue
+            limit = entrant.setup.time_limit if entrant.setup else math.inf
+            time_limits = trial.seconds_per_game * self.games / limit
+            if trial.is_slow and time_limits > _TIME_LIMITS_FOR_ALL_GAMES:
+                yield blame(
+                    [entrant.name],
+                    f"{entrant.name!r} keeps the time limit, but is too slow to get "
+                    "through its games: take out any sleep, or raise the time limit.",
+                )
+            else:
+                yield not trial.impurity, trial.notes
+
+    def play(
+        self, field: list[Entrant], launcher: Launcher, matches: Iterable[Match]
+    ) -> Generator[MatchResult, None, None]:
+        forfeits = self.on_error == "forfeit"
+        with Referee(
+            self.rules, field, launcher, forfeits=forfeits, tells_replay=True
+        ) as referee:
+            for match in matches:
+                yield MatchResult.of(referee.play_match(match))
+
+    def evaluate(
+        self, launcher: Launcher, pairs: Iterable[tuple[Entrant, Entrant]]
+    ) -> Generator[_Shares, None, None]:
+        for pair in pairs:
+            trials = [
+                trial_of(
+                    one, self.rules, launcher, size=2, seed=self.seed, match=self.match
+                )
+                for one in pair
+            ]
+            try:
+                is_timed = self.on_error == "disqualify"
+                yield exact_shares(pair, trials, self.rules, launcher, is_timed)
+            except NotExact as why:
+                if why.name is None:
+                    raise SetupError(str(why.__cause__)) from None
+                message = (
+                    f"{why.name!r} has no exact share, as {why.clause}. That takes a "
+                    "quick and pure function of the state: play games instead."
+                )
+                raise blame([why.name], message) from None
+            except TurnLimitError as error:
+                if self.on_error != "disqualify":
+                    raise
+                raise blame([one.name for one in pair], str(error)) from None
 
 
 @attrs.define
 class _Tournament:
-    field: list[PackedPolicy]
+    terms: _Terms
+    field: list[Entrant]
     """Those who are still in. An entrant's number is its place here."""
-    rules: Rules
-    games: int
-    size: int
-    seed: int
-    exact: bool
-    on_error: str
-    time_limit: float | None
+    is_exact: bool
     executor: Executor | None
     progress: Callable[[int, int], object] | None
     disqualified: dict[str, str] = attrs.Factory(dict)
     """The errors of those who are out, by name."""
-    shares: dict[tuple[str, str], tuple[float, float]] = attrs.Factory(dict)
+    shares: dict[tuple[str, str], _Shares] = attrs.Factory(dict)
     """The exact results so far, which hold whoever else is disqualified."""
+    notes: list[str] = attrs.Factory(list)
 
-    def run(self) -> Standings:
-        if self.on_error == "disqualify":
-            self._hold_trials()
-        while isinstance(
-            outcome := self._evaluate() if self.exact else self._play(), Fault
-        ):
-            if self.on_error != "disqualify":
-                raise outcome.public()
-            self._disqualify(dict.fromkeys(outcome.entrants, outcome))
-        return self._standings(outcome)
+    def run(self, functions: set[str]) -> Standings:
+        for entrant in self.field:
+            self.notes += entrant.label.class_notes
+        self._test_entrants(functions)
+        while True:
+            if len(self.field) < self.terms.size:
+                errors = " And ".join(dict.fromkeys(self.disqualified.values()))
+                raise PolicyError(
+                    f"too few entrants are left for a table of {self.terms.size}, "
+                    f"as {errors}"
+                )
+            try:
+                tally = self._evaluate() if self.is_exact else self._play()
+                return self._standings(tally)
+            except BotError as error:
+                if self.terms.on_error != "disqualify":
+                    raise
+                self._disqualify(error)
 
-    def _outcomes(
-        self, jobs: Iterable[Job[_R]]
-    ) -> closing[Generator[_R | Fault, None, None]]:
-        supervisor = Supervisor(self.time_limit, self.seed)
-        return closing(supervisor.map(Supervisor.run, jobs, self.executor))
-
-    def _hold_trials(self) -> None:
-        settings = self.rules, self.size, self.games, self.seed, self.time_limit
-        with self._outcomes(
-            trial(entrant, *settings) for entrant in self.field
-        ) as outcomes:
-            faults = {
-                key: each
-                for key, each in enumerate(outcomes)
-                if isinstance(each, Fault)
-            }
-        self._disqualify(faults)
-
-    def _disqualify(self, faults: Mapping[int, Fault]) -> None:
-        self.disqualified |= {
-            self.field[key].name: str(fault) for key, fault in faults.items()
-        }
+    def _test_entrants(self, functions: set[str]) -> None:
+        """Find out who is pure, and take out those who fail if they are to go."""
+        disqualifies = self.terms.on_error == "disqualify"
+        is_local = not any(entrant.setup for entrant in self.field)
+        due = []
+        for number, entrant in enumerate(self.field):
+            # A function that the caller passed is never copied, so `match` means
+            # nothing to it. Among such, the test would only cost time.
+            if is_local and not disqualifies and entrant.name in functions:
+                self.field[number] = attrs.evolve(entrant, is_pure=True)
+            elif not entrant.is_built_in:
+                due.append(entrant)
+        size = piece_size(len(due))
+        pieces = (due[start : start + size] for start in range(0, len(due), size))
+        pure = set()
+        with results_of(self.terms.test, pieces, self.executor) as results:
+            for entrant, result in zip(due, results, strict=True):
+                notes = entrant.label.notes
+                if not isinstance(result, BotError):
+                    notes += result[1]
+                    if result[0]:
+                        pure.add(entrant.name)
+                elif disqualifies:
+                    self._disqualify(result)
+                if notes:
+                    self.notes.append(f"{entrant.name}: {' '.join(notes)}")
         self.field = [
-            entrant for key, entrant in enumerate(self.field) if key not in faults
+            attrs.evolve(entrant, is_pure=True) if entrant.name in pure else entrant
+            for entrant in self.field
         ]
-        if len(self.field) < self.size:
-            raise PolicyError(
-                f"too few entrants are left for a table of {self.size}, as "
-                + " And ".join(dict.fromkeys(self.disqualified.values()))
-            )
 
-    def _play(self) -> Tally | Fault:
-        schedule = Schedule(len(self.field), self.size, self.games, self.seed)
+    def _disqualify(self, error: BotError) -> None:
+        self.disqualified |= dict.fromkeys(error.names, str(error))
+        self.field = [one for one in self.field if one.name not in error.names]
 
-        def job(piece: list[Sitting]) -> Games:
-            present = {
-                key: self.field[key] for sitting in piece for key in sitting.table
-            }
-            return Games(
-                present, self.rules, piece, forfeits=self.on_error == "forfeit"
-            )
-
-        tally = Tally()
-        with self._outcomes(map(job, schedule.pieces())) as outcomes:
-            for outcome in outcomes:
-                if isinstance(outcome, Fault):
-                    return outcome
-                tally.add(outcome)
+    def _play(self) -> Tally:
+        terms, field = self.terms, self.field
+        schedule = Schedule(
+            len(field), terms.size, terms.games, terms.seed, terms.match
+        )
+        tally = Tally(by_match=not all(entrant.is_pure for entrant in field))
+        task = partial(terms.play, field)
+        pieces = in_pieces(schedule.matches(), schedule.total)
+        with results_of(task, pieces, self.executor) as results:
+            for result in results:
+                tally.add(result)
                 if self.progress:
                     self.progress(tally.games, schedule.total)
         return tally
 
-    def _evaluate(self) -> Tally | Fault:
-        pairs = {
-            (self.field[a].name, self.field[b].name): (a, b)
-            for a, b in permutations(range(len(self.field)), 2)
-        }
-        due = [names for names in pairs if names not in self.shares]
-        is_strict = self.on_error == "disqualify"
-        # In these seconds, a policy must answer the million questions of an analysis.
-        allowance = (
-            max(60.0, 12 * self.time_limit) if is_strict and self.time_limit else inf
-        )
-        tables = ({key: self.field[key] for key in pairs[names]} for names in due)
-        jobs = (Pairing(table, self.rules, is_strict, allowance) for table in tables)
-        with self._outcomes(jobs) as outcomes:
-            for done, (names, outcome) in enumerate(zip(due, outcomes, strict=True), 1):
-                if isinstance(outcome, Fault):
-                    return outcome
-                self.shares[names] = outcome
+    def _evaluate(self) -> Tally:
+        pairs = list(combinations(self.field, 2))
+        due = [(a, b) for a, b in pairs if (a.name, b.name) not in self.shares]
+        pieces = ([pair] for pair in due)
+        with results_of(self.terms.evaluate, pieces, self.executor) as results:
+            done = len(pairs) - len(due)
+            for (a, b), shares in zip(due, results, strict=True):
+                self.shares[a.name, b.name] = shares
+                done += 1
                 if self.progress:
-                    self.progress(len(pairs) - len(due) + done, len(pairs))
+                    self.progress(done, len(pairs))
         tally = Tally()
-        for names, pair in pairs.items():
-            tally.add_exact(pair, self.shares[names])
+        numbers = combinations(range(len(self.field)), 2)
+        for (a, b), table in zip(pairs, numbers, strict=True):
+            both = self.shares[a.name, b.name]
+            for entrant, by_seat in zip(table, both, strict=True):
+                for seat, share in enumerate(by_seat):
+                    tally.add_shares(entrant, seat, frozenset(table), 1, share)
         return tally
 
     def _standings(self, tally: Tally) -> Standings:
-        names, size = [entrant.name for entrant in self.field], self.size
+        names = [entrant.name for entrant in self.field]
+        seats = range(self.terms.size)
         rows = []
-        for key, name in enumerate(names):
-            total = tally.total(key, size)
-            rows.append(
-                Standing(
-                    name,
-                    share=total.mean,
-                    interval=(total.mean, total.mean)
-                    if self.exact
-                    else tally.interval(key, size),
-                    games=0 if self.exact else total.games,
-                    by_seat=tuple(
-                        tally.by_seat[key, seat].mean for seat in range(size)
-                    ),
-                    forfeits=tally.forfeits[key],
-                    first_error=tally.first_errors.get(key),
-                    stalled=tally.stalled[key],
-                    walkovers=tally.walkovers[key],
-                )
+        for number, name in enumerate(names):
+            share = tally.totals[number].mean
+            row = Standing(
+                name,
+                share=share,
+                interval=(share, share) if self.is_exact else tally.interval(number),
+                games=0 if self.is_exact else tally.totals[number].games,
+                by_seat=tuple(tally.by_seat[number, seat].mean for seat in seats),
+                forfeits=tally.forfeits[number],
+                first_error=tally.first_errors.get(number),
+                stalled=tally.stalled[number],
+                walkovers=tally.walkovers[number],
             )
-        rows += [
-            Standing(
-                name, 0.0, (0.0, 0.0), 0, (0.0,) * size, 0, error, 0, disqualified=True
+            rows.append(row)
+        zeros = (0.0,) * len(seats)
+        for name, error in self.disqualified.items():
+            row = Standing(
+                name, 0.0, (0.0, 0.0), 0, zeros, 0, error, 0, disqualified=True
             )
-            for name, error in self.disqualified.items()
-        ]
-        meetings = {
-            (names[a], names[b]): part.mean for (a, b), part in tally.by_rival.items()
-        }
-        ranked = {row.name: row for row in sorted(rows, key=merit, reverse=True)}
-        return Standings(None if self.exact else self.seed, ranked, meetings)
-
-
-def compare(
-    a: Policy | Bot,
-    b: Policy | Bot,
-    rules: Rules = PIG,
-    *,
-    against: Policy | Bot = KeepPace(),
-    table_size: int = 2,
-    games: int = 10_000,
-    seed: int | None = None,
-    executor: Executor | None = None,
-) -> Comparison:
-    """Find out which of two policies does better among copies of ``against``.
-
-    Each plays ``games`` games, from every seat in turn, and both get the same dice turn by turn.
-    A :class:`~pigcore.Bot` gives a policy a name. The other parameters are those of
-    :func:`tournament`, and the first fault raises :class:`~pigcore.PolicyError`.
-    """
-    _, seed = check_series(executor, None, None, seed)
-    refuse_solitaire(checks.instance("rules", rules, Rules), "the arena cannot play")
-    size = checks.whole("table_size", table_size, 2, rules.max_players)
-    schedule = Schedule(size, size, checks.whole("games", games, 1), seed)
-    entrants: dict[str, Policy] = {}
-    for bot in [a, b, *[against] * (size - 1)]:
-        name = unused(_name_of(bot), entrants.__contains__)
-        entrants[name] = bot.policy if isinstance(bot, Bot) else bot
-    field = dict(enumerate(pack(entrants, rules, executor, None)))
-    jobs = (SameGames(field, rules, sitting) for (sitting,) in schedule.pieces())
-    results: Counter[tuple[float, float]] = Counter()
-    stalled, played = 0, schedule.total
-    with closing(
-        Supervisor(None, seed).map(Supervisor.run, jobs, executor)
-    ) as outcomes:
-        for outcome in outcomes:
-            if isinstance(outcome, Fault):
-                raise Fault(
-                    (), f"{outcome} The seed was {seed}.", outcome.cause
-                ).public()
-            results.update((of_a or 0.0, of_b or 0.0) for of_a, of_b in outcome)
-            stalled += sum(pair.count(None) for pair in outcome)
-    mine, theirs = (
-        sum(pair[at] * n for pair, n in results.items()) / played for at in (0, 1)
-    )
-    setting = f"{played:,} games each, at a table of {size} against {_name_of(against)}"
-    setting += f". Nobody won {stalled:,} of them, which stalled" if stalled else ""
-    interval = paired_interval(results)
-    return Comparison(
-        (mine, theirs), mine - theirs, interval, seed, [*entrants], setting
-    )
-
-
-def _name_of(bot: Policy | Bot) -> str:
-    if isinstance(
-        bot, Bot | LoadedPolicy
-    ):  # A view would load it here, where no fault is caught.
-        name = bot.name if isinstance(bot, Bot) else repr(bot)
-    else:
-        name = view_of(check_callable(bot)).name
-    return one_line(name)[
-        -90:
-    ]  # A name has at most 100 characters, and may need a number.
+            rows.append(row)
+        rows.sort(key=merit, reverse=True)
+        return Standings(
+            None if self.is_exact else self.terms.seed,
+            {row.name: row for row in rows},
+            {(names[a], names[b]): sum.mean for (a, b), sum in tally.by_rival.items()},
+            tuple(dict.fromkeys(self.notes)),
+        )

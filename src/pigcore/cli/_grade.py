@@ -7,33 +7,18 @@ from pigcore._support.text import one_line
 from pigcore.arena import Grade, Grades, grade
 
 from . import _bots, _rules
-from ._arena import add_shared_options, executor_for
+from ._arena import add_class_options, add_play_options, settings_of
 from ._outputs import Outputs
+from ._pool import executor_for
 from ._terminal import complain, progress_bar
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--seed", type=int, metavar="N", help="get the same sampled shares again")
-    add(
-        "--time-limit",
-        type=float,
-        default=_bots.TIME_LIMIT,
-        metavar="SECONDS",
-        help=f"for loading a bot, or one decision (default: {_bots.TIME_LIMIT:g})",
-    )
-    add(
-        "--games",
-        type=int,
-        metavar="N",
-        help="for each sampled bot (default: enough for half a point, within 12 time limits)",
-    )
-    add(
-        "--feedback",
-        metavar="FOLDER",
-        help="write a text file there for each bot's author",
-    )
-    add_shared_options(parser, "grades")
+    add_class_options(parser, "grades")
+    text = "write a text file there for each bot's author"
+    parser.add_argument("--feedback", metavar="FOLDER", help=text)
+    text = "for each sampled bot (default: enough for half a percentage point)"
+    add_play_options(parser, None, text)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -43,6 +28,8 @@ def run(options: argparse.Namespace) -> int:
     outputs = Outputs(options, entrants)
     is_lone = len(options.bots) == 1 and not _bots.is_folder(options.bots[0])
     seed = SystemRandom().getrandbits(32) if options.seed is None else options.seed
+    settings = settings_of(options)
+    settings["seed"] = seed
     finished: dict[str, Grade] = {}
 
     def unfinished() -> list[str]:
@@ -56,24 +43,17 @@ def run(options: argparse.Namespace) -> int:
             result = "broken" if one.error else f"{one.share:.2%}"
             complain(f"{len(finished)}/{len(entrants)} {one.name}: {result}")
 
+    def in_progress() -> str:
+        return ", ".join(unfinished()[: options.jobs])
+
     try:
         with (
-            executor_for(options.jobs, options.time_limit) as executor,
-            progress_bar(
-                "Grading", lambda: ", ".join(unfinished()[: options.jobs])
-            ) as draw,
+            executor_for(options.jobs, len(entrants)) as executor,
+            progress_bar("Grading", in_progress) as draw,
         ):
             if draw:
                 draw(0, len(entrants))
-            settings = {"time_limit": options.time_limit, "games": options.games}
-            grade(
-                entrants,
-                rules,
-                seed=seed,
-                executor=executor,
-                on_grade=on_grade,
-                **settings,
-            )
+            grade(entrants, rules, executor=executor, on_grade=on_grade, **settings)
     except KeyboardInterrupt:
         if not finished:
             raise

@@ -1,0 +1,1 @@
+"""A bot in a process of its own, which only answers the referee's requests."""

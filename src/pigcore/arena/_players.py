@@ -1,0 +1,265 @@
+"""An entrant as the referee deals with it, whichever process it runs in."""
+
+import math
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import Any
+
+import attrs
+
+from .._game.bot import PolicyView, view_of
+from .._game.events import Event
+from .._game.questions import Question, Reply
+from .._loading.origin import MAIN_GUARD
+from .._process.client import BotProcess, ProcessEnded, TimedOut, TooSlow
+from .._process.launcher import Launcher
+from .._process.protocol import BotFailed, Copy, Traits
+from .._rules.enums import HOLD, ROLL, Action
+from .._rules.errors import PolicyError, SetupError
+from .._rules.rules import Rules
+from .._rules.state import State, with_points
+from .._support.text import one_line
+from ._entrants import Entrant
+
+_PRINTED_LINES = 3
+_PRINTED_CHARACTERS = 200  # Of each line.
+
+
+class BotError(PolicyError):
+    """An entrant is at fault. The message says how, and at which position."""
+
+    names: tuple[str, ...] = ()
+    """Who is to blame: one entrant, or two whose games never end."""
+    question = 0
+    """Which of the questions that were put at once it failed on."""
+    at: State | None = None
+    adapter_error: SetupError | None = None
+
+    def with_more(self, sentence: str) -> "BotError":
+        self.args = (f"{self} {sentence}",)
+        return self
+
+
+def blame(names: Sequence[str], message: str) -> BotError:
+    error = BotError(message)
+    error.names = tuple(names)
+    return error
+
+
+class _SameProcess:
+    """Takes the place of a `BotProcess`, for a policy that the caller passed."""
+
+    printed: Sequence[str] = ()
+    is_reusable = True
+
+    def __init__(self, entrant: Entrant, rules: Rules) -> None:
+        self.place = [0, 0]
+        self.spent = 0.0
+        self.copy = Copy(entrant.policy, rules, self.place)
+
+    def send(self, request: tuple[Any, ...], allowance: float) -> None:
+        self._request = ("load",) if request[0] == "load" else request
+
+    def receive(self) -> Any:
+        start = perf_counter()
+        reply = self.copy.do(*self._request)
+        self.spent = perf_counter() - start
+        return reply
+
+    def close(self) -> None:
+        """There is nothing to end."""
+
+
+class Player:
+    """One entrant, and its current copy. All its failures raise `BotError`."""
+
+    traits = Traits(False, False, False, False)
+
+    def __init__(self, entrant: Entrant, rules: Rules, launcher: Launcher) -> None:
+        self.entrant = entrant
+        self.name = entrant.name
+        self.spent = 0.0
+        """The seconds that its own code has taken so far."""
+        self.allowance = math.inf
+        """The value of `spent` at which a call in its own process raises `TooSlow`."""
+        self.timeouts = 0
+        """How often it has hung since its last `renew`."""
+        self.never_scores: dict[State, bool] = {}
+        """For the starts of some turns, whether it would roll until it busts."""
+        self._rules = rules
+        self._launcher = launcher
+        self._process: BotProcess | _SameProcess | None = None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def renew(self, seed: str) -> None:
+        """Have a fresh copy take over. The seed is for the random numbers it draws."""
+        self._launcher.check_open()
+        self._seed = seed
+        self.timeouts = 0
+        if self._process and self._process.is_reusable:
+            if self.entrant.is_built_in:
+                return
+            try:
+                self.traits = self._call("load", seed)
+                return
+            except BotFailed:
+                pass  # The last copy may have left its process unfit for another.
+        self._start()
+
+    def _start(self) -> None:
+        self.close()
+        entrant = self.entrant
+        try:
+            if entrant.label.problem:
+                raise BotFailed(entrant.label.problem)
+            if entrant.setup:
+                scratch = entrant.label.scratch
+                self._process = BotProcess(self._launcher, entrant.setup, scratch)
+            else:
+                self._process = _SameProcess(entrant, self._rules)
+            self.traits = self._call("load", self._seed)
+        except KeyboardInterrupt as interrupt:
+            raise KeyboardInterrupt(f"{self.name!r} was loading") from interrupt
+        except BotFailed as failure:
+            if isinstance(failure, TimedOut):  # It may be playing a game of its own.
+                failure.reason += f" {MAIN_GUARD}"
+            error = self.error(failure, "loading")
+            self.close()
+            raise error from failure.__cause__
+
+    # The requests of the protocol.
+
+    def reset(self, seed: int, seat: int, start: State) -> None:
+        if self.traits.has_reset or self.traits.is_random:
+            self._send("reset", seed, seat)
+            self._receive("running reset()", lambda *place: start)
+
+    def observe(self, events: Sequence[Event]) -> None:
+        self._send("observe", events)
+        self._receive("running observe()", lambda number, _: events[number].state)
+
+    def put(self, questions: Sequence[Question], *, stated: bool = False) -> None:
+        """Ask what it does, or else for the chances that it states, without waiting."""
+        self._questions = questions
+        self._send("state_chances" if stated else "decide", questions)
+
+    def replies(self) -> list[Reply]:
+        """Wait for the replies to the questions that were `put`."""
+        replies: list[Reply] = self._receive("deciding", self._position_asked)
+        return replies
+
+    def chances(self, questions: Sequence[Question]) -> list[Reply]:
+        """Ask outside a game. A policy that states its chances answers with those."""
+        self.put(questions, stated=self.traits.states_chances)
+        return self.replies()
+
+    def notes(self) -> tuple[str, ...]:
+        return self._look_up("notes") or ()
+
+    def draws(self) -> object:
+        return self._look_up("draws")
+
+    def _look_up(self, request: str) -> Any:
+        self._send(request)
+        return self._receive("being examined", lambda *place: None)
+
+    def _position_asked(self, number: int, step: int) -> State:
+        start, steps = self._questions[number]
+        return position_at(start, steps[step])
+
+    def _call(self, *request: object) -> Any:
+        assert self._process
+        self._process.send(request, self.allowance - self.spent)
+        try:
+            return self._process.receive()
+        finally:
+            self.spent += self._process.spent
+
+    def _send(self, *request: object) -> None:
+        try:
+            if self._process is None:
+                self._start()
+        except BotError as error:
+            self._failure_to_restart = error
+        if self._process:
+            self._process.send(request, self.allowance - self.spent)
+
+    def _receive(self, doing: str, position: Callable[..., State | None]) -> Any:
+        process = self._process
+        if process is None:
+            raise self._failure_to_restart
+        try:
+            return process.receive()
+        except KeyboardInterrupt as interrupt:
+            if self.entrant.setup:  # Its place is known only once it has stopped.
+                raise KeyboardInterrupt(f"{self.name!r} was {doing}") from interrupt
+            at = position(*process.place)
+            raise KeyboardInterrupt(f"{self.name!r} was {doing} at {at}") from interrupt
+        except TooSlow:
+            self.close()
+            self.spent = self.allowance
+            raise TooSlow(self.name) from None
+        except BotFailed as failure:
+            error = self.error(failure, doing, position(*process.place))
+            error.question = process.place[0]
+            if isinstance(failure, TimedOut):
+                self.timeouts += 1
+            if isinstance(failure, ProcessEnded):
+                self.close()
+            raise error from failure.__cause__
+        finally:
+            self.spent += process.spent
+
+    def error(
+        self, failure: BotFailed, doing: str, at: State | None = None
+    ) -> BotError:
+        where = f" at {at}" if at else ""
+        message = f"{self.name!r} failed while {doing}{where}: {failure.reason}."
+        printed = self._process.printed[-_PRINTED_LINES:] if self._process else ()
+        if printed:
+            lines = [f'"{one_line(line[-_PRINTED_CHARACTERS:])}"' for line in printed]
+            message += f" It last printed {', '.join(lines)}."
+        error = blame([self.name], message)
+        error.at = at
+        error.adapter_error = failure.adapter_error
+        error.__cause__ = failure.__cause__
+        return error
+
+    # For those who ask it in their own way.
+
+    @property
+    def local_view(self) -> PolicyView | None:
+        """Its current copy, if that is in this process."""
+        process = self._process
+        return process.copy.view if isinstance(process, _SameProcess) else None
+
+    def for_analysis(self) -> PolicyView:
+        """Return its current copy as a policy that goes by the entrant's name."""
+        if self.entrant.is_built_in and self.local_view:
+            return attrs.evolve(self.local_view, alias=repr(self.name))
+
+        def chance_to_hold(state: State) -> float:
+            return self.chances([question_about(state)])[0][0]
+
+        def policy(state: State) -> Action:
+            return HOLD if chance_to_hold(state) else ROLL
+
+        return attrs.evolve(
+            view_of(policy),
+            chance_to_hold=chance_to_hold if self.traits.states_chances else None,
+            ask_turns=self.chances,
+            alias=repr(self.name),
+        )
+
+
+def position_at(start: State, step: tuple[int, Any, bool]) -> State:
+    total, last_throw, _ = step
+    return with_points(start, total - start.turn_total, False, last_throw)
+
+
+def question_about(state: State) -> Question:
+    return state, [(state.turn_total, state.last_throw, False)]

@@ -1,0 +1,247 @@
+"""The one test of whether a bot answers from the position alone, and what rests on it.
+
+One copy plays some games. Two more, loaded under other seeds, are asked about the same
+positions one by one, each in an order of its own. The bot is pure if all three agree,
+and none has drawn random numbers without a seed of its own.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NoReturn, TypeVar
+
+import attrs
+
+from .._game.bot import PolicyView
+from .._game.policies import HoldAt
+from .._game.protocols import Policy
+from .._process.client import TooSlow
+from .._process.launcher import Launcher
+from .._rules.enums import HOLD, Action
+from .._rules.errors import SetupError
+from .._rules.rules import Rules
+from .._rules.state import State
+from ..analysis import evaluate
+from ..analysis._tracer import ImpurePolicyError
+from ._entrants import TIME_LIMIT, Entrant, built_in
+from ._players import Player, question_about
+from ._referee import Referee
+from ._schedule import Visit
+
+_R = TypeVar("_R")
+
+_GAMES = 100
+_MOST_CHOICES = 10_000
+_TIME_LIMITS_FOR_GAMES = 0.5
+_TIME_LIMITS_FOR_A_PAIR = 12
+_TOO_SLOW = "it is too slow for all the questions of an analysis"
+
+
+class NotExact(Exception):
+    """A share cannot be worked out, because of the named entrant or else the rules."""
+
+    def __init__(self, name: str | None, clause: str) -> None:
+        super().__init__(name, clause)
+        self.name = name
+        self.clause = clause
+        """The reason, in words that follow "as"."""
+
+
+@attrs.define
+class Trial:
+    """What the test has shown of one entrant."""
+
+    impurity: str | None = None
+    """Why it is not pure, in words that follow "it"."""
+    chances: dict[State, float] = attrs.Factory(dict)
+    """Its chance to hold, in each position that it was asked about."""
+    draws: object = None
+    seconds_per_game: float = 0.0
+    seconds_per_choice: float = 0.0
+    notes: tuple[str, ...] = ()
+    """What pigcore assumed in loading it, and of its answers."""
+    is_slow: bool = False
+    """Whether its games were cut short for time."""
+
+
+def trial_of(
+    entrant: Entrant,
+    rules: Rules,
+    launcher: Launcher,
+    *,
+    size: int,
+    seed: int,
+    match: int,
+    games: int = _GAMES,
+    always_plays: bool = False,
+) -> Trial:
+    """Test an entrant at a table of `HoldAt`s. A fault of its raises `BotError`.
+
+    One whose hooks show that it has a memory plays only if it `always_plays`.
+    """
+    if entrant.is_built_in:
+        return Trial()
+    word = (
+        "Rival" if entrant.name.startswith("rival ") else "rival"
+    )  # Names must differ.
+    rivals = [built_in(f"{word} {number}", HoldAt()) for number in range(1, size)]
+    first_seed = int(Random(f"trial:{seed:x}").random() * 2**53)
+    visit = Visit(tuple(range(size)), range(min(games, _GAMES)), first_seed)
+    trial = Trial()
+    with Referee(rules, [entrant, *rivals], launcher) as referee:
+        player = referee.players[0]
+        referee.renew(set(visit.table), first_seed)
+        if player.traits.has_observe:
+            trial.impurity = "has observe()"
+        elif player.traits.has_reset and not player.traits.states_chances:
+            trial.impurity = "has reset()"
+        choices = []
+        if always_plays or not trial.impurity:
+            choices = _play(referee, visit, match, trial)
+        trial.notes = player.notes()
+        if not trial.impurity:
+            trial.impurity = _question_fresh_copies(player, choices, trial, seed)
+    return trial
+
+
+def _play(
+    referee: Referee, visit: Visit, match: int, trial: Trial
+) -> list[tuple[State, Action]]:
+    """Return entrant 0's choices in games that it plays one after another."""
+    player = referee.players[0]
+    setup = player.entrant.setup
+    seconds = _TIME_LIMITS_FOR_GAMES * (setup.time_limit if setup else TIME_LIMIT)
+    choices: list[tuple[State, Action]] = []
+    spent = 0.0
+    for played, game in enumerate(visit.to_play(keep_turns=True)):
+        if played and played % match == 0:
+            referee.renew(set(visit.table), game.seed)
+        before = player.spent
+        referee.play([game])
+        spent += player.spent - before
+        choices += game.choices(game.lineup.index(0))
+        trial.seconds_per_game = spent / (played + 1)
+        trial.is_slow = spent > seconds
+        if trial.is_slow or len(choices) > _MOST_CHOICES:
+            break
+    trial.seconds_per_choice = spent / max(1, len(choices))
+    return choices
+
+
+def _question_fresh_copies(
+    player: Player, choices: list[tuple[State, Action]], trial: Trial, seed: int
+) -> str | None:
+    trial.draws = player.draws()
+    positions = list(dict.fromkeys(state for state, _ in choices))
+    player.renew(f"second:{seed}")
+    trial.chances = _chances(player, positions[::-1])
+    if player.draws() != trial.draws:
+        return "draws random numbers"
+    for state, action in choices:
+        if trial.chances[state] == (0.0 if action is HOLD else 1.0):
+            return f"both rolls and holds at {state}"
+    player.renew(f"third:{seed}")
+    return _change_of_mind(player, trial)
+
+
+def _change_of_mind(player: Player, trial: Trial) -> str | None:
+    """Ask the current copy again, in a shuffled order. Return how it differs, if so."""
+    rng = Random(0)
+    positions = sorted(trial.chances, key=lambda _: rng.random())
+    for state, chance in _chances(player, positions).items():
+        if chance != trial.chances[state]:
+            if player.traits.states_chances:
+                return f"gives two chances to hold at {state}"
+            return f"both rolls and holds at {state}"
+    return "draws random numbers" if player.draws() != trial.draws else None
+
+
+def _chances(player: Player, positions: list[State]) -> dict[State, float]:
+    replies = player.chances([question_about(state) for state in positions])
+    return {state: reply[0] for state, reply in zip(positions, replies, strict=True)}
+
+
+def reads_its_seat(player: Player, trial: Trial) -> bool:
+    """Whether a pure bot answers otherwise once every seat has the next one's number."""
+    player.renew("renumbered")
+    renumbered = {}
+    for state, chance in trial.chances.items():
+        *others, last = state.scores
+        seats = len(state.scores)
+        current, first = (state.current + 1) % seats, (state.first + 1) % seats
+        moved = state.replace(scores=(last, *others), current=current, first=first)
+        renumbered[moved] = chance
+    return _chances(player, list(renumbered)) != renumbered
+
+
+def exactly(
+    analysis: Callable[..., _R],
+    rules: Rules,
+    tested: Sequence[tuple[Player, Trial]],
+    seconds: float = math.inf,
+) -> _R:
+    """Return what an analysis makes of these entrants, or raise `NotExact`.
+
+    Each may spend so many `seconds` on its answers. Afterwards it is asked once more
+    what it was asked in its trial, since it may have changed with so many questions.
+    """
+    usual_questions = 600 * rules.rounds**4 if rules.rounds else rules.target**3 / 4
+    for player, trial in tested:
+        if trial.impurity:
+            raise NotExact(player.name, f"it {trial.impurity}")
+        if trial.seconds_per_choice * usual_questions > seconds:
+            raise NotExact(player.name, _TOO_SLOW)
+    players = [player for player, _ in tested]
+    views: list[PolicyView] = []
+    for player in players:
+        player.renew("analysis")
+        player.allowance = player.spent + seconds
+        views.append(player.for_analysis())
+    try:
+        result = analysis(*views)
+    except ImpurePolicyError as error:
+        number = [view.name for view in views].index(error.policy)
+        _refute(*tested[number], error.evidence)
+    except SetupError as error:
+        if error.code != SetupError.code:  # Such as a house rule that has failed.
+            raise
+        clause = "these rules give it too many positions for an analysis"
+        raise NotExact(None, clause) from error
+    except TooSlow as error:
+        raise NotExact(error.args[0], _TOO_SLOW) from None
+    finally:
+        for player in players:
+            player.allowance = math.inf
+    for player, trial in tested:
+        change = _change_of_mind(player, trial)
+        if change:
+            _refute(player, trial, change)
+    return result
+
+
+def _refute(player: Player, trial: Trial, impurity: str) -> NoReturn:
+    trial.impurity = impurity
+    player.entrant = attrs.evolve(player.entrant, is_pure=False)
+    raise NotExact(player.name, f"it {impurity}")
+
+
+def exact_shares(
+    pair: Sequence[Entrant],
+    trials: Sequence[Trial],
+    rules: Rules,
+    launcher: Launcher,
+    is_timed: bool,
+) -> tuple[tuple[float, float], tuple[float, float]]:
+    """Return the shares of each of two entrants, from seat 0 and from seat 1."""
+
+    def both_ways(a: Policy, b: Policy) -> tuple[tuple[float, float], ...]:
+        return evaluate(a, b, rules), evaluate(b, a, rules)
+
+    limits = [entrant.setup.time_limit for entrant in pair if entrant.setup]
+    seconds = _TIME_LIMITS_FOR_A_PAIR * max([TIME_LIMIT, *limits])
+    with Referee(rules, pair, launcher) as referee:
+        tested = list(zip(referee.players, trials, strict=True))
+        a_first, b_first = exactly(
+            both_ways, rules, tested, seconds if is_timed else math.inf
+        )
+    return (a_first[0], b_first[1]), (b_first[0], a_first[1])
