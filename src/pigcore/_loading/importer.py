@@ -22,7 +22,7 @@ from threading import RLock
 from types import CodeType, ModuleType
 from typing import Any
 
-from .._support.tracebacks import PACKAGE_PREFIX, shown_path
+from .._support.tracebacks import shown_path
 from .source import Run, cells_of, require_ipython, text_of
 
 # No thread may see a module that another has only half run.
@@ -43,18 +43,19 @@ def run_once(package: Package) -> Run:
         return package.result
 
 
-def forget_files(prefix: str = PACKAGE_PREFIX) -> None:
-    """Have files and their helpers run afresh when they are next loaded."""
-    for package in _packages(prefix):
+def forget_files(name: str) -> None:
+    """Have a package's file and helpers run afresh when they are next loaded."""
+    for package in _packages(name):
         sys.meta_path.remove(package)
-    for name in sys.modules.copy():
-        if name.startswith(prefix):
-            del sys.modules[name]
+        for module in sys.modules.copy():
+            if module.startswith(name):
+                del sys.modules[module]
 
 
-def _packages(prefix: str) -> list[Package]:
+def _packages(name: str) -> list[Package]:
+    """Return the package of this name, if it has run."""
     finders = [each for each in sys.meta_path if isinstance(each, Package)]
-    return [package for package in finders if package.name.startswith(prefix)]
+    return [package for package in finders if package.name == name]
 
 
 @lru_cache(maxsize=32)  # A bot's files run again for each fresh copy of it.

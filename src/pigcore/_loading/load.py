@@ -155,10 +155,6 @@ class LoadedPolicy(Wrapper):
     _loading_notes: tuple[str, ...] = ()
 
     @property
-    def is_loaded(self) -> bool:
-        return self._policy is not None
-
-    @property
     def notes(self) -> tuple[str, ...]:
         """What loading this copy has shown, and its answers so far."""
         if self._policy is None:

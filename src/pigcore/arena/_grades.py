@@ -10,6 +10,12 @@ from .._support.text import one_line
 from ..analysis import Critique
 from ._results import Ranking
 
+_NOTE_ON_BANKING = (
+    "Most of these bots roll on when holding would win. Does the course's engine bank "
+    "by itself at the target? If so, their shares are too low: grade them with an "
+    "--adapter, such as examples/adapters/engine_banks.py."
+)
+
 
 @attrs.frozen
 class Grade:
@@ -109,12 +115,20 @@ class Grades(Ranking[Grade]):
         grades = self.values()
         labels = [grade._label for grade in grades]  # noqa: SLF001
         on_classes = [note for label in labels for note in label.class_notes]
+        if _most_risk_a_win([one for one in grades if one._label.layout]):  # noqa: SLF001
+            on_classes.append(_NOTE_ON_BANKING)
         on_bots = [f"{one.name}: {' '.join(one.notes)}" for one in grades if one.notes]
         errors = [grade.error for grade in grades if grade.error]
         return [*dict.fromkeys(on_classes), *on_bots, *errors]
 
     def __repr__(self) -> str:
         return f"<Grades of {len(self)} entrants>"
+
+
+def _most_risk_a_win(students: list[Grade]) -> bool:
+    critiques = [student.critique for student in students if student.critique]
+    habits = [habit.kind for critique in critiques for habit in critique.habits]
+    return len(critiques) > 1 and habits.count("risks-a-win") > len(critiques) / 2
 
 
 def _costliest_habit(grade: Grade) -> str | None:

@@ -49,6 +49,11 @@ def add_class_options(parser: argparse.ArgumentParser, what: str) -> None:
     add("bots", nargs="+", metavar="BOT", help=text)
     text = "which of a student's files has the bot, as src/bot.py"
     add("--file", metavar="PATH", help=text)
+    text = (
+        "how a path names a student: plain, single, canvas, moodle, blackboard, or a "
+        "pattern such as hw_3_{name}_{file}"
+    )
+    add("--layout", metavar="LAYOUT", help=text)
     add("--csv", metavar="FILE", help=f"write the {what} as CSV")
     add("--json", metavar="FILE", help=f"write the {what} as JSON")
     _outputs.add_options(parser)
@@ -90,7 +95,7 @@ def run_arena(options: argparse.Namespace) -> None:
         outputs.write_rows("standings", standings.seed, standings.to_rows())
     finally:
         method = "Exact." if options.exact else f"Seed: {standings.seed}."
-        heading = f"{_rules.describe(rules)} {method}"
+        heading = f"{_rules.describe(rules)} {method}{_bots.layouts(entrants)}"
         paragraphs = [heading, str(standings), _bots.passed_over(skipped)]
         print("\n\n".join(filter(None, paragraphs)))
 

@@ -28,7 +28,6 @@ SPECS = (
     "gentle, easy, medium, hard, expert, optimal, hold:N, pace, random:CHANCE, "
     "FILE.py, FILE.py:NAME or MODULE:NAME"
 )
-TIME_LIMIT = 5.0
 
 _BY_NAME = {**LEVELS, "expert": Expert(), "optimal": Optimal(), "pace": KeepPace()}
 _BUILT_IN = "|".join(_BY_NAME) + r"|(?:hold|random)(?::[-+.\d][-+.\de]*)?"
@@ -118,7 +117,7 @@ def gather(
     specs: list[str],
     options: argparse.Namespace,
     *,
-    lazily: bool = True,
+    lazily: bool,
     skipped: list[tuple[str, str]],
 ) -> dict[str, Policy]:
     """Return the bots by name. If `lazily`, a file that does not compile is one too.
@@ -133,7 +132,7 @@ def gather(
                 spec,
                 name=options.name,
                 file=options.file,
-                layout=vars(options).get("layout"),
+                layout=options.layout,
                 on_skip=lambda path, reason: skipped.append((path, reason)),
                 **_adaptation(options),
             )
@@ -148,19 +147,10 @@ def gather(
 
 
 def layouts(entrants: dict[str, Policy]) -> str:
-    """Return a sentence on how the classes among the bots were read, or nothing."""
+    """Return the end of a heading, on how a class was read, if there is one."""
     labels = [bot.label for bot in entrants.values() if hasattr(bot, "label")]
     taken = sorted({label.layout for label in labels if label.layout})
-    return one_line(f"Layout: {', '.join(taken)}.") if taken else ""
-
-
-def notes(entrants: dict[str, Policy]) -> list[str]:
-    """Return what was chosen or assumed in finding each bot's file."""
-    return [
-        one_line(f"{name}: {' '.join(bot.label.notes)}")
-        for name, bot in entrants.items()
-        if hasattr(bot, "label") and bot.label.notes
-    ]
+    return one_line(f" Layout: {', '.join(taken)}.") if taken else ""
 
 
 def passed_over(skipped: Sequence[tuple[str, str]]) -> str:

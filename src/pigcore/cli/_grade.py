@@ -26,7 +26,8 @@ def run(options: argparse.Namespace) -> int:
     skipped: list[tuple[str, str]] = []
     entrants = _bots.gather(options.bots, options, lazily=True, skipped=skipped)
     outputs = Outputs(options, entrants)
-    is_lone = len(options.bots) == 1 and not _bots.is_folder(options.bots[0])
+    is_a_class = _bots.is_folder(options.bots[0]) and options.layout != "single"
+    is_lone = len(options.bots) == 1 and not is_a_class
     seed = SystemRandom().getrandbits(32) if options.seed is None else options.seed
     settings = settings_of(options)
     settings["seed"] = seed
@@ -78,6 +79,7 @@ def run(options: argparse.Namespace) -> int:
             outputs.write_feedback(name, f"{heading}\n\n{text}")
     finally:
         shown = texts.values() if is_lone else [str(grades)]
+        heading += _bots.layouts(entrants)
         print("\n\n".join(filter(None, [heading, *shown, _bots.passed_over(skipped)])))
     if missing:
         print(f"\nMissing, as the run was stopped: {', '.join(missing)}")
