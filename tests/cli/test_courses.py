@@ -77,11 +77,11 @@ def test_a_class_that_risks_won_games_gets_a_note_until_the_adapter_banks():
 @pytest.mark.slow
 def test_a_notebook_is_graded_exactly_with_longer_to_load_and_notes_on_its_cells():
     needs("IPython", "notebooks")
-    cells = ["import time; time.sleep(0.4)", plays(4), "!touch made", "1 / 0"]
+    cells = ["import time; time.sleep(0.7)", plays(4), "!touch made", "1 / 0"]
     code = [{"cell_type": "code", "source": cell} for cell in cells]
     files = {"ada.ipynb": json.dumps({"cells": code}), "bo.py": plays(4)}
     write(Path("class"), files)
-    _, found = rows("--time-limit", 0.35)
+    _, found = rows("--time-limit", 0.5)
     ada, bo = found["ada"], found["bo"]
     assert (ada["is_exact"], ada["share"]) == (True, bo["share"])
     assert "ZeroDivisionError: division by zero (ada.ipynb, cell 4" in ada["notes"]

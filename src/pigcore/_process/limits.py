@@ -55,17 +55,20 @@ class Watchdog:
         pause = min(self._time_limit / 10, 0.1)
         last_call = None
         in_this_call = 0.0
-        while in_this_call < self._limit:
+        limit = self._limit
+        while in_this_call < limit:
             self._set_alarm()
             charge = _charge_for_a_pause(pause)
             if lseek(self._log, 0, os.SEEK_CUR) > _MOST_OUTPUT:
                 self.forget_output()
             if self.request is None or _is_solving():
                 continue
-            call = self.request, self._head[0], self._head[1]
+            # The time that loading took is never held to a decision's shorter limit.
+            limit = self._limit
+            call = self.request, self._head[0], self._head[1], limit
             in_this_call = in_this_call + charge if call == last_call else 0.0
             last_call = call
-            self.spent += charge * self._time_limit / self._limit
+            self.spent += charge * self._time_limit / limit
             if self.spent > self.allowance:
                 self._head[2] = True
                 break

@@ -8,6 +8,7 @@ import builtins
 import os
 import random
 import sys
+import tempfile
 from typing import Any
 
 
@@ -19,6 +20,8 @@ class Randomness:
     """
 
     def __init__(self) -> None:
+        # Have `tempfile` seed itself now: a file's name is no draw of the bot's.
+        tempfile.mktemp()
         self._global: random.Random = random.seed.__self__  # type: ignore[attr-defined]
         self._entropy = random.Random()
         self._is_importing = False
