@@ -34,7 +34,7 @@ _ESTIMATE_ERROR = 0.005
 
 # How many turns a forecast plays out. A turn costs more at a large table, and most
 # under house rules, where each new score means asking the rules about a whole turn.
-_TURNS_TIMES_PLAYERS = 240
+_TURNS_TIMES_PLAYERS = 360
 _TURNS_UNDER_HOUSE_RULES = 12
 _LEAST_TURNS = 3
 
