@@ -34,9 +34,7 @@ def played_shares(start: State, games: int) -> list[float]:
 
 if __name__ == "__main__":
     games = int(sys.argv[1]) if sys.argv[1:] else 4000
-    heading(
-        f"Points between win_chances and {games:,} games, for the seat that is furthest off"
-    )
+    heading(f"Points between win_chances and {games:,} games, at the worst seat")
     errors, noise = [], []
     for state in POSITIONS:
         played = played_shares(state, games)

@@ -18,7 +18,7 @@ def is_solved(rules):
 
 
 def own_dice(name):
-    """Dice that nothing has been worked out for yet, and that play as all others of this kind."""
+    """Dice that nothing is worked out for yet. All such dice play alike."""
     scoring = [Throw([points], points) for points in (2, 3, 5)]
     return Dice([Throw([name], effect="bust"), *scoring, Throw([1], 1, "force")])
 
@@ -40,9 +40,8 @@ def test_rules_in_rotation_are_solved_once_each():
             Expert()(State(scores, turn_total=2, rules=rules))
         assert is_solved(rules.replace(max_players=2))
         solutions.append(solve(rules))
-    assert (
-        solutions[: len(rotation)] == solutions[len(rotation) :]
-    )  # They are the same objects.
+    # Solutions are equal only if they are the same object.
+    assert solutions[: len(rotation)] == solutions[len(rotation) :]
 
 
 def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from string import Formatter
 
+import attrs
 import pytest
 from helpers import EVERY_EFFECT, FORCING, python
 
@@ -40,7 +41,7 @@ from pigcore import (
     load_house_rule,
 )
 from pigcore._rules.errors import CODES, coded
-from pigcore.analysis import LEVELS, Expert, review
+from pigcore.analysis import LEVELS, Decision, Expert, review
 from pigcore.languages import (
     LANGUAGES,
     Language,
@@ -74,6 +75,11 @@ def house(*house_rules, **more):
 
 
 EXACT = house(ExactTarget(), target=20, ending="first-to-target")
+ODD_THROWS = (
+    Throw([0], effect="bust"),
+    Throw([1], effect="wipe"),
+    Throw([2], 2, "force"),
+)
 RULES = [
     *VARIANTS.values(),
     FORCING,
@@ -81,12 +87,13 @@ RULES = [
     PIGLET.replace(house_rules=[ExactTarget()]),
     Rules(dice=Dice.single(22, bust=3), ending="one-more-turn"),
     Rules(dice=Dice.single(2), target=1, ties="play-on"),
-    Rules(dice=Dice([Throw([0], effect="bust"), Throw([1], effect="wipe"), Throw([2], 2, "force"),
-                     *(Throw([n, n], n) for n in range(3, 20))])),
+    Rules(dice=Dice([*ODD_THROWS, *(Throw([n, n], n) for n in range(3, 20))])),
     house(TwiceInARow(6), MinimumHold(25), własna),
-    house(Consolation(2), TwiceInARow(5, effect="bust"), MinimumHold(9, opening_only=True)),
+    house(
+        Consolation(2), TwiceInARow(5, effect="bust"), MinimumHold(9, opening_only=True)
+    ),
     house(lambda turn, throw: throw),
-]  # fmt: skip
+]
 NO_RACES = [
     house(MinimumHold(25), MinimumHold(30, opening_only=True), rounds=2),
     Rules(max_players=1, rounds=5),
@@ -237,7 +244,7 @@ def test_polish_shows_no_english(things):
     english, polish = (
         words_in(" ".join(describe(t, tag) for t in things)) for tag in ("en", "pl")
     )
-    in_both_languages = {"minimum", "same", "start"}
+    in_both_languages = {"adapter", "minimum", "same", "start"}
     assert english & polish == {
         *in_both_languages,
         "własna",
@@ -266,9 +273,8 @@ def test_english_is_what_str_says_of_events_and_throws(things):
 def test_the_sentences_load_without_the_other_languages():
     code = """if True:
         import sys, pigcore
-        loaded = lambda: [name for name in sys.modules if name.endswith(("english", "languages"))]
-        events = pigcore.PigGame(["Ada", "Bo"], first="Ada").start()
-        print(str(events[0]), loaded())"""
+        print(pigcore.PigGame(["Ada", "Bo"], first="Ada").start()[0], end=" ")
+        print([m for m in sys.modules if m.endswith(("english", "languages"))])"""
     assert python("-c", code).stdout == "Ada starts. ['pigcore._text.english']\n"
 
 
@@ -288,6 +294,31 @@ def test_polish_has_three_plural_forms(form, counts):
         assert describe(held, "pl") == f"Ala zapisuje {count} {form} i ma {count}."
 
 
+@pytest.mark.parametrize(
+    ("count", "points", "of_points", "rounds"),
+    [
+        (1, "punkt", "punktu", "zostaje 1 runda"),
+        (2, "punkty", "punktów", "zostają 2 rundy"),
+        (12, "punktów", "punktów", "zostaje 12 rund"),
+        (22, "punkty", "punktów", "zostają 22 rundy"),
+    ],
+)
+def test_a_polish_review_and_hint_have_each_counts_case(
+    count, points, of_points, rounds
+):
+    state = State((20, 45, 7), turn_total=count, rules=Rules(rounds=count))
+    move = Decision(0, "Zosia", state, Action.HOLD, Action.ROLL, 0.3, 0.2, 0.052)
+    assert describe(attrs.evolve(move, verdict="blunder"), "pl") == (
+        f"Poważny błąd: Zosia zapisuje {count} {points} przy stanie 20 do 45 i 7. "
+        f"Do końca gry {rounds}. Lepiej rzucać dalej: różnica to 5,2% szans."
+    )
+    advice = attrs.evolve(Expert(instant=True).advise(state), hold_from=count)
+    rolling = describe(attrs.evolve(advice, reason="worth-the-risk"), "pl")
+    holding = describe(attrs.evolve(advice, reason="not-worth-the-risk"), "pl")
+    assert rolling.endswith(f"aż uzbierasz w tej turze {count} {points}.")
+    assert holding.endswith(f"nie warto ryzykować utraty {count} {of_points}.")
+
+
 def test_polish_has_no_past_tense_that_would_give_a_player_a_gender():
     words = words_in(" ".join(LANGUAGES["pl"].messages.values()))
     assert {word for word in words if re.search("(ł|ła|ły|li|łeś|łaś)$", word)} == {
@@ -302,48 +333,67 @@ def test_polish_has_no_past_tense_that_would_give_a_player_a_gender():
     ("rules", "score", "faces", "english", "polish"),
     [
         (
-            house(TwiceInARow(6)), 40, [6, 6],
+            house(TwiceInARow(6)),
+            40,
+            [6, 6],
             "Ada throws 6 (twice in a row). Ada is wiped out, losing 46.",
             "Ada rzuca: 6 (drugi raz z rzędu). Ada traci wszystko: 46 punktów.",
         ),
         (
-            house(MinimumHold(25)), 0, [3],
-            "Ada throws 3 (under the minimum), for a turn total of 3, and must throw again.",
-            "Ada rzuca: 3 (poniżej minimum). Suma tury to 3 i trzeba rzucić jeszcze raz.",
+            house(MinimumHold(25)),
+            0,
+            [3],
+            "Ada throws 3 (under the minimum), for a turn total of 3, "
+            "and must throw again.",
+            "Ada rzuca: 3 (poniżej minimum). "
+            "Suma tury to 3 i trzeba rzucić jeszcze raz.",
         ),
         (
-            EXACT, 15, [6],
+            EXACT,
+            15,
+            [6],
             "Ada throws 6 (past the target). Ada busts.",
             "Ada rzuca: 6 (ponad cel). Ada ma skuchę.",
         ),
         (
-            EXACT, 15, [2, 2],
+            EXACT,
+            15,
+            [2, 2],
             "Ada throws 2 (too close to the target). Ada busts, losing 2.",
             "Ada rzuca: 2 (za blisko celu). Ada ma skuchę i traci 2 punkty.",
         ),
         (
-            house(Consolation()), 50, [5, 3, 1],
-            "Ada throws 1. Ada busts, losing 8. By a house rule, Ada still banks 1 and has 51.",
+            house(Consolation()),
+            50,
+            [5, 3, 1],
+            "Ada throws 1. Ada busts, losing 8. "
+            "By a house rule, Ada still banks 1 and has 51.",
             "Ada rzuca: 1. Ada ma skuchę i traci 8 punktów. "
             "Na pocieszenie Ada zapisuje 1 punkt i ma 51.",
         ),
         (
-            house(własna), 0, [4],
+            house(własna),
+            0,
+            [4],
             "Ada throws 4 (8 points by a house rule), for a turn total of 8.",
             "Ada rzuca: 4 (8 punktów według zasady domowej). Suma tury to 8.",
         ),
         (
-            house(własna), 0, [4, 5],
+            house(własna),
+            0,
+            [4, 5],
             "Ada throws 5 (house rule). Ada busts, losing 8.",
             "Ada rzuca: 5 (zasada domowa). Ada ma skuchę i traci 8 punktów.",
         ),
         (
-            house(lambda turn, throw: throw.replace(effect="bust", name="{pech}")), 0, [5],
+            house(lambda turn, throw: throw.replace(effect="bust", name="{pech}")),
+            0,
+            [5],
             "Ada throws 5 ({pech}). Ada busts.",
             "Ada rzuca: 5 ({pech}). Ada ma skuchę.",
         ),
     ],
-)  # fmt: skip
+)
 def test_sentences_give_a_house_rules_cause(rules, score, faces, english, polish):
     game = PigGame.from_state(State((score, 0), rules=rules), ["Ada", "Bo"])
     events = [game.roll(face) for face in faces][-1][:2]
@@ -354,20 +404,35 @@ def test_sentences_give_a_house_rules_cause(rules, score, faces, english, polish
 @pytest.mark.parametrize(
     ("house_rules", "added"),
     [
-        ([TwiceInARow(6)], "Throw 6 twice in a row in one turn, and you lose your whole score."),
-        ([MinimumHold(25)], "You cannot hold with a turn total under 25, unless it takes you to "
-                            "the target."),
-        ([ExactTarget()], "You must hit 100 exactly: a throw that would take you past it is a "
-                          "bust. So is one that leaves you less than 2 short of it."),
-        ([TwiceInARow(6, effect="bust"), Consolation()],
-         "Throw 6 twice in a row in one turn, and you bust. A bust still banks 1 point."),
-        ([Consolation(2), TwiceInARow(6, effect="bust")],
-         "A bust still banks 2 points. Throw 6 twice in a row in one turn, and you bust. "
-         "That bust banks nothing."),
+        (
+            [TwiceInARow(6)],
+            "Throw 6 twice in a row in one turn, and you lose your whole score.",
+        ),
+        (
+            [MinimumHold(25)],
+            "You cannot hold with a turn total under 25, unless it takes you to "
+            "the target.",
+        ),
+        (
+            [ExactTarget()],
+            "You must hit 100 exactly: a throw that would take you past it is a "
+            "bust. So is one that leaves you less than 2 short of it.",
+        ),
+        (
+            [TwiceInARow(6, effect="bust"), Consolation()],
+            "Throw 6 twice in a row in one turn, and you bust. "
+            "A bust still banks 1 point.",
+        ),
+        (
+            [Consolation(2), TwiceInARow(6, effect="bust")],
+            "A bust still banks 2 points. "
+            "Throw 6 twice in a row in one turn, and you bust. "
+            "That bust banks nothing.",
+        ),
         ([własna], "The house rule własna applies."),
         ([type("Kinder", (Consolation,), {})()], "The house rule Kinder applies."),
     ],
-)  # fmt: skip
+)
 def test_built_in_house_rules_are_explained_and_a_users_own_is_named(
     house_rules, added
 ):
@@ -393,8 +458,9 @@ def test_rules_that_play_differently_read_differently(language):
 
 def test_a_users_own_dice_are_listed_and_a_long_list_is_cut_short():
     assert (
-        "You score 1 for one; 3 for three; 2 for again (once more). You must throw again after "
-        "again (once more). You bust with bust. You lose your whole score with wipe."
+        "You score 1 for one; 3 for three; 2 for again (once more). "
+        "You must throw again after again (once more). "
+        "You bust with bust. You lose your whole score with wipe."
     ) in describe(Rules(dice=EVERY_EFFECT))
     many = Dice(
         [Throw([0], effect="bust"), *(Throw([n], 2 * n) for n in range(1, 1000))]
