@@ -80,7 +80,7 @@ def plot_turn(policy: Policy, state: State, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
-    """Show each player's chance through a game. A larger mark is a worse mistake."""
+    """Show each player's chance to win through a game, with their mistakes."""
     names, moves = checks.instance("review", review, Review).names, review.moves
     ax = _axes(ax)
     lines = []
@@ -98,7 +98,9 @@ def plot_review(review: Review, *, ax: Axes | None = None) -> Axes:
         heights = [chances[number] for number in marked]
         sizes = [_MARK_SIZES[moves[number].verdict] for number in marked]
         ax.scatter(marked, heights, sizes, color=line.get_color(), marker="v", zorder=3)
-    ax.legend(lines, [_literal(name) for name in names])
+    # Before 3.10, Matplotlib leaves out a label that begins with an underscore.
+    ax.legend(lines, [f" {_literal(name)}" for name in names])
+    ax.set_title("Triangles mark mistakes: the larger, the worse")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="rolls and holds", ylabel="chance to win", ylim=(-0.02, 1.02))

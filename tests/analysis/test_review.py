@@ -251,6 +251,15 @@ def test_the_text_leads_with_each_players_own_loss_and_counts_only_choices():
     )
 
 
+def test_the_text_has_only_the_worst_move_of_a_turn():
+    game = PigGame.from_state(State((0, 0), turn_total=30), ["Ann", "Bo"])
+    for face in (2, 3, 4):
+        game.roll(face)
+    result = review(game.record)
+    assert len(result.mistakes) == 3
+    assert str(result).split("\n\n")[1] == str(result.mistakes[-1])
+
+
 def test_a_loss_that_is_too_small_to_show_is_never_put_as_zero():
     game = PigGame.from_state(State((0, 12), turn_total=23), ["Ann", "Bo"])
     game.hold()

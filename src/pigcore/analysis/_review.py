@@ -168,11 +168,8 @@ class Review(Worded, Displayed):
         luck = [say(language, "review.chances")]
         for name in self.names:
             mistakes = [move for move in self.mistakes if move.player == name]
-            mistakes.sort(key=attrgetter("cost"), reverse=True)
             losses.append(self._loss_in_words(name, len(mistakes), language))
-            for move in mistakes[:_WORST_MOVES]:
-                if move.cost >= _LEAST_SHOWN:
-                    worst_moves.append(in_words(move, language))
+            worst_moves += [in_words(move, language) for move in _worst_of(mistakes)]
             luck.append(self._luck_in_words(name, language))
         if self.notes:
             luck.append(say(language, "review.stops-early"))
@@ -204,6 +201,15 @@ class Review(Worded, Displayed):
             skill=percent(self.skill[name], language, sign="+"),
             result=percent(self.result[name], language),
         )
+
+
+def _worst_of(mistakes: list[Decision]) -> list[Decision]:
+    """Return the costliest few. Of several at the same scores, one is enough."""
+    by_scores: dict[tuple[int, ...], Decision] = {}
+    for move in sorted(mistakes, key=attrgetter("cost"), reverse=True):
+        if move.cost >= _LEAST_SHOWN:
+            by_scores.setdefault(move.state.scores, move)
+    return [*by_scores.values()][:_WORST_MOVES]
 
 
 def _loss(share: float, language: Language) -> str:
