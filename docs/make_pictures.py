@@ -34,7 +34,8 @@ def draw_plots() -> None:
     figure, axes = pyplot.subplots(1, 2, figsize=(9.6, 4), layout="constrained")
     for seat, ax in enumerate(axes):
         plot_policy(solve(), seat=seat, ax=ax).images[0].set_clim(0, 110)
-    game = PigGame([Bot("Ada", HoldAt(12)), Bot("Bo", KeepPace())], seed=3)
+    holds = {"Ada": 10, "Bo": 20, "Cy": 25, "Di": 35}
+    game = PigGame([Bot(name, HoldAt(n)) for name, n in holds.items()], seed=3)
     game.play()
     entrants = {"pace": KeepPace(), **{f"hold at {n}": HoldAt(n) for n in (15, 20, 30)}}
     figures = {
