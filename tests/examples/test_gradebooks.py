@@ -9,7 +9,7 @@ import pytest
 from classroom import plays, write
 from helpers import ROOT, pigcore, python
 
-from pigcore import PIG, HoldAt
+from pigcore import PIG, load_policy
 from pigcore.analysis import strength
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -64,7 +64,8 @@ def test_an_autograder_scores_one_students_folder():
     files = {"bot.py": plays("helper.LIMIT", "import helper"), "helper.py": "LIMIT = 9"}
     results = runpy.run_path(str(ROOT / "examples/autograder.py"))["results"]
     result = results(write(Path("submission"), files), PIG.replace(target=9))
-    assert result["score"] == round(20 * strength(HoldAt(9), PIG.replace(target=9)), 1)
+    share = strength(load_policy("submission/bot.py"), PIG.replace(target=9))
+    assert result["score"] == round(20 * share, 1) > 0
     assert "%" in result["output"]
 
 

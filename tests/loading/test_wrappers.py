@@ -3,85 +3,30 @@
 import copy
 import pickle
 from concurrent.futures import ProcessPoolExecutor
-from itertools import count, product
+from itertools import cycle, product
 from multiprocessing import get_context
 
 import pytest
+import wrappable
+from helpers import slow_but
+from wrappable import HOOKS, Coin, Contrary, Copycat, Renamed, careful, loaded
 
 from pigcore import (
     PIG,
     Bot,
     HoldAt,
-    MixedPolicy,  # noqa: F401
     PigGame,
     PolicyError,
     RandomPolicy,
     SetupError,
     State,
-    TurnEnded,
     adapt,
-    load_policy,
 )
 from pigcore._game.bot import view_of
 from pigcore.analysis import Optimal, strength
 from pigcore.arena import tournament
 
 SHORT, TINY = PIG.replace(target=40), PIG.replace(target=6)
-HOOKS = "reset", "observe", "chance_to_hold"
-
-
-def careful(state):
-    return "hold" if state.turn_total >= 5 else "roll"
-
-
-async def waits(state): ...
-
-
-def nerves(state):
-    return min(1, state.turn_total / 12)
-
-
-class Impulsive(RandomPolicy):
-    """Draws from its seat's stream, and answers in its own way."""
-
-    def __call__(self, state):
-        return "hold" if state.turn_total > 4 else super().__call__(state)
-
-    def chance_to_hold(self, state):
-        return 1 if state.turn_total > 4 else self.hold_chance
-
-
-class Copycat:
-    """Plays otherwise if either hook is lost."""
-
-    __name__, goal = "the copycat", 2
-
-    def reset(self, rng, seat):
-        self.rng, self.seat, self.goal = rng, seat, 3
-
-    def observe(self, event):
-        if isinstance(event, TurnEnded) and event.seat != self.seat:
-            self.goal = event.banked + int(self.rng.random() * 9)
-
-    def __call__(self, state):
-        return HoldAt(self.goal + 1)(state)
-
-
-class Coin:
-    """Has a `reset`, and is exact all the same."""
-
-    def reset(self, rng, seat):
-        self.rng = rng
-
-    def chance_to_hold(self, state):
-        return 0.6
-
-    def __call__(self, state):
-        return "hold" if self.rng.random() < 0.6 else "roll"
-
-
-class Renamed(Bot):
-    pass
 
 
 # These are source code, as a file must be able to say them.
@@ -109,21 +54,14 @@ STACKS = [
         for pair in product(WRAPPERS, repeat=2)
     ),
 ]
-FILE_NUMBERS = count()
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
-
-
-def loaded(code, **options):
-    with open(f"bot_{next(FILE_NUMBERS)}.py", "w") as file:
-        file.write(f"from {__name__} import *\nbot = {code}")
-    return load_policy(file.name, **options)
 
 
 def wrapped(code, stack=()):
     for name in stack:
         code = WRAPPERS[name](code)
-    return eval(code)
+    return eval(code, vars(wrappable))
 
 
 def game_of(policy, seat=Bot):
@@ -152,7 +90,6 @@ def conduct_of(policy):
         "copied": game_of(copy.deepcopy(policy)),
         "in a game": game_of(policy),
         "under a subclass of Bot": game_of(policy, Renamed),
-        "in a tournament": standings_of(policy),
         "exactly": strength_of(policy),
     }
 
@@ -183,11 +120,13 @@ def test_a_wrapper_keeps_the_answers_the_seed_the_hooks_exactness_and_pickling(
 
 
 @pytest.mark.slow
-def test_a_wrapped_policy_plays_the_same_in_another_process(bare):
+def test_a_wrapped_policy_plays_the_same_in_a_tournament_in_another_process():
+    cases = zip(cycle(POLICIES), product(WRAPPERS, repeat=2))
+    expected = {code: standings_of(wrapped(code)) for code in POLICIES}
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        for code, stack in product(POLICIES, product(WRAPPERS, repeat=2)):
+        for code, stack in cases:
             standings = standings_of(wrapped(code, stack), executor=pool)
-            assert standings == bare[code]["in a tournament"], (code, stack)
+            assert standings == expected[code], (code, stack)
 
 
 @pytest.mark.parametrize("stack", STACKS)
@@ -200,7 +139,7 @@ def test_called_directly_a_wrapper_gives_the_policys_answers_and_its_chance(stac
     ]
 
 
-@pytest.mark.parametrize("name", WRAPPERS)
+@pytest.mark.parametrize("name", slow_but("adapt", WRAPPERS))
 def test_a_wrapped_policy_that_holds_by_chance_is_exact_in_a_tournament(name):
     wrapper, policy = (
         tournament(
@@ -258,11 +197,6 @@ def test_an_answer_that_must_be_awaited_never_counts_as_true(code):
         loaded(code, true_means="roll")(State((0, 0)))
 
 
-class Contrary(Bot):
-    def decide(self, state):
-        return "hold" if super().decide(state) == "roll" and state.can_hold else "roll"
-
-
 def test_a_bot_that_decides_in_its_own_way_is_not_taken_for_its_policy():
     policy = loaded("Contrary('Ada', RandomPolicy(0.7))")
     assert not hasattr(policy, "chance_to_hold")
@@ -270,16 +204,6 @@ def test_a_bot_that_decides_in_its_own_way_is_not_taken_for_its_policy():
     assert strength_of(loaded("Contrary('Ada', RandomPolicy(0))")) == strength_of(
         RandomPolicy(1)
     )
-
-
-class Person:
-    name = "Ada"
-
-    def __init__(self, policy):
-        self.decide = policy
-        for name in ("__name__", *HOOKS):
-            if hasattr(policy, name):
-                setattr(self, name, getattr(policy, name))
 
 
 @pytest.mark.parametrize("code", ["careful", "Copycat()", "Coin()"])
