@@ -72,7 +72,7 @@ def submissions(
         ``"src/a.py"`` or ``"*.ipynb"``. Of two, one in a folder above the other wins.
     :param layout: How a path names a student: ``"plain"``, ``"single"``, ``"canvas"``,
         ``"moodle"``, ``"blackboard"``, or a pattern such as ``"hw_3_{name}_{file}"``.
-        Without it, a class that could be read in two ways is a :class:`SetupError`.
+        Without it, a class that could be read in two ways is refused.
     :param adapter: What makes a policy of each bot: see :func:`~pigcore.load_policy`.
     :param on_skip: Gets the path and the reason, for each file that is passed over.
     """
