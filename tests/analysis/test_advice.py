@@ -105,8 +105,9 @@ def test_where_the_last_throw_matters_it_names_a_total_that_is_right_after_any()
     assert (action(total - 1, 5), action(total - 1, 6)) == (Action.ROLL, Action.HOLD)
 
 
-def test_a_hold_that_is_far_off_is_not_looked_for():
-    rules = Rules(target=100_000, dice=Dice.single(100))
+@pytest.mark.parametrize("house_rules", [[], [MinimumHold(9)]], ids=repr)
+def test_a_hold_that_is_far_off_is_not_looked_for(house_rules):
+    rules = Rules(target=100_000, dice=Dice.single(100), house_rules=house_rules)
     advice = EXPERT.advise(State((0, 0), turn_total=50, rules=rules))
     assert advice.hold_from is None
     assert str(advice) == "Roll: another throw is worth the risk."

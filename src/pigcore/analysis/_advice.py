@@ -1,14 +1,13 @@
 """A hint: what to do, until when, and why, in words that a child can follow."""
 
-from collections.abc import Iterator
-
 import attrs
 
 from .._game.protocols import Policy
-from .._rules.enums import HOLD, Action
+from .._rules.enums import HOLD, ROLL, Action
 from .._rules.state import State, after_throw
 from .._text.language import Language, Worded, say
-from ._races import break_even, goal_of
+from ._planning import kept_action
+from ._races import break_even, goal_of, race_for
 
 _MOST_TOTALS = 300  # The search for where to hold looks this far either way.
 
@@ -31,7 +30,8 @@ class Advice(Worded):
     hold_from: int | None
     """The turn total from which to hold in this turn, whatever is thrown on the way.
 
-    It is ``None`` where that is more than 300 points away.
+    It is ``None`` where that is more than 300 points away, or under house rules
+    further than :class:`Expert` plans ahead.
     """
     reason: str
     """A code for why. Later releases may add codes.
@@ -55,11 +55,11 @@ def advice_from(
 ) -> Advice:
     """Explain a policy's choice in a game in progress."""
     action = Action(policy(state))
-    if action is HOLD:
-        hold_from, reason = _holds_since(policy, state), _reason_to_hold(state)
-        return Advice(state, action, values, chances, hold_from, reason)
-    reason = _reason_to_roll(state, values)
-    return Advice(state, action, values, chances, _next_hold(policy, state), reason)
+    reason = (
+        _reason_to_hold(state) if action is HOLD else _reason_to_roll(state, values)
+    )
+    hold_from = _hold_from(policy, state, action)
+    return Advice(state, action, values, chances, hold_from, reason)
 
 
 def _reason_to_hold(state: State) -> str:
@@ -88,42 +88,30 @@ def _reason_to_roll(state: State, values: dict[Action, float]) -> str:
     return "worth-the-risk"
 
 
-def _holds_since(policy: Policy, state: State) -> int:
-    """Return the lowest turn total from which the policy holds, up to this one."""
+def _hold_from(policy: Policy, state: State, action: Action) -> int | None:
     total = state.turn_total
-    lowest = max(1, total - _MOST_TOTALS)
-    while total > lowest and _holds_at(policy, state, total - 1):
-        total -= 1
-    return total
-
-
-def _next_hold(policy: Policy, state: State) -> int | None:
-    first = state.turn_total + 1
-    if state.is_final_round:  # No hold comes before drawing level.
-        first = max(first, state.turn_total + state.needed - 1)
-    totals = range(first, first + _MOST_TOTALS)
-    return next((total for total in totals if _holds_at(policy, state, total)), None)
+    if action is HOLD:
+        lowest = max(1, total - _MOST_TOTALS)
+        while total > lowest and _holds_at(policy, state, total - 1):
+            total -= 1
+        return total
+    # In a final round, no hold comes before drawing level.
+    first = total + max(1, state.needed - 1 if state.is_final_round else 0)
+    later = range(first, first + _MOST_TOTALS)
+    return next((total for total in later if _holds_at(policy, state, total)), None)
 
 
 def _holds_at(policy: Policy, state: State, total: int) -> bool:
-    """Whether the policy may hold at this turn total, and does so after any throw."""
-    holds = False
-    for position in _positions_at(state, total):
-        if position.can_hold:
-            holds = policy(position) is HOLD
-            if not holds:
-                break
-    return holds
-
-
-def _positions_at(state: State, total: int) -> Iterator[State]:
-    """Yield this turn's positions at a total. House rules may go by the last throw."""
+    """Whether the mover may hold at this turn total, and does so after any throw."""
     state = state.replace(turn_total=total, forced=False, last_throw=None)
     if not state.rules.house_rules:
-        yield state
-        return
+        return policy(state) is HOLD
+    # A plan for each position would be slow, so only the turn's own plan is asked.
+    race = race_for(state.rules, False)
+    actions = set()
     for throw in state.rules.dice.throws:
         if 0 < throw.points <= total:
             after = after_throw(state.replace(turn_total=total - throw.points), throw)
-            if after.turn_total == total:
-                yield after
+            if after.turn_total == total and after.can_hold:
+                actions.add(kept_action(race, after))
+    return HOLD in actions and ROLL not in actions

@@ -87,23 +87,19 @@ class Judge:
             for action in state.legal_actions
         }
 
-    def cost(self, state: State, action: Action) -> float:
-        """Return the share that the mover gives away by this action."""
-        if action is self.best(state):
-            return 0.0
-        values = self.values(state)
-        cost = max(values.values()) - values[action]
-        return cost if cost > _EXACT_ERROR else 0.0
-
     def gains(self, state: State, action: Action) -> list[float]:
         """Return what each seat gains by this action, in place of the best one."""
-        cost = self.cost(state, action)
         gains = [0.0] * len(state.scores)
-        if cost and self.solution(state):
-            mover, other = active_from(state, state.current)
-            gains[mover], gains[other] = -cost, cost
-        elif cost:
-            gains = [*map(sub, self._chances_after(state, action), self.chances(state))]
+        if action is self.best(state):
+            return gains
+        values = self.values(state)
+        cost = max(values.values()) - values[action]
+        if cost <= _EXACT_ERROR:
+            return gains
+        if not self.solution(state):
+            return [*map(sub, self._chances_after(state, action), self.chances(state))]
+        mover, other = active_from(state, state.current)
+        gains[mover], gains[other] = -cost, cost
         return gains
 
     def verdict(self, state: State, cost: float) -> Verdict:

@@ -45,6 +45,11 @@ def planned_stakes(race: Race, start: State) -> Callable[[int], float]:
 
 def planned_action(race: Race, state: State) -> Action:
     """Return the best action by the race's estimates."""
+    return kept_action(race, state) or best_action(planned_turn(race, state).values)
+
+
+def kept_action(race: Race, state: State) -> Action | None:
+    """Return that action, unless it takes a plan of this position's own."""
     if not state.can_hold:
         return ROLL
     if state.is_final_round and state.needed > 1:
@@ -55,8 +60,7 @@ def planned_action(race: Race, state: State) -> Action:
     elif race.unit == 1:
         start = state.turn_total - (state.turn_total - 1) % _PLANNED_POINTS
         turn = _kept_turn(race, start, *_position_of(state))
-    action = turn.action(state) if turn else None
-    return action or best_action(planned_turn(race, state).values)
+    return turn.action(state) if turn else None
 
 
 @lru_cache(maxsize=256)
