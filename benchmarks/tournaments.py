@@ -1,58 +1,74 @@
-"""What stalls cost, and what a comparison saves. Run: python benchmarks/tournaments.py"""
+"""What bots' own processes and stalls cost, and what a comparison saves. It needs Linux.
 
+Run: python benchmarks/tournaments.py
+"""
+
+import runpy
 import tempfile
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 
+from classroom import BROKEN, PLAIN, STUDENTS, cost_of, seconds_to_solve, some_of
 from measure import best_times, heading, report
 
-from pigcore import PIG, HoldAt, KeepPace, Policy
-from pigcore.arena import compare, submissions, tournament
+from pigcore import HoldAt, KeepPace, Policy, load_policy
+from pigcore.arena import compare, tournament
 
-BOT = "def bot(total, mine, theirs):\n    return {}\n"
-STUDENTS = [
-    BOT.format("total < 20 and mine + total < 100"),
-    BOT.format("total < 20"),
-    BOT.format("True"),
-    BOT.format("theirs >= 80 or total < 20"),
-]
-PLAIN = [
-    BOT.format(f"total < {limit} and mine + total < 100") for limit in (15, 20, 25, 30)
-]
-BROKEN = [
-    "def bot(:",
-    BOT.format("1 / 0"),
-    BOT.format("totl < 20"),
-    "import missing",
-    "exit()",
-]
+PURE = """\
+from pigcore import Action
+def bot(state):
+    if not state.needed or (state.turn_total >= 20 and not state.is_final_round):
+        return Action.HOLD
+    return Action.ROLL
+"""
+WITH_A_MEMORY = """\
+from pigcore import Action
+turns = 0
+def bot(state):
+    global turns
+    limit = 19 + turns % 3
+    if not state.needed or (state.turn_total >= limit and not state.is_final_round):
+        turns += 1
+        return Action.HOLD
+    return Action.ROLL
+"""
 
 
-def play_class(sources: list[str]) -> None:
-    """Do what `pigcore arena` does with a folder of 130 such bots and ten broken ones."""
+def from_files(what: str, source: str, games: int, goal: float) -> None:
+    def play(policy: Policy) -> None:
+        tournament({"a": policy, "b": policy}, games=games, seed=1)
+
     with tempfile.TemporaryDirectory() as folder:
-        for number, source in enumerate([*islice(cycle(sources), 130), *BROKEN * 2]):
-            Path(folder, f"{number}.py").write_text(source)
-        arguments = "turn_total", "score", "best_opponent_score"
-        field = submissions(folder, arguments=arguments, true_means="roll")
-        rules = PIG.replace(ending="first-to-target")
-        standings = tournament(
-            field, rules, games=500, seed=1, on_error="disqualify", time_limit=5
-        )
-    assert sum(row.disqualified for row in standings.values()) == 10
-
-
-def stalling_class() -> None:
-    jobs = {"real": partial(play_class, STUDENTS), "plain": partial(play_class, PLAIN)}
-    real, plain = best_times(jobs, rounds=1).values()
-    detail = f"{real:.1f} s and {plain:.1f} s"
+        path = Path(folder, "bot.py")
+        path.write_text(source)
+        jobs = {
+            "here": partial(play, runpy.run_path(str(path))["bot"]),
+            "apart": partial(play, load_policy(str(path))),
+        }
+        here, apart = best_times(jobs, rounds=3).values()
+    detail = f"{games / apart:,.0f} and {games / here:,.0f} games/s"
     report(
-        "a class of which a quarter never hold, over a plain one",
-        real / plain,
-        detail,
-        most=3,
+        f"{what} from files, speed over in-process", here / apart, detail, least=goal
     )
+
+
+def whole_classes() -> None:
+    solve = seconds_to_solve()
+    plain = cost_of("arena", some_of(PLAIN, 130), "--games=500")
+    detail = f"{plain.cpu_seconds:.1f} s"
+    what = "arena of 130, CPU time over solve(PIG)"
+    report(what, plain.cpu_seconds / solve, detail, most=60)
+    report("its memory in all processes, in GB", plain.megabytes / 1000, "", most=3)
+    large = cost_of("arena", some_of(PLAIN, 1000), "--games=500")
+    detail = f"{large.cpu_seconds:.0f} s of CPU time"
+    report(
+        "the memory of 1,000 entrants, in GB", large.megabytes / 1000, detail, most=3
+    )
+
+    real = cost_of("arena", some_of(STUDENTS, 130) + BROKEN * 2, "--games=500")
+    assert real.output.count("disqualified") == 10
+    ratio, detail = real.cpu_seconds / plain.cpu_seconds, f"{real.cpu_seconds:.1f} s"
+    report("a class of which a quarter never hold, over that", ratio, detail, most=3)
 
 
 def same_dice(games: int = 40_000) -> None:
@@ -61,23 +77,20 @@ def same_dice(games: int = 40_000) -> None:
 
     def alone(policy: Policy) -> float:
         field: dict[str, Policy] = {"it": policy, **dict.fromkeys("xyz", KeepPace())}
-        return squared_width(
-            tournament(field, games=games, table_size=4, seed=1)["it"].interval
-        )
+        standings = tournament(field, games=games, table_size=4, seed=1)
+        return squared_width(standings["it"].interval)
 
-    # The games that an interval takes go with its squared width, and those of a difference add up.
+    # The games that an interval takes go with its squared width, and those of a
+    # difference add up.
     found = compare(HoldAt(21), HoldAt(25), table_size=4, games=games, seed=1)
     ratio = squared_width(found.interval) / (alone(HoldAt(21)) + alone(HoldAt(25)))
-    detail = f"{1 / ratio:.2f} times fewer"
-    report(
-        "games of compare over two tournaments', at a table of 4",
-        ratio,
-        detail,
-        most=1 / 3,
-    )
+    what = "games of compare over two tournaments', at a table of 4"
+    report(what, ratio, f"{1 / ratio:.2f} times fewer", most=1 / 3)
 
 
 if __name__ == "__main__":
     heading("Tournaments")
+    from_files("pure bots", PURE, games=40_000, goal=0.25)
+    from_files("bots with a memory", WITH_A_MEMORY, games=4000, goal=0.025)
+    whole_classes()
     same_dice()
-    stalling_class()

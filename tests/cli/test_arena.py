@@ -140,7 +140,8 @@ def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs
 def test_compare_seats_every_opponent_and_takes_the_limits():
     Path("a.py").write_text("def bot(state): return 'hold'")
     Path("b.py").write_text("import time\ndef bot(state): time.sleep(600)")
-    flags = "compare a.py hold:9 --target 9 --jobs 1 --match 5 --memory-limit 0".split()
+    flags = ["compare", "a.py", "hold:9", "--target", 9, "--jobs", 1]
+    flags += ["--match", 5, "--memory-limit", 0]
     output = in_process(*flags, "--against", "a.py", "--against", "hold:3").stdout
     assert "(exact)" in output
     assert "against a.py and hold:3." in output
