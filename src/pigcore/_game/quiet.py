@@ -5,19 +5,22 @@ at once. Throws that a hold leaves unused go to the next turn. So it plays just 
 `PigGame` with the same dice would.
 """
 
-from .._rules.dice import Rng, Throw
-from .._rules.enums import FORCE, SCORE
+from bisect import bisect_right
+from random import Random
+
+from .._rules.dice import Throw, draw_many
+from .._rules.enums import BUST, FORCE, SCORE
 from .._rules.rules import TurnSoFar
 from .._rules.state import State, after_throw, after_turn, counted_as, with_points
 from .questions import Reply, Step
 
-_MOST_AHEAD = 32  # Throws. Some dice and some house rules hardly ever end a turn.
+_THROWS_AHEAD = 12  # The rare turn that goes on for longer takes a second question.
 
 
 class QuietGame:
     """Play it move by move, or by `look_ahead` and then `go_on`."""
 
-    def __init__(self, start: State, dice: Rng) -> None:
+    def __init__(self, start: State, dice: Random) -> None:
         self.state = start
         self.revision = 0
         """How many moves have been made."""
@@ -40,20 +43,20 @@ class QuietGame:
 
     def look_ahead(self) -> list[Step]:
         """Return where the mover could hold, if it kept rolling until the turn ends."""
-        state, unused = self.state, self.unused
+        state = self.state
         rules = state.rules
+        if len(self.unused) < _THROWS_AHEAD:
+            self.unused += draw_many(rules.dice, self._dice, _THROWS_AHEAD)
         total, last_throw = state.turn_total, state.last_throw
-        steps = []
-        throws_before = []  # For each step, how many throws lead to it.
         can_hold = total > 0 and not state.forced
-        for count in range(_MOST_AHEAD):
+        steps: list[Step] = []
+        must_rolls = []  # For each position without a choice, the steps before it.
+        for throw in self.unused:
             if can_hold:
                 steps.append((total, last_throw, False))
-                throws_before.append(count)
-            if count == len(unused):
-                unused.append(rules.dice.draw(self._dice))
-            throw = unused[count]
-            self._before_last_throw = count, total, last_throw
+            else:
+                must_rolls.append(len(steps))
+            before = total, last_throw
             if rules.house_rules:
                 turn = TurnSoFar(state.score, total, last_throw, rules)
                 last_throw = throw
@@ -62,21 +65,24 @@ class QuietGame:
             if not can_hold and throw.effect is not FORCE:
                 break
             total += throw.points
-        self._steps, self._throws_before = steps, throws_before
+        self._ahead = steps, must_rolls, before
         return steps
 
     def go_on(self, reply: Reply) -> None:
         """Play as the mover has answered about the steps of `look_ahead`."""
         state = self.state
+        steps, must_rolls, (total, last_throw) = self._ahead
         if reply and reply[-1]:
             step = len(reply) - 1
-            throws = self._throws_before[step]
-            total = self._steps[step][0]
-            self.state = after_turn(state, state.scores[state.current] + total)
-            del self.unused[:throws]
+            throws = step + bisect_right(must_rolls, step)
+            self.state = after_turn(state, state.scores[state.current] + steps[step][0])
+            self.revision += throws + 1
         else:
-            throws, total, last_throw = self._before_last_throw
-            rolling = with_points(state, total - state.turn_total, False, last_throw)
-            self.state = after_throw(rolling, self.unused[throws])
-            del self.unused[: throws + 1]
-        self.revision += throws + 1
+            throws = len(steps) + len(must_rolls)
+            if state.rules.house_rules or self.unused[throws - 1].effect is not BUST:
+                state = with_points(state, total - state.turn_total, False, last_throw)
+                self.state = after_throw(state, self.unused[throws - 1])
+            else:
+                self.state = after_turn(state, state.scores[state.current])
+            self.revision += throws
+        del self.unused[:throws]

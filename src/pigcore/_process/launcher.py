@@ -5,6 +5,7 @@ system can fork, that is done once, in a process that never holds a bot, and eac
 gets a fork of it. That process also ends all its forks once the referee is gone.
 """
 
+import gc
 import os
 import shutil
 import signal
@@ -159,6 +160,7 @@ else:
         """Answer three files with the id of a new fork, and an id with how it ended."""
         import hashlib, pathlib  # noqa: E401, F401, I001 - Each fork needs them.
 
+        gc.freeze()  # A collection in a fork would have it copy all this memory.
         referee = socket.socket(fileno=0)
         folder = referee.recv(4096, socket.MSG_WAITALL).rstrip(b"\0")
         forks: set[int] = set()

@@ -52,7 +52,7 @@ class Watchdog:
         dump_traceback_later(self._limit + _GRACE, file=self._log, exit=True)
 
     def watch(self) -> NoReturn:
-        pause = min(self._time_limit / 10, 0.1)
+        pause = min(self._time_limit / 10, 0.25)
         last_call = None
         in_this_call = 0.0
         limit = self._limit

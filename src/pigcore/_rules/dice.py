@@ -307,6 +307,13 @@ class Dice:
         return f"<Dice of {len(self.throws)} throws>"
 
 
+def draw_many(dice: Dice, rng: Rng, count: int) -> list[Throw]:
+    """Return what so many calls of `draw` would, from an `rng` that is known to work."""
+    sampler = dice._sampler  # noqa: SLF001
+    throws, place, total, random = dice.throws, sampler.place, sampler.total, rng.random
+    return [throws[place(random() * total)] for _ in range(count)]
+
+
 def as_listed(dice: Dice, throw: object) -> Throw:
     """Return the table's own entry for a throw, or raise `UnknownThrowError`."""
     if not isinstance(throw, Throw):

@@ -19,12 +19,10 @@ from .._rules.enums import FORCE, HOLD, ROLL, WIPE, Ending, Ties
 from .._rules.errors import TurnLimitError
 from .._rules.rules import Rules
 from .._rules.state import State, draft_of
+from ._stalls import IDLE_TURNS
 
 Winners = tuple[int, ...] | None
 """The seats that won, or None for a game that reached the turn limit, or would have."""
-
-IDLE_TURNS = 40
-"""After this many turns that change no score, see whether any ever will."""
 
 _BUST, _WIPE = 0, -1
 # Python shares literals, so `is` mostly finds these two.
@@ -99,13 +97,13 @@ class Seats:
         self,
         views: Sequence[PolicyView],
         rules: Rules,
-        is_stuck: Callable[[tuple[int, ...]], bool],
+        is_stuck: Callable[[State], bool],
     ) -> None:
         self.deciders: list[Any] = []
         self.limits: list[int | None] = []
         """The turn total at which each holds until the end is near, if that is fixed."""
         self.is_stuck = is_stuck
-        """Says whether these scores will never change."""
+        """Says whether a position's scores will never change."""
         for view in views:
             policy = view.policy
             is_known = type(policy) is HoldAt or type(policy) is KeepPace
@@ -206,7 +204,7 @@ def tuned_loop(rules: Rules, size: int, rng: Random) -> Callable[[Seats, int], W
 
             if gain == _BUST or (gain == _WIPE and not scores[seat]):
                 idle += 1
-                if idle == IDLE_TURNS and seats.is_stuck(tuple(scores)):
+                if idle == IDLE_TURNS and seats.is_stuck(State(scores, rules=rules)):
                     break
                 continue
             idle = 0

@@ -86,6 +86,8 @@ class Player:
         """How often it has hung since its last `renew`."""
         self.never_scores: dict[State, bool] = {}
         """For the starts of some turns, whether it would roll until it busts."""
+        self._is_asked = False
+        self._replies: list[Reply] | BotError = []
         self._rules = rules
         self._launcher = launcher
         self._process: BotProcess | _SameProcess | None = None
@@ -145,17 +147,34 @@ class Player:
     def put(self, questions: Sequence[Question], *, stated: bool = False) -> None:
         """Ask what it does, or else for the chances that it states, without waiting."""
         self._questions = questions
+        self._is_asked = True
         self._send("state_chances" if stated else "decide", questions)
 
     def replies(self) -> list[Reply]:
         """Wait for the replies to the questions that were `put`."""
-        replies: list[Reply] = self._receive("deciding", self._position_asked)
-        return replies
+        if self._is_asked:
+            self._wait_for_replies()
+        if isinstance(self._replies, BotError):
+            raise self._replies
+        return self._replies
+
+    def _wait_for_replies(self) -> None:
+        self._is_asked = False
+        try:
+            self._replies = self._receive("deciding", self._position_asked)
+        except BotError as error:
+            self._replies = error
 
     def chances(self, questions: Sequence[Question]) -> list[Reply]:
         """Ask outside a game. A policy that states its chances answers with those."""
-        self.put(questions, stated=self.traits.states_chances)
-        return self.replies()
+        if self._is_asked:  # Other games are waiting, and their replies must be kept.
+            self._wait_for_replies()
+        for_the_games = self._replies
+        try:
+            self.put(questions, stated=self.traits.states_chances)
+            return self.replies()
+        finally:
+            self._replies = for_the_games
 
     def notes(self) -> tuple[str, ...]:
         return self._look_up("notes") or ()

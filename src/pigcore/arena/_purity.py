@@ -1,8 +1,8 @@
 """The one test of whether a bot answers from the position alone, and what rests on it.
 
-One copy plays some games. Two more, loaded under other seeds, are asked about the same
-positions one by one, each in an order of its own. The bot is pure if all three agree,
-and none has drawn random numbers without a seed of its own.
+One copy plays some games. Another, loaded under another seed, is asked about the same
+positions one by one, in a shuffled order. The bot is pure if they agree, and neither
+has drawn random numbers without a seed of its own.
 """
 
 import math
@@ -26,7 +26,7 @@ from ..analysis._tracer import ImpurePolicyError
 from ._entrants import TIME_LIMIT, Entrant, built_in
 from ._players import Player, question_about
 from ._referee import Referee
-from ._schedule import Visit
+from ._schedule import Visit, shuffled
 
 _R = TypeVar("_R")
 
@@ -134,20 +134,21 @@ def _question_fresh_copies(
     trial.draws = player.draws()
     positions = list(dict.fromkeys(state for state, _ in choices))
     player.renew(f"second:{seed}")
-    trial.chances = _chances(player, positions[::-1])
+    trial.chances = _chances(player, shuffled(positions, Random(0)))
     if player.draws() != trial.draws:
         return "draws random numbers"
     for state, action in choices:
         if trial.chances[state] == (0.0 if action is HOLD else 1.0):
             return f"both rolls and holds at {state}"
-    player.renew(f"third:{seed}")
+    if not player.traits.states_chances:
+        return None
+    player.renew(f"third:{seed}")  # Games cannot show whether a chance is the same.
     return _change_of_mind(player, trial)
 
 
 def _change_of_mind(player: Player, trial: Trial) -> str | None:
-    """Ask the current copy again, in a shuffled order. Return how it differs, if so."""
-    rng = Random(0)
-    positions = sorted(trial.chances, key=lambda _: rng.random())
+    """Ask the current copy again, in another order. Return how it differs, if so."""
+    positions = list(reversed(trial.chances))
     for state, chance in _chances(player, positions).items():
         if chance != trial.chances[state]:
             if player.traits.states_chances:

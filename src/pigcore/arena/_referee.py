@@ -6,10 +6,9 @@ bots can be in many games at once, so that one request serves them all.
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
-from operator import attrgetter
+from functools import cache, partial
 from random import Random
+from typing import Any
 
 from .._game.events import Event
 from .._game.game import PigGame
@@ -20,15 +19,15 @@ from .._process.launcher import Launcher
 from .._process.protocol import failure_of, is_the_bots_fault
 from .._rules.enums import HOLD, ROLL
 from .._rules.rules import Rules, is_plain
-from .._rules.state import State, after_throw, opening
+from .._rules.state import State, opening
 from ._entrants import Entrant
-from ._loop import IDLE_TURNS, DiceByTurn, PolicyFailed, Seats, tuned_loop
+from ._loop import DiceByTurn, PolicyFailed, Seats, tuned_loop
 from ._players import BotError, Player
 from ._schedule import MOST_AT_ONCE, Game, Match, Table
+from ._stalls import IDLE_TURNS, is_stuck
 
-_MOST_GAMES_AT_ONCE = 500
+_MOST_GAMES_AT_ONCE = 2000
 _MOST_TIMEOUTS = 3  # After so many, a bot forfeits the rest of its match.
-_NEGLIGIBLE = 1e-11  # One game in a million has a turn this unlikely before its limit.
 
 
 _Playing = Generator[tuple[Player, Question], Reply, None]
@@ -60,6 +59,7 @@ class Referee:
         self._forfeits = forfeits
         self._tells_replay = tells_replay
         self._kind_of_dice = DiceByTurn if dice_by_turn else Random
+        self._opening = cache(partial(opening, rules=rules))
         self._loaded: set[int] = set()
         self._out_of_the_match: dict[int, BotError] = {}
 
@@ -115,24 +115,30 @@ class Referee:
         self._play_at_once(map(self._from_the_start, batch))
 
     def _play_at_once(self, games: Iterable[_Playing]) -> None:
-        answered: list[tuple[_Playing, Reply | BotError | None]]
-        answered = [(game, None) for game in games]
-        while answered:
-            waiting: defaultdict[Player, dict[_Playing, Question]] = defaultdict(dict)
+        """Play games together. While one bot answers, the others' games go on."""
+        waiting: defaultdict[Player, dict[_Playing, Question]] = defaultdict(dict)
+        asked: dict[Player, dict[_Playing, Question]] = {}
+
+        def ask_those_who_are_free() -> None:
+            for player in [player for player in waiting if player not in asked]:
+                asked[player] = waiting.pop(player)
+                player.put(list(asked[player].values()))
+
+        answered: list[tuple[_Playing, Any]] = [(game, None) for game in games]
+        while True:
             for game, reply in answered:
+                go_on = game.throw if isinstance(reply, BotError) else game.send
                 try:
-                    if isinstance(reply, BotError):
-                        player, question = game.throw(reply)
-                    else:
-                        player, question = game.send(reply)  # type: ignore[arg-type]
+                    player, question = go_on(reply)
                 except StopIteration:
                     continue
                 waiting[player][game] = question
-            for player, questions in waiting.items():
-                player.put(list(questions.values()))
-            answered = []
-            for player, questions in waiting.items():
-                answered += self._replies(player, questions)
+            ask_those_who_are_free()
+            if not asked:
+                return
+            player = next(iter(asked))
+            answered = list(self._replies(player, asked.pop(player)))
+            ask_those_who_are_free()
 
     def _replies(
         self, player: Player, questions: dict[_Playing, Question]
@@ -154,7 +160,7 @@ class Referee:
                 return
 
     def _from_the_start(self, game: Game) -> _Playing:
-        start = opening(len(game.lineup), game.first, self.rules)
+        start = self._opening(len(game.lineup), game.first)
         self._take_seats(game, start)
         return self._from(start, self._kind_of_dice(game.seed), game)
 
@@ -206,7 +212,7 @@ class Referee:
                 idle_turns = idle_turns + 1 if state.scores == scores else 0
                 scores, turn_start = state.scores, table.revision
                 turns_left -= 1
-                if idle_turns == IDLE_TURNS and self._is_stuck(game.lineup, state):
+                if idle_turns == IDLE_TURNS and is_stuck(players, state):
                     turns_left = -1
                 if isinstance(dice, DiceByTurn):
                     table.unused.clear()
@@ -254,7 +260,7 @@ class Referee:
         size = len(games[0].lineup)
         dice = self._kind_of_dice(0)
         play = tuned_loop(self.rules, size, dice)
-        start = opening(size, 0, self.rules)
+        start = self._opening(size, 0)
         tables: dict[Table, Seats] = {}
         for game in games:
             if needs_seating:
@@ -266,9 +272,9 @@ class Referee:
                 continue
             lineup = game.lineup
             if lineup not in tables:
-                views = [self.players[number].local_view for number in lineup]
-                is_stuck = partial(self._are_stuck_at, lineup)
-                tables[lineup] = Seats(views, self.rules, is_stuck)  # type: ignore[arg-type]
+                players = [self.players[number] for number in lineup]
+                views = [player.local_view for player in players if player.local_view]
+                tables[lineup] = Seats(views, self.rules, partial(is_stuck, players))
             try:
                 game.winners = play(tables[lineup], game.seed)
                 continue
@@ -285,19 +291,6 @@ class Referee:
             self._fault(game, state.current, error)
             self._play_at_once([self._from(state, dice, game)])
 
-    # Giving up a game that would never end.
-
-    def _are_stuck_at(self, lineup: Table, scores: tuple[int, ...]) -> bool:
-        return self._is_stuck(lineup, State(scores, rules=self.rules))
-
-    def _is_stuck(self, lineup: Table, state: State) -> bool:
-        if self.rules.rounds or state.is_final_round or state.resigned:
-            return False
-        return all(
-            _never_scores(self.players[number], state.replace(current=seat))
-            for seat, number in enumerate(lineup)
-        )
-
 
 def _needs_seating(player: Player) -> bool:
     return player.traits.has_reset or player.traits.is_random
@@ -305,42 +298,6 @@ def _needs_seating(player: Player) -> bool:
 
 def _is_shareable(player: Player) -> bool:
     return player.entrant.is_pure and not _needs_seating(player)
-
-
-def _never_scores(player: Player, start: State) -> bool:
-    """Return whether a pure bot, by its own answers, would roll on until it busts."""
-    if player.entrant.is_pure and start not in player.never_scores:
-        player.never_scores[start] = False
-        steps = _steps_while_rolling(start)
-        if steps is not None:
-            with suppress(BotError):  # That is no fault, unless play gets there too.
-                (reply,) = player.chances([(start, steps)])
-                player.never_scores[start] = not any(reply)
-    return player.never_scores.get(start, False)
-
-
-def _steps_while_rolling(start: State) -> list[Step] | None:
-    """Return all steps that a mover who never holds has a real chance to come to.
-
-    Return None if a throw alone can change a score, or if there are too many.
-    """
-    throws = start.rules.dice.chances
-    chances = defaultdict(float, {start: 1.0})
-    steps: list[Step] = []
-    for _ in range(MAX_THROWS_IN_A_TURN // len(throws)):
-        if not chances:
-            return steps
-        state = min(chances, key=attrgetter("turn_total"))
-        reach = chances.pop(state)
-        if state.scores != start.scores:
-            break
-        if state.can_hold:
-            steps.append((state.turn_total, state.last_throw, False))
-        for throw, chance in throws if reach > _NEGLIGIBLE else ():
-            after = after_throw(state, throw)
-            if after.turn_total or after.scores != start.scores:
-                chances[after] += reach * chance
-    return None
 
 
 class _GameWithEvents:

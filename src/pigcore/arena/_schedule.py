@@ -69,7 +69,7 @@ class Visit(NamedTuple):
         for number in self.games:
             # Rotating alone would leave everyone with the same neighbours.
             if size > 2 and (number % size == 0 or number == self.games[0]):
-                lineups = _rotations(tuple(_shuffled(list(self.table), seating)))
+                lineups = _rotations(tuple(shuffled(list(self.table), seating)))
             game = Game(lineups[number % size], self.first_seed + number)
             if keep_turns:
                 game.turns = []
@@ -103,7 +103,7 @@ def in_pieces(matches: Iterable[Match], total: int) -> Iterator[list[Match]]:
         yield piece
 
 
-def _shuffled(items: list[_T], rng: Random) -> list[_T]:
+def shuffled(items: list[_T], rng: Random) -> list[_T]:
     """Shuffle by `random()` alone, which is all that stays the same in every Python."""
     return sorted(items, key=lambda _: rng.random())
 
@@ -140,7 +140,7 @@ class Schedule:
             for first in range(0, games, games_per_visit):
                 numbers = range(first, min(games, first + games_per_visit))
                 visits = list(map(Visit, tables, [numbers] * len(tables), seeds))
-                yield from self._as_matches(_shuffled(visits, rng))
+                yield from self._as_matches(shuffled(visits, rng))
 
     def _as_matches(self, visits: list[Visit]) -> Iterator[Match]:
         """Join visits into matches, each until somebody would play too many games."""
@@ -169,14 +169,14 @@ class Schedule:
         group_size = max(1, MOST_AT_ONCE // size) * size
         cycles_per_group = max(1, self._match // self._games_per_cycle)
         for done in range(0, self._cycles, cycles_per_group):
-            field = _shuffled(list(range(self._entrants)), rng)
+            field = shuffled(list(range(self._entrants)), rng)
             # The last group takes those who are left over, rather than be too small.
             starts = range(0, len(field) - size + 1, group_size)
             for start, end in zip(starts, [*starts[1:], len(field)], strict=True):
                 tables = []
                 for _ in range(min(cycles_per_group, self._cycles - done)):
                     # After this many laps of a circle, the tables come out even.
-                    circle = _shuffled(field[start:end], rng) * self._laps
+                    circle = shuffled(field[start:end], rng) * self._laps
                     for at in range(0, len(circle), size):
                         tables.append(tuple(circle[at : at + size]))
                 yield tables
