@@ -19,9 +19,11 @@ SOUND = "def bot(state):\n    return 'hold' if state.turn_total >= 8 else 'roll'
 HANGS = "def bot(state):\n    while True: pass\n"
 CRASHES = "import ctypes\ndef bot(state):\n    ctypes.c_int.from_address(0).value\n"
 SIGNS_IN_AND_HANGS = """\
-import os
+import os, subprocess, sys
 def bot(state):
-    open(f"{os.getpid()}.pid", "w").close()
+    other = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+    for process in other.pid, os.getpid():
+        open(f"{process}.pid", "w").close()
     while True: pass
 """
 # As a key press does, this interrupts every process on the console of the given one.
@@ -107,24 +109,18 @@ def test_a_bot_that_hangs_or_crashes_gets_a_broken_row_and_the_others_a_grade():
     )
 
 
-@pytest.mark.parametrize(
-    ("jobs", "flags"), [(2, ""), (1, "--time-limit 600"), (2, "--time-limit 600")]
-)
-def test_ctrl_c_ends_a_tournament_while_a_bot_hangs(jobs, flags):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_ends_a_tournament_while_bots_hang_and_all_that_they_started(jobs):
     Path("hangs.py").write_text(SIGNS_IN_AND_HANGS)
-    with running(f"arena pace hangs.py --jobs {jobs} {flags}") as process:
+    with running(f"arena hangs.py hangs.py --jobs {jobs} --time-limit 600") as process:
         deadline = time.monotonic() + SECONDS
-        # Give every worker time to start: until then, it cannot ignore Ctrl-C.
-        while (
-            len(hanging := list(Path().glob("*.pid"))) < jobs
-            and time.monotonic() < deadline
-        ):
+        # Wait for every worker: until it has started, it cannot ignore Ctrl-C.
+        while len(list(Path().glob("*.pid"))) < 2 * jobs:
             assert process.poll() is None, process.stderr.read()
+            assert time.monotonic() < deadline
             time.sleep(0.1)
-        assert hanging
-        subprocess.run(
-            [sys.executable, "-c", PRESS_CTRL_C, str(process.pid)], check=True
-        )
+        press = [sys.executable, "-c", PRESS_CTRL_C, str(process.pid)]
+        subprocess.run(press, check=True)
         errors = process.communicate(timeout=SECONDS)[1]
     assert (process.returncode, errors) == (130, "pigcore: stopped\n")
-    assert all(has_ended(int(path.stem)) for path in hanging)
+    assert all(has_ended(int(path.stem)) for path in Path().glob("*.pid"))

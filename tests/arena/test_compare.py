@@ -276,7 +276,7 @@ class Unproved:
     ],
     ids=["nearly equal", "far apart", "chance"],
 )
-@pytest.mark.parametrize(("games", "seeds"), [(40, 100), (400, 20)])
+@pytest.mark.parametrize(("games", "seeds"), [(40, 200), (400, 40)])
 def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
     def share(policy):
         return (
@@ -287,7 +287,9 @@ def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
     exact = share(a) - share(b)
     opponent = Unproved()
     intervals = [
-        compare(a, b, SHORT, against=opponent, games=games, match=2, seed=seed).interval
+        compare(
+            a, b, SHORT, against=opponent, games=games, match=games // 10, seed=seed
+        ).interval
         for seed in range(seeds)
     ]
     assert sum(low <= exact <= high for low, high in intervals) >= 0.9 * seeds

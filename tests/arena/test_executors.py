@@ -130,7 +130,7 @@ def test_dask_runs_a_tournament_again_straight_after_its_fault(capfd):
 
 
 NOTEBOOK = """
-import concurrent.futures, multiprocessing, sys
+import concurrent.futures, functools, multiprocessing, sys
 if sys.argv[1:]:
     sys.modules["cloudpickle"] = None
 from pigcore import PIG, HoldAt, SetupError
@@ -145,8 +145,8 @@ def doubled(turn, throw):
 cases = [
     (careful, []),
     (lambda state: careful(state), []),
-    (HoldAt(4), [doubled]),
-    (HoldAt(4), [lambda turn, throw: doubled(turn, throw)]),
+    (functools.partial(HoldAt(4)), [doubled]),
+    (functools.partial(HoldAt(4)), [lambda turn, throw: doubled(turn, throw)]),
 ]
 
 def results(policy, house_rules, **options):

@@ -287,7 +287,7 @@ def test_a_bot_that_is_only_untidy_is_graded_exactly(name, tmp_path, monkeypatch
         needs("matplotlib", "plots")
         monkeypatch.setenv("MPLBACKEND", "tkagg")
     rules = PIG.replace(target=10)
-    result = graded(tmp_path, plays(9, FINE[name]), rules, time_limit=60)
+    result = graded(tmp_path, plays(9, FINE[name]), rules, time_limit=20)
     expected = graded(tmp_path, plays(9), rules)
     assert (result.error, result.notes, result.share) == (None, (), expected.share)
 

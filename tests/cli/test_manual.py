@@ -22,7 +22,9 @@ def test_each_command_has_a_section_with_its_own_flags():
     shared = flags_in(sections["Bots"] + sections["Rules"])
     (commands,) = (action.choices for action in parser()._actions if action.choices)
     for title in {*sections} - {"Bots", "Rules", "Output files", "Exit status"}:
-        usages = [commands.pop(name).format_usage() for name in title.split(" and ")]
+        usages = [
+            commands.pop(name).format_usage() for name in re.split(", | and ", title)
+        ]
         assert (
             flags_in(sections[title]) - shared == flags_in("".join(usages)) - shared
         ), title

@@ -1,7 +1,6 @@
 """Imports flow one way, and the library keeps to itself."""
 
 import ast
-import re
 import sys
 from functools import cache
 from graphlib import TopologicalSorter

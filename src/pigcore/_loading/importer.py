@@ -110,12 +110,17 @@ class Package:
 
     def _import_main(self) -> None:
         """Run the file, and the `__init__.py` beside it if it wants a name from it."""
+        spec = self.find_spec(self._main, None)
+        assert spec
+        module = sys.modules[self._main] = module_from_spec(spec)
         try:
-            import_module(self._main)
+            # An import would hold a lock, for which a pool that the file starts waits.
+            self.execute(module, self._path)
         except ImportError as error:
             path = os.path.join(self._folders[0], "__init__.py")
             if error.name != self.name or not os.path.isfile(path):
                 raise
+            del sys.modules[self._main]
             sys.modules[self.name].__file__ = path
             self.execute(sys.modules[self.name], path)
             import_module(self._main)

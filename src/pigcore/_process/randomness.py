@@ -20,8 +20,6 @@ class Randomness:
     """
 
     def __init__(self) -> None:
-        # Have `tempfile` seed itself now: a file's name is no draw of the bot's.
-        tempfile.mktemp()
         self._global: random.Random = random.seed.__self__  # type: ignore[attr-defined]
         self._entropy = random.Random()
         self._is_importing = False
@@ -37,6 +35,8 @@ class Randomness:
         vars(os)["urandom"] = vars(random)["_urandom"] = self._urandom
         random.Random.seed = seed  # type: ignore[method-assign, assignment]
         random.seed = self._global.seed
+        # The name of a temporary file or of a pool's lock is no draw of the bot's.
+        vars(tempfile)["_Random"] = lambda: random.Random(self._real_urandom(16))
         builtins.__import__ = self._import
 
     def seed(self, seed: str) -> None:

@@ -209,6 +209,8 @@ def exactly(
         clause = "these rules give it too many positions for an analysis"
         raise NotExact(None, clause) from error
     except TooSlow as error:
+        for player, trial in tested:
+            trial.is_slow |= player.name == error.args[0]
         raise NotExact(error.args[0], _TOO_SLOW) from None
     finally:
         for player in players:
