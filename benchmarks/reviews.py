@@ -16,9 +16,9 @@ from statistics import mean, stdev
 from measure import best_cold, heading, report
 
 from pigcore import HOUSE_RULES, PIG, Rules, State
+from pigcore._judging.judge import Judge
 from pigcore._rules.state import after_turn
 from pigcore.analysis import Expert, review, turn_distribution
-from pigcore.analysis._judge import Judge
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "analysis"))
 import judging

@@ -13,9 +13,9 @@ from random import Random
 from measure import heading, report
 
 from pigcore import PIG, Bot, HoldAt, KeepPace, PigGame, Policy, RandomPolicy
+from pigcore._judging.sample import Sample
 from pigcore.analysis import LEVELS, Expert, critique, solve
 from pigcore.analysis._critique import play_one
-from pigcore.analysis._sample import Sample
 
 BOTS: dict[str, Policy] = {
     "holds at 20, whatever else": lambda state: (

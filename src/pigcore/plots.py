@@ -10,9 +10,9 @@ from ._game.protocols import Policy
 from ._rules import checks
 from ._rules.rules import PIG, Rules, refuse_rounds_or_solitaire
 from ._rules.state import State
+from ._solving.tracer import FirstHolds
 from ._support import needs_extra
 from .analysis import Review, Solution, turn_distribution
-from .analysis._tracer import FirstHolds
 from .arena import Standings
 
 with needs_extra("plots", __name__):

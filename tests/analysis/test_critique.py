@@ -39,9 +39,9 @@ from pigcore import (
 )
 from pigcore._game.bot import view_of
 from pigcore._game.questions import action_as_chance, ask_turns
+from pigcore._judging.sample import Sample
 from pigcore.analysis import LEVELS, Optimal, critique, solve, strength
 from pigcore.analysis._critique import first_seed, play_one
-from pigcore.analysis._sample import Sample
 
 SHORT = PIG.replace(target=20)
 

@@ -15,9 +15,9 @@ from pigcore import (
     SetupError,
     TwiceInARow,
 )
+from pigcore._judging.sample import Sample
 from pigcore._support.statistics import t_95
 from pigcore.analysis import Expert, critique
-from pigcore.analysis._sample import Sample
 
 SHORT = PIG.replace(target=20)
 

@@ -41,9 +41,9 @@ def unsolved(rules):
 def limit_cache(monkeypatch):
     """Give a function that shrinks the cache. Filling the real one takes minutes."""
     # Spare the solutions of other tests.
-    monkeypatch.setattr("pigcore.analysis._solution._entries", {})
+    monkeypatch.setattr("pigcore._solving.solution._entries", {})
     return lambda size: monkeypatch.setattr(
-        "pigcore.analysis._solution._MAX_BYTES", size
+        "pigcore._solving.solution._MAX_BYTES", size
     )
 
 
@@ -112,7 +112,7 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
         with monkeypatch.context() as patch:
             # That is so little that what a solution keeps is dropped all the time.
             if memo_bytes:
-                patch.setattr("pigcore.analysis._turn._MAX_BYTES", memo_bytes)
+                patch.setattr("pigcore._solving.turn._MAX_BYTES", memo_bytes)
             assert hammer(values) == [expected] * THREADS
         assert values() == expected
 

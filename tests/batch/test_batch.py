@@ -31,7 +31,7 @@ from pigcore.testing import strategies
 
 np = needs("numpy", "numpy")
 Batch = needs("pigcore.batch", "numpy").Batch
-BulkDice = needs("pigcore.batch._games", "numpy").BulkDice
+BulkDice = needs("pigcore._arrays.games", "numpy").BulkDice
 CodedDice = needs("pigcore.batch._batch", "numpy")._CodedDice
 
 

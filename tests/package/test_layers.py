@@ -19,7 +19,8 @@ FILES = {
 INSIDE = ["_support", "_rules", "_text", "_game", "_loading"]
 LAYERS = [
     *([part] for part in INSIDE),
-    ["pigcore", "_process"],
+    ["pigcore", "_classes", "_process", "_solving"],
+    ["_arrays", "_judging"],
     ["analysis"],
     ["arena", "batch", "languages"],
     ["envs", "plots", "testing"],
@@ -27,14 +28,9 @@ LAYERS = [
     ["__main__"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
-# The one private module of a public package that another may use, and who does.
-DOORS = {
-    "pigcore.analysis._sample": {"arena"},
-    "pigcore.analysis._tracer": {"arena", "plots"},
-    "pigcore.batch._games": {"envs"},
-}
 OPTIONAL = {
     "_loading": {"IPython", "traitlets"},
+    "_arrays": {"numpy"},
     "batch": {"numpy"},
     "envs": {"gymnasium", "numpy", "pettingzoo"},
     "plots": {"matplotlib"},
@@ -104,13 +100,13 @@ def test_no_modules_import_each_other_in_a_circle():
     ).prepare()
 
 
-def test_a_public_package_is_entered_by_its_public_names_or_its_door():
-    entered = {}
-    for module, other in crossings():
-        if not is_private(part_of(other)) and any(map(is_private, other.split("."))):
-            entered.setdefault(other, set()).add(part_of(module))
-    assert entered.keys() == DOORS.keys()
-    assert all(entered[door] <= DOORS[door] for door in DOORS)
+def test_no_public_package_is_entered_by_a_private_name():
+    for module in FILES:
+        for name in used_by(module):
+            library, package, *rest = [*name.split("."), ""]
+            is_another = library == "pigcore" and package != part_of(module)
+            if is_another and not is_private(package):
+                assert not any(map(is_private, rest)), (module, name)
 
 
 def test_a_package_needs_only_the_requirements_and_its_own_extra():

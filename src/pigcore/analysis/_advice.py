@@ -3,11 +3,11 @@
 import attrs
 
 from .._game.protocols import Policy
+from .._judging.planning import kept_action
+from .._judging.races import break_even, goal_of, race_for
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.state import State, after_throw
 from .._text.language import Language, Worded, say
-from ._planning import kept_action
-from ._races import break_even, goal_of, race_for
 
 _MOST_TOTALS = 300  # The search for where to hold looks this far either way.
 

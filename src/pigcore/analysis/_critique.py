@@ -19,18 +19,18 @@ from .._game.game import PigGame
 from .._game.log import turn_limit
 from .._game.protocols import Policy
 from .._game.seats import check_seed
+from .._judging.habits import Critique, Fix, Habits, WrongChoice, namer_for
+from .._judging.sample import ROUNDING, Sample
 from .._rules import checks
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
 from .._rules.rules import PIG, Rules
 from .._rules.state import State, opening
-from ._chain import chain_of, tracer_for
+from .._solving.chain import chain_of, tracer_for
+from .._solving.solution import Optimal, solved_table
+from .._solving.tracer import ImpurePolicyError, PolicyTracer, Trace
+from .._solving.turn import Plan, check_rules
 from ._fixes import Rule, RuleFinder
-from ._habits import Critique, Fix, Habits, WrongChoice, namer_for
-from ._sample import ROUNDING, Sample
-from ._solution import Optimal, solved_table
-from ._tracer import ImpurePolicyError, PolicyTracer, Trace
-from ._turn import Plan, check_rules
 
 # Turns are first cut short at this chance, which is quicker. If that neglects too much
 # of a game, the analysis starts again, and follows them further.

@@ -7,15 +7,15 @@ from typing import cast
 
 import attrs
 
+from .._judging.judge import Judge
+from .._judging.planning import planned_action, planned_turn
+from .._judging.races import EstimatedRace, is_quick_to_solve, race_for
 from .._rules import checks
 from .._rules.enums import ROLL, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State, opening, refuse_if_over
 from ._advice import Advice, advice_from
-from ._judge import Judge
-from ._planning import planned_action, planned_turn
-from ._races import EstimatedRace, is_quick_to_solve, race_for
 from ._solitaire import BestAlone, as_ratios, best_play
 
 

@@ -11,15 +11,15 @@ from itertools import compress
 from operator import attrgetter, mul
 from typing import Any, NamedTuple
 
+from .._judging.habits import Mistake
+from .._judging.races import break_even
 from .._rules.enums import FIRST_TO_TARGET, HOLD, ROLL, Action
 from .._rules.rules import Rules
 from .._rules.state import State
-from ._chain import endings_of
-from ._habits import Mistake
-from ._races import break_even
-from ._solution import solved_table
-from ._tracer import NO_OVERRIDE, Override, PolicyTracer, Trace
-from ._turn import Plan
+from .._solving.chain import endings_of
+from .._solving.solution import solved_table
+from .._solving.tracer import NO_OVERRIDE, Override, PolicyTracer, Trace
+from .._solving.turn import Plan
 
 # The limits to try, as parts of the dice's break-even total.
 _TURN_TOTALS = (0.4, 0.6, 0.75, 0.9, 1, 1.05, 1.15, 1.25, 1.5, 1.75, 2, 2.5)

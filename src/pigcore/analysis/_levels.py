@@ -8,11 +8,11 @@ import attrs
 
 from .._game.policies import HoldAt
 from .._game.protocols import Policy
+from .._judging.races import break_even
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.rules import Rules
 from .._rules.state import State
 from ._expert import Expert
-from ._races import break_even
 
 _HARD = Expert(instant=True)
 

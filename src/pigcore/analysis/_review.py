@@ -6,14 +6,14 @@ from typing import Any
 import attrs
 
 from .._game.record import Record, log_of, moves_in
+from .._judging.judge import Judge, Solving, Verdict
 from .._rules import checks
 from .._rules.enums import Action
 from .._rules.errors import SetupError
 from .._rules.state import State
+from .._solving.solution import active_players
 from .._support.text import Displayed
 from .._text.language import Language, Worded, in_words, join, percent, say
-from ._judge import Judge, Solving, Verdict
-from ._solution import active_players
 
 _WORST_MOVES = 3  # The text has this many for each player.
 _LEAST_SHOWN = 0.0005  # A smaller share would be shown as 0.0%.

@@ -7,16 +7,16 @@ from math import ceil, inf
 import attrs
 
 from .._game.protocols import Policy
+from .._judging.races import break_even
 from .._rules import checks
 from .._rules.enums import HOLD, ROLL, WIPE, Action
 from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules, is_built_in
 from .._rules.state import State, opening
-from ._chain import turn_by_turn
-from ._graph import MAX_POINTS_AHEAD, SweptGraph, Throws, TurnGraph
-from ._races import break_even
-from ._tracer import PolicyTracer
-from ._turn import MAX_TARGET, Plan, best_action, chance_of
+from .._solving.chain import turn_by_turn
+from .._solving.graph import MAX_POINTS_AHEAD, SweptGraph, Throws, TurnGraph
+from .._solving.tracer import PolicyTracer
+from .._solving.turn import MAX_TARGET, Plan, best_action, chance_of
 
 _MAX_ROUNDS = 100
 _MAX_MEAN_TURNS = 300

@@ -8,12 +8,12 @@ import attrs
 
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
+from .._judging.sample import Sample
 from .._process.launcher import Launcher
 from .._rules import checks
 from .._rules.errors import SetupError
 from .._rules.rules import PIG, Rules
 from ..analysis import Critique, critique
-from ..analysis._sample import Sample
 from ._entrants import Entrant, built_in, pack
 from ._grades import Grade, Grades
 from ._players import BotError, Player

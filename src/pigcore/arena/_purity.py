@@ -21,8 +21,8 @@ from .._rules.enums import HOLD, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State
+from .._solving.tracer import ImpurePolicyError
 from ..analysis import evaluate
-from ..analysis._tracer import ImpurePolicyError
 from ._entrants import TIME_LIMIT, Entrant, built_in
 from ._players import Player, question_about
 from ._referee import Referee

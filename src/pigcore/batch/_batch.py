@@ -10,6 +10,8 @@ from typing import Any, SupportsIndex, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arrays import games as arrays
+from .._arrays.games import CELLS, MAX_SEATS, Bools, BulkDice, Games, Ints, RowPolicy
 from .._game.bot import view_of
 from .._game.log import MAX_THROWS_IN_A_TURN, turn_limit
 from .._game.policies import HoldAt, KeepPace
@@ -21,8 +23,6 @@ from .._rules.errors import PolicyError, SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules, is_plain, refuse_rounds_or_solitaire
 from .._rules.state import State
 from ..analysis import Expert, Optimal, Solution
-from . import _games
-from ._games import CELLS, MAX_SEATS, Bools, BulkDice, Games, Ints, RowPolicy
 
 _WHAT_PLAY_TAKES = (
     "give HoldAt(n), KeepPace(), solve(rules), or a function from the batch to a bool "
@@ -157,7 +157,7 @@ class Batch:
     @property
     def shares(self) -> NDArray[np.float64]:
         """Each seat's share of the win, 0 until the end: ``(games, players)``."""
-        return _games.shares(self._games.scores(), self._games.is_over).T
+        return arrays.shares(self._games.scores(), self._games.is_over).T
 
     def state(self, i: SupportsIndex) -> State:
         """Return the position of one game."""
@@ -204,7 +204,7 @@ class Batch:
             )
         bare = [_unwrapped(policy) for policy in policies]
         asks = [
-            _games.as_arrays(policy, games.players, games.rules)
+            arrays.as_arrays(policy, games.players, games.rules)
             or partial(self._ask, policy, seat)
             for seat, policy in enumerate(bare)
         ]
@@ -359,7 +359,7 @@ def _play_by_the_turn(
         theirs = scores[up]
         if players > 2:
             theirs = np.delete(scores, seat, axis=0).max(axis=0)
-        limit = _games.threshold(policies[seat], rules, mine, theirs)
+        limit = arrays.threshold(policies[seat], rules, mine, theirs)
         throws_left = MAX_THROWS_IN_A_TURN - throws_since_a_bank
         thrown, throws = _throw_until(limit, dice, throws_left)
         banks = thrown < dice.bust
@@ -369,11 +369,11 @@ def _play_by_the_turn(
             score *= thrown < dice.wipe
         if rules.ending is Ending.ONE_MORE_TURN:
             was_final_round = np.maximum(mine, theirs) >= rules.target
-            first = _games.first_after_turn(rules, first, seat, was_final_round, score)
+            first = arrays.first_after_turn(rules, first, seat, was_final_round, score)
         scores[seat] = score
         if rules.ending is Ending.FINISH_ROUND and up != 0:
             continue  # No game can end in the middle of a round.
-        is_over = _games.has_ended(rules, scores, up, first)
+        is_over = arrays.has_ended(rules, scores, up, first)
         if not is_over.any():
             continue
         ended = rows.compress(is_over)

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from .._arrays.games import Games
 from .._game.game import PigGame
 from .._game.log import turn_limit
 from .._game.protocols import Policy
@@ -17,7 +18,6 @@ from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
 from .._rules.rules import Rules, refuse_rounds_or_solitaire
 from .._rules.state import State, active_from
-from ..batch._games import Games
 
 RulesOrData = Rules | Mapping[str, Any]
 Agent = Callable[[NDArray[np.float32]], object]

@@ -10,16 +10,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from .._game.bot import view_of
-from .._game.log import MAX_THROWS_IN_A_TURN
-from .._game.protocols import Policy
-from .._rules import checks
-from .._rules.checks import show
-from .._rules.errors import GameOverError, IllegalMoveError, PolicyError, SetupError
-from .._rules.rules import PIG, Rules, is_plain
-from .._rules.state import State, opening
-from ..analysis import Optimal, solve
-from ..batch._games import (
+from .._arrays.games import (
     MAX_SEATS,
     Bools,
     Floats,
@@ -29,6 +20,15 @@ from ..batch._games import (
     as_arrays,
     shares,
 )
+from .._game.bot import view_of
+from .._game.log import MAX_THROWS_IN_A_TURN
+from .._game.protocols import Policy
+from .._rules import checks
+from .._rules.checks import show
+from .._rules.errors import GameOverError, IllegalMoveError, PolicyError, SetupError
+from .._rules.rules import PIG, Rules, is_plain
+from .._rules.state import State, opening
+from ..analysis import Optimal, solve
 from ._episodes import Encoding, RulesOrData, check_rules, move_limit, start_in
 from ._learner import DEFAULT_OPPONENTS, check_opponents
 

@@ -25,16 +25,16 @@ from .._rules.enums import FORCE, SCORE
 from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules
 from .._rules.state import State, after_turn, opening, refuse_if_over
-from ._solution import (
+from .solution import (
     Optimal,
     Solution,
     check_position,
     head_to_head,
     solved_table,
 )
-from ._solver import fixed_point
-from ._tracer import PolicyTracer
-from ._turn import NEGLIGIBLE, Plan, check_rules, gains_of, horizon_of, with_wins_merged
+from .solver import fixed_point
+from .tracer import PolicyTracer
+from .turn import NEGLIGIBLE, Plan, check_rules, gains_of, horizon_of, with_wins_merged
 
 _MAX_POSITIONS = 2_000_000
 _MAX_ROUNDS = 10  # A policy may read both scores, so the work grows with their cube.

@@ -17,10 +17,10 @@ from .._rules.dice import Throw
 from .._rules.enums import HOLD, ROLL, Action, Ending
 from .._rules.rules import Rules, is_plain
 from .._rules.state import State, after_bust, after_turn, with_points
-from ._graph import SharesAfter
-from ._seats import FixedSeat, HouseRuleSeat, PlainSeat, Seat, settle, turn_from
-from ._tracer import PolicyTracer
-from ._turn import BestTurn, Memo, Plan, Turn, best_action, has_tie_breaks, odds_of
+from .graph import SharesAfter
+from .seats import FixedSeat, HouseRuleSeat, PlainSeat, Seat, settle, turn_from
+from .tracer import PolicyTracer
+from .turn import BestTurn, Memo, Plan, Turn, best_action, has_tie_breaks, odds_of
 
 _EVEN = (0.5, 0.5)
 

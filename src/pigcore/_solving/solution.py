@@ -22,12 +22,12 @@ from .._rules.rules import (
     refuse_solitaire,
 )
 from .._rules.state import State, active_from
-from ._rounds import LeadTable
-from ._seats import SweptTurn
-from ._solver import check_finishes, fill
-from ._table import ScoreTable, Table
-from ._tracer import PolicyTracer
-from ._turn import check_rules
+from .rounds import LeadTable
+from .seats import SweptTurn
+from .solver import check_finishes, fill
+from .table import ScoreTable, Table
+from .tracer import PolicyTracer
+from .turn import check_rules
 
 _MAX_BYTES = 200_000_000
 # Even the smallest table counts for this much, for its rules and the rest.

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from .._loading.origin import USUAL_NAME
 from .._loading.source import check_size, read_source, text_of
 from .._rules.errors import SetupError
-from ._layouts import Upload
-from ._unpacking import Entry, common_start, listed
+from .layouts import Upload
+from .unpacking import Entry, common_start, listed
 
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) [^(\n]*(?:\([^)]*)?")
 _TEST = re.compile(r"(?i)tests?(_.*)?|.*_tests?")

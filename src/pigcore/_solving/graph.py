@@ -28,7 +28,7 @@ from .._rules.enums import BUST, FORCE, WIPE
 from .._rules.errors import SetupError
 from .._rules.rules import Rules, TurnSoFar, is_plain
 from .._rules.state import State, counted_as
-from ._turn import NEGLIGIBLE, TIE, BestTurn, Gains, Memo, Plan, merged, names_of_rules
+from .turn import NEGLIGIBLE, TIE, BestTurn, Gains, Memo, Plan, merged, names_of_rules
 
 MAX_POINTS_AHEAD = 3000
 

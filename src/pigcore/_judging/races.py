@@ -23,10 +23,19 @@ from .._rules.enums import BUST, FORCE, SCORE, WIPE, Ending
 from .._rules.errors import SetupError
 from .._rules.rules import Rules, TurnSoFar, is_plain
 from .._rules.state import State, active_from, counted_as
-from ._graph import likely_graph
-from ._solution import solved_table
-from ._table import ScoreTable
-from ._turn import Chases, Odds, Plans, chance_of, decay, gains_of, merged, odds_of
+from .._solving.graph import likely_graph
+from .._solving.solution import solved_table
+from .._solving.table import ScoreTable
+from .._solving.turn import (
+    Chases,
+    Odds,
+    Plans,
+    chance_of,
+    decay,
+    gains_of,
+    merged,
+    odds_of,
+)
 
 _MAX_SOLVED_TARGET = 100
 

@@ -16,9 +16,9 @@ from .._rules.enums import HOLD, Action
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State, active_from, after_turn
-from ._planning import Endings, planned_action, planned_stakes, planned_turn
-from ._races import Race, all_shares, goal_of, is_quick_to_solve, race_for
-from ._solution import Solution, active_players, solve
+from .._solving.solution import Solution, active_players, solve
+from .planning import Endings, planned_action, planned_stakes, planned_turn
+from .races import Race, all_shares, goal_of, is_quick_to_solve, race_for
 
 Solving = Literal["never", "if quick", "if possible"]
 """When a judge solves the rules for two players."""

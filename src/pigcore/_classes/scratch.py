@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from .._loading.labels import Scratch
 from .._loading.source import LARGEST_FILE
-from ._candidates import Choice
-from ._layouts import Upload
-from ._unpacking import Entry, common_start, listed
+from .candidates import Choice
+from .layouts import Upload
+from .unpacking import Entry, common_start, listed
 
 Pairs = tuple[tuple[str, str], ...]
 

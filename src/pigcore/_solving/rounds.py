@@ -15,11 +15,11 @@ from .._rules.enums import FORCE, SCORE, WIPE, Ties
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State
-from ._graph import SharesAfter, check_known
-from ._seats import SweptTurn
-from ._solver import Progress
-from ._table import Table
-from ._turn import (
+from .graph import SharesAfter, check_known
+from .seats import SweptTurn
+from .solver import Progress
+from .table import Table
+from .turn import (
     MAX_HORIZON,
     BestTurn,
     Odds,

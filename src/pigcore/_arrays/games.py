@@ -19,7 +19,7 @@ from .._rules.enums import FORCE, HOLD, WIPE, Ending, Ties
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State, opening
-from ..analysis import Solution
+from .._solving.solution import Solution
 
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]

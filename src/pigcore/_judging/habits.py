@@ -14,7 +14,7 @@ from .._rules.enums import HOLD, ROLL, Action
 from .._rules.rules import Rules
 from .._rules.state import State, with_points
 from .._support.text import Displayed
-from ._races import break_even, goal_of
+from .races import break_even, goal_of
 
 _LISTED_MISTAKES = 20
 _SHOWN = 5  # The text has this many habits, and this many positions.

@@ -20,12 +20,12 @@ from .._game.protocols import Policy
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.rules import Rules, check_table_size
 from .._rules.state import State, after_turn
+from .._solving.chain import endings_of
+from .._solving.solution import solve
+from .._solving.tracer import PolicyTracer
 from .._support.statistics import Z_95, margin_between
-from ._chain import endings_of
-from ._habits import Critique, Habits
-from ._judge import Judge
-from ._solution import solve
-from ._tracer import PolicyTracer
+from .habits import Critique, Habits
+from .judge import Judge
 
 ROUNDING = 1e-10  # Actions whose shares differ by less are equally good.
 _RARE_COST = 2 / 3  # What a mistake is taken to cost, if it is too rare to be seen.

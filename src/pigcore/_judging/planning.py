@@ -13,9 +13,9 @@ from typing import Any
 
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.state import State
-from ._graph import likely_graph
-from ._races import Race, is_hard_to_finish, movers_shares
-from ._turn import Plans, Turn, best_action
+from .._solving.graph import likely_graph
+from .._solving.turn import Plans, Turn, best_action
+from .races import Race, is_hard_to_finish, movers_shares
 
 # The fields of a state that stay as they are during a turn.
 _POSITION = ("scores", "current", "first", "resigned", "rounds_left")

@@ -12,7 +12,7 @@ import attrs
 
 from .._rules.errors import SetupError
 from .._support.text import show
-from ._unpacking import Entry, common_start, listed
+from .unpacking import Entry, common_start, listed
 
 Version = tuple[int, ...]
 

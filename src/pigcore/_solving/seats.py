@@ -11,9 +11,9 @@ from .._rules.dice import Throw
 from .._rules.enums import FIRST_TO_TARGET
 from .._rules.rules import Rules
 from .._rules.state import State
-from ._graph import MAX_POINTS_AHEAD, SharesAfter, Throws, TurnGraph, too_far_ahead
-from ._tracer import PolicyTracer
-from ._turn import (
+from .graph import MAX_POINTS_AHEAD, SharesAfter, Throws, TurnGraph, too_far_ahead
+from .tracer import PolicyTracer
+from .turn import (
     TIE,
     BestTurn,
     Chases,

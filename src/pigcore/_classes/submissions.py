@@ -25,10 +25,10 @@ from .._loading.source import SUFFIXES, cells_of, require_ipython
 from .._rules.enums import Action
 from .._rules.errors import SetupError
 from .._support.text import show, unused
-from ._candidates import Choice, CodeFile, TwoBotsError
-from ._layouts import PLAIN, SINGLE, SYSTEMS, Layout, Upload, choose
-from ._scratch import Pairs, own_files, within_limits
-from ._unpacking import Allowance, Entry, Store, listed
+from .candidates import Choice, CodeFile, TwoBotsError
+from .layouts import PLAIN, SINGLE, SYSTEMS, Layout, Upload, choose
+from .scratch import Pairs, own_files, within_limits
+from .unpacking import Allowance, Entry, Store, listed
 
 _MOST_CHARACTERS = 90  # A name has at most 100, and may need a number.
 # How many files, and how many MiB, may be unpacked.

@@ -17,9 +17,9 @@ from operator import mul, sub
 
 from .._rules.errors import SetupError
 from .._rules.state import State
-from ._seats import alternate, settle
-from ._table import ScoreTable
-from ._turn import MIN_SURVIVAL, Plan, Turn, names_of_rules, survival_of, worth
+from .seats import alternate, settle
+from .table import ScoreTable
+from .turn import MIN_SURVIVAL, Plan, Turn, names_of_rules, survival_of, worth
 
 Progress = Callable[[int, int], object]
 Vector = list[float]

@@ -1,0 +1,1 @@
+"""Many games as NumPy arrays, for `batch` and for the vector environment."""
