@@ -33,7 +33,8 @@ SOUND = {
     "Zoe\u0308 Żak.py": plays(10, "print('\\x1b[2J żółć')", "print(state)"),
     "=1+1.PY": plays(11, "import os; os.write(1, b'noise'); os.write(2, b'noise')"),
     "plays at import.py": plays(13)
-    + "import pigcore as p\nprint(p.PigGame([p.Bot('a', bot), p.Bot('b', bot)]).play())",
+    + "import pigcore as p\n"
+    + "print(p.PigGame([p.Bot('a', bot), p.Bot('b', bot)]).play())",
     "untidy.py": plays(
         6,
         "import os, random, sys; random.seed = random.randint = 4\n"
@@ -114,7 +115,7 @@ def whole_class(folder):
 
 
 def has_ended(pid):
-    """Wait for a process to be gone, or to be a zombie that the system has yet to clear."""
+    """Wait for a process to be gone, or to be a zombie that has yet to be cleared."""
     for _ in range(600):
         try:
             if (

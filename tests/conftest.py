@@ -15,7 +15,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    # Run in the background or under nohup, the commands that tests stop would ignore their signal.
+    # Run in the background or under nohup, the commands that tests stop would ignore
+    # their signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
@@ -57,7 +58,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def coverage_only_of_the_core(request):
-    """These folders must reach every branch by themselves. Tracing slows the solver down."""
+    """These folders must reach every branch by themselves. Tracing slows the rest."""
     if request.path.parent.name in ("rules", "game", "loading", "testing"):
         yield
         return

@@ -51,7 +51,7 @@ def displayed(value):
 
 
 def examples(most, **more):
-    """Settings for a property test. Without --everything, it gets a quarter of its examples."""
+    """Settings for a property test, which tries a quarter without --everything."""
     return settings(max_examples=most * settings.default.max_examples // 100, **more)
 
 
@@ -100,7 +100,7 @@ def kinds(events):
 
 @st.composite
 def small_rules(draw, highest_target=6):
-    """Rules that are small enough to be solved naively, and that fail often enough to end soon."""
+    """Rules that are small enough to be solved naively, and whose turns end soon."""
     failing = draw(st.sampled_from([["bust"], ["bust"], ["bust", "wipe"], ["wipe"]]))
     scoring = draw(st.sampled_from([["score"], ["score", "score"], ["score", "force"]]))
     throws = [Throw([n], effect=effect, weight=2) for n, effect in enumerate(failing)]
@@ -116,7 +116,7 @@ def small_rules(draw, highest_target=6):
 
 
 def is_quick_to_reply_to(rules):
-    """Tie-breaks with wipes take `best_response` seconds, so they have slow tests of their own."""
+    """Tie-breaks with wipes take `best_response` seconds. Slow tests cover them."""
     has_wipes = any(throw.effect is Effect.WIPE for throw in rules.dice.throws)
     return (
         not has_wipes
@@ -157,7 +157,7 @@ def unlucky_13(turn, throw):
 
 @attrs.frozen
 class OddRule:
-    """A user's house rule that reads all of the turn, and changes one throw in a few."""
+    """A user's house rule that reads all of the turn, and changes some throws."""
 
     every: int
     effect: str

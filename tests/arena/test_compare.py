@@ -30,7 +30,7 @@ SHORT = PIG.replace(target=20)
 
 
 class Watching:
-    """Plays as its policy does, and adds the throws of each turn of each game to `seen`."""
+    """Plays as its policy does, and adds the throws of every turn to `seen`."""
 
     def __init__(self, policy, seen):
         self.policy, self.add = policy, lambda game: seen.append(game)
@@ -188,7 +188,10 @@ def test_any_executor_gives_the_same_result(pool):
 @pytest.mark.parametrize("role", ["a", "b", "against"])
 def test_a_fault_names_the_bot_the_position_the_line_and_the_seed(role):
     bots = {"a": HoldAt(), "b": HoldAt(9), role: entrants.flaky}
-    says = r"^'flaky' failed while deciding at State\(.*entrants.py, line \d+\). The seed was 7.$"
+    says = (
+        r"^'flaky' failed while deciding at State\(.*entrants.py, line \d+\). "
+        r"The seed was 7.$"
+    )
     with pytest.raises(PolicyError, match=says) as caught:
         compare(**bots, seed=7)
     assert isinstance(caught.value.__cause__, entrants.Unpicklable)

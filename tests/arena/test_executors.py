@@ -112,10 +112,12 @@ def bot(state):
 
 if __name__ == "__main__":
     field = {"a": bot, "b": pigcore.HoldAt()}
-    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    options = {"games": 2, "seed": 1, "on_error": "forfeit"}
+    spawn = multiprocessing.get_context("spawn")
+    with concurrent.futures.ProcessPoolExecutor(1, spawn) as pool:
         for executor in (None, pool):
-            options = {"games": 2, "seed": 1, "on_error": "forfeit", "executor": executor}
-            print(pigcore.arena.tournament(field, **options)["a"].first_error)
+            standings = pigcore.arena.tournament(field, executor=executor, **options)
+            print(standings["a"].first_error)
 """
 
 
@@ -150,12 +152,17 @@ cases = [
 ]
 
 def results(policy, house_rules, **options):
-    field, rules = {"mine": policy, "a": HoldAt()}, PIG.replace(target=6, house_rules=house_rules)
-    played = tournament(field, rules, games=20, seed=1, on_error="disqualify", **options)
+    field = {"mine": policy, "a": HoldAt()}
+    rules = PIG.replace(target=6, house_rules=house_rules)
+    played = tournament(
+        field, rules, games=20, seed=1, on_error="disqualify", **options
+    )
     return played, grade({"mine": policy}, rules, **options).to_rows()
 
-with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-    for options in ({"executor": pool}, {"time_limit": 60}, {"executor": pool, "time_limit": 60}):
+spawn = multiprocessing.get_context("spawn")
+with concurrent.futures.ProcessPoolExecutor(1, spawn) as pool:
+    in_the_pool, limited = {"executor": pool}, {"time_limit": 60}
+    for options in (in_the_pool, limited, in_the_pool | limited):
         for case in cases:
             try:
                 print(results(*case, **options) == results(*case))
@@ -260,11 +267,12 @@ def test_work_in_flight_is_bounded_and_ctrl_c_drops_it():
 
 @pytest.mark.parametrize("series", [partial(tournament, games=20_000), grade])
 def test_waiting_for_a_piece_never_locks_its_future(series):
-    """A thread cannot finish a future that Ctrl-C has left locked, and its pool waits for ever."""
+    """If Ctrl-C left a future locked, its pool would wait for ever to finish it."""
     futures, was_free, may_start = [], [], threading.Event()
 
     def look_at_each_call_and_return(frame, event, argument):
-        # The last one is still being handed over, for which `add_done_callback` locks it once.
+        # The last one is still being handed over, for which `add_done_callback` locks
+        # it once.
         looked = other_thread.submit(lambda: [future.done() for future in futures[:-1]])
         was_free.append(looked in wait([looked], timeout=10).done)
         if len(was_free) == 50 or not was_free[-1]:

@@ -332,7 +332,8 @@ def test_a_file_that_is_named_by_itself_keeps_the_callers_folder(tmp_path, monke
 STARTS_A_PROCESS = """\
 import os, subprocess, sys
 _other = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])
-with open({!r}, 'a') as _file: print(os.getppid(), os.getpid(), _other.pid, file=_file)"""
+with open({!r}, 'a') as _file:
+    print(os.getppid(), os.getpid(), _other.pid, file=_file)"""
 
 
 @linux

@@ -261,7 +261,8 @@ def test_standings_read_as_a_mapping_a_table_html_and_rows():
     ] == [len(str(standings).splitlines()[0])] * 3
     assert "<td>&lt;b&gt;&amp;</td>" in standings._repr_html_()
     rows = standings.to_rows()
-    csv.DictWriter(text := io.StringIO(), rows[0]).writerows(rows)
+    text = io.StringIO()
+    csv.DictWriter(text, rows[0]).writerows(rows)
     assert text.getvalue().startswith("1,小猪,0.")
 
 
@@ -322,7 +323,10 @@ def test_an_error_is_told_with_its_type_its_message_its_notes_and_its_line():
         error.__notes__ = ["See the table."]
         raise error
 
-    says = r"LookupError: no such \\x1b\[2J See the table. \(.*test_tournament.py, line \d+\)"
+    says = (
+        r"LookupError: no such \\x1b\[2J See the table. "
+        r"\(.*test_tournament.py, line \d+\)"
+    )
     with pytest.raises(PolicyError, match=says):
         tournament(PAIR | {"c": noted})
 
@@ -348,7 +352,7 @@ def test_the_first_fault_stops_the_tournament_and_its_message_replays_it(policy)
     ).groups()
     names = {"PigGame": PigGame, "Bot": Bot, "entrants": field, "rules": PIG}
     with pytest.raises(type(caught.value.__cause__)):
-        eval(f"(game := {replay.removesuffix('.play()')}).play()", names)
+        exec(f"game = {replay.removesuffix('.play()')}; game.play()", names)
     assert "game" not in names or repr(names["game"].state) == state
 
 

@@ -28,7 +28,8 @@ def test_the_arena_gives_the_librarys_standings_with_any_number_of_jobs(jobs):
     expected = tournament(
         field, BIG_PIG.replace(target=30), games=90, table_size=3, seed=4
     )
-    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --csv a --json b"
+    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4"
+    flags += " --csv a --json b"
     result = pigcore("arena", *field, *flags.split(), "--jobs", jobs)
     assert (result.stderr, result.stdout.partition("\n\n")[2]) == ("", f"{expected}\n")
     assert json.loads(Path("b").read_bytes()) == {
@@ -46,7 +47,9 @@ def test_a_seed_repeats_a_bot_of_global_chance_with_any_number_of_jobs():
     needs("numpy", "numpy")
     Path("odd.py").write_text(
         "import numpy\nORDER = [*{str(number) for number in range(2, 40)}]\n"
-        "def bot(s): return 'hold' if s.turn_total > int(numpy.random.choice(ORDER)) else 'roll'"
+        "def bot(s):\n"
+        "    limit = int(numpy.random.choice(ORDER))\n"
+        "    return 'hold' if s.turn_total > limit else 'roll'"
     )
     flags = ("arena", "odd.py", "pace", "--games", 300, "--seed", 1)
     one, other = (
@@ -128,7 +131,8 @@ def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs
     expected = compare(
         Bot("hold:5", HoldAt(5)), new, BIG_PIG.replace(target=30), **options
     )
-    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4 --against hold:5"
+    flags = "--variant big-pig --target 30 --games 90 --table-size 3 --seed 4"
+    flags += " --against hold:5"
     flags += f" --arguments turn_total --true-means roll --jobs {jobs}"
     result = pigcore("compare", "hold:5", "new.py", *flags.split())
     assert (result.stderr, result.stdout.partition(" Seed: 4.\n\n")[2]) == (

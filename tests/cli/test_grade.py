@@ -1,4 +1,4 @@
-"""``pigcore grade``, and what it shares with ``pigcore arena``: folders, files and signals."""
+"""``pigcore grade``, and the folders, files and signals that ``arena`` shares."""
 
 import csv
 import json
@@ -44,8 +44,9 @@ def test_a_class_gets_a_row_and_a_feedback_file_for_everybody():
     choice = "def choice(total, mine, theirs): return total < {}\ndef add(a, b, c): ..."
     files = {"=Zoë.py": choice.format(9), "pace.py": choice.format(3), "Pace/a.py": "("}
     write(Path("class"), files | classroom.LITTER)
-    flags = "--name choice --arguments turn_total,score,best_opponent_score --true-means roll "
-    flags += "--csv a.csv --json a.json --feedback out/notes --seed 1 --jobs 2"
+    flags = "--name choice --arguments turn_total,score,best_opponent_score "
+    flags += "--true-means roll --csv a.csv --json a.json --feedback out/notes "
+    flags += "--seed 1 --jobs 2"
     result = in_process("grade", "class/", "pace", "hold:1", *flags.split(), *QUICK)
     rows = json.loads(Path("a.json").read_bytes())["grades"]
     log = dict(line.split(" ", 2)[:0:-1] for line in result.stderr.splitlines())

@@ -34,6 +34,7 @@ def test_each_command_has_a_section_with_its_own_flags():
 def test_its_files_of_rules_can_be_played(tmp_path):
     for form in ("json", "toml") if sys.version_info >= (3, 11) else ("json",):
         (text,) = re.findall(rf":: {form}\n\n((?:   .*\n)+)", PAGE)
-        (path := tmp_path / f"rules.{form}").write_text(dedent(text))
+        path = tmp_path / f"rules.{form}"
+        path.write_text(dedent(text))
         output = in_process("play", "--bot", "easy", "--rules", path).stdout
         assert "two-dice, target 50, finish-round, ties shared, minimum:10." in output

@@ -566,7 +566,8 @@ def test_a_rule_from_a_file_keeps_its_description(tmp_path):
 
 def test_a_rules_annotations_may_name_what_only_a_type_checker_imports():
     lazy = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
-    exec(f'{lazy}\ndef kind(turn: NotImported, throw): "Be kind."', scope := {})
+    scope = {}
+    exec(f'{lazy}\ndef kind(turn: NotImported, throw): "Be kind."', scope)
     assert (title(scope["kind"]), describe(scope["kind"])) == ("Kind", "Be kind.")
 
 

@@ -1,4 +1,4 @@
-"""Tools that read annotations at run time, such as validators, can resolve all of pigcore's."""
+"""Tools that read annotations at run time, such as validators, can resolve ours."""
 
 import inspect
 from typing import get_type_hints

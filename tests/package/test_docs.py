@@ -23,7 +23,10 @@ TYPED = r"^(?:.*\(q\)uit:|Roll-off\..*\?) (.*)$"
 
 def test_the_readmes_game_runs_to_its_end():
     (program,) = re.findall(r"```python\n(.*?)```", README, re.S)
-    seeded = "import functools, pigcore as p; p.PigGame = functools.partial(p.PigGame, seed=1)\n"
+    seeded = (
+        "import functools, pigcore as p\n"
+        "p.PigGame = functools.partial(p.PigGame, seed=1)\n"
+    )
     result = python("-c", seeded + program, typed="roll\nroll\nhold\n" * 100)
     assert result.stderr == ""
     assert re.search(r"(Ada|Bo) wins with 1\d\d.\n\Z", result.stdout)

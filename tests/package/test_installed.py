@@ -1,4 +1,4 @@
-"""The package as a user gets it: built, and installed outside the checkout with no extras."""
+"""The package as a user gets it: installed outside the checkout, with no extras."""
 
 import os
 import re
@@ -27,9 +27,8 @@ def run(*command, cwd, succeeds=True):
 def dist(tmp_path_factory):
     needs("build", "dev")
     folder = tmp_path_factory.mktemp("dist")
-    run(
-        sys.executable, "-m", "build", "--outdir", folder, cwd=ROOT
-    )  # The wheel, from the sdist.
+    # This builds the wheel from the sdist.
+    run(sys.executable, "-m", "build", "--outdir", folder, cwd=ROOT)
     return folder
 
 

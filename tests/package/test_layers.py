@@ -57,7 +57,7 @@ def nodes(path):
 
 
 def imports(path, package=None):
-    """Yield the dotted name of all that a file imports: in functions and for type checkers too."""
+    """Yield the dotted name of all that a file imports, wherever in it they stand."""
     for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -78,7 +78,7 @@ def own_modules_used_by(module):
 
 
 def crossings():
-    """Return each import from one part of pigcore into another, as (importer, imported)."""
+    """Return each import between two parts of pigcore, as (importer, imported)."""
     pairs = [
         (module, other) for module in FILES for other in own_modules_used_by(module)
     ]
@@ -162,7 +162,10 @@ def test_the_command_and_the_examples_stand_on_the_public_api(folder, plumbing):
 
 
 def test_importing_pigcore_loads_only_its_inside():
-    code = "import sys; old = {*sys.modules}; import pigcore; print(*sys.modules.keys() - old)"
+    code = (
+        "import sys; old = {*sys.modules}\n"
+        "import pigcore; print(*sys.modules.keys() - old)"
+    )
     loaded = python("-c", code).stdout.split()
     own = {part_of(name) for name in loaded if name in FILES}
     assert own == {"pigcore", *INSIDE}

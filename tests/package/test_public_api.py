@@ -1,4 +1,4 @@
-"""What a release promises to keep. In data/public-api.txt, lines only ever grow or are added."""
+"""What a release promises to keep. Lines of data/public-api.txt only ever grow."""
 
 import doctest
 import enum
@@ -62,7 +62,8 @@ def describe(name, value):
             for base in own[1:]
             if base.__name__ in library.__all__
         )
-        can_be_made = inspect.isfunction(init := vars(value).get("__init__")) and (
+        init = vars(value).get("__init__")
+        can_be_made = inspect.isfunction(init) and (
             init.__name__ == "__init__" and "Get one from" not in value.__doc__
         )
         yield name + (arguments(init) if can_be_made else "") + bases

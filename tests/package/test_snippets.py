@@ -1,4 +1,4 @@
-"""The Python in the README and the manual passes mypy and pyright, one page as one program."""
+"""The README's and the manual's Python passes mypy and pyright, page by page."""
 
 import doctest
 import json
@@ -12,7 +12,8 @@ import pytest
 from helpers import ROOT, needs, python
 
 BLOCK = re.compile(
-    r"^( *)\.\. (?:(?:testsetup|testcode|doctest)::.*|code(?:-block)?:: *(?:python|pycon))\n"
+    r"^( *)\.\. (?:(?:testsetup|testcode|doctest)::.*"
+    r"|code(?:-block)?:: *(?:python|pycon))\n"
     r"(?:\1 +:.*\n)*"  # The directive's options.
     r"(?P<code>(?:\1 +.*\n|\n)+)",
     re.M,
@@ -43,7 +44,7 @@ WRONG_LINES = {"wrong.rst:5", "wrong.rst:11"}
 
 
 def program_of(page):
-    """Return a page's Python, each line at its place. A mistake shown on purpose is left out."""
+    """Return a page's Python, each line at its place, less the mistakes it shows."""
     lines = [""] * (page.count("\n") + 1)
     for block in [*BLOCK.finditer(page), *FENCE.finditer(page)]:
         code, start = dedent(block["code"]), page.count("\n", 0, block.start("code"))
@@ -61,7 +62,7 @@ def program_of(page):
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    """The path of each program to check, with the name of the page or file that it shows."""
+    """The path of each program to check, with the name of its page or file."""
     folder = tmp_path_factory.mktemp("snippets")
     pages = {
         path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.rst"))
@@ -79,7 +80,8 @@ def programs(tmp_path_factory):
         found[Path(shutil.copy(path, folder))] = path.name
     for number, (name, source) in enumerate(sources.items()):
         if source.strip():
-            (path := folder / f"snippet_{number}.py").write_text(source, "utf-8")
+            path = folder / f"snippet_{number}.py"
+            path.write_text(source, "utf-8")
             found[path] = name
     assert {"README.md", "tutorial.rst", "quickstart.py"} <= {*found.values()}
     return found

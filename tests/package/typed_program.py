@@ -1,4 +1,4 @@
-"""A user's program, which strict mypy must accept. Each `type: ignore` must be needed."""
+"""A user's program for strict mypy to accept. Each `type: ignore` must be needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

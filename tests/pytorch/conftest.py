@@ -1,4 +1,4 @@
-"""These tests need PyTorch, which no extra brings, so they run only when their file is named:
+"""No extra brings PyTorch, so these tests run only when their file is named:
 
 pip install -e ".[test,rl]" torch stable-baselines3 sb3-contrib supersuit
 pytest tests/pytorch/test_learning_libraries.py

@@ -14,6 +14,8 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 
 from pigcore import PIG, Action, PolicyError, SetupError, State, TwiceInARow
+from pigcore.analysis import strength
+from pigcore.arena import grade, submissions
 from pigcore.envs import as_policy, pig_v1
 
 torch.set_num_threads(1)
@@ -86,6 +88,29 @@ def test_as_policy_takes_a_tensor_and_says_what_to_do_with_a_model():
         as_policy(model)
     with pytest.raises(PolicyError, match="0 to roll"):
         as_policy(model.predict)(state)
+
+
+HOLDS_AT_9 = """\
+import torch
+
+_layer = torch.nn.Linear(1, 1)
+_layer.load_state_dict({"weight": torch.ones(1, 1), "bias": torch.tensor([-8.5])})
+
+def bot(state):
+    total = torch.tensor([float(state.turn_total)])
+    return "hold" if _layer(total).item() > 0 else "roll"
+"""
+
+
+def test_a_file_that_imports_torch_is_graded_under_the_default_limits(tmp_path):
+    def holds_at_9(state):
+        return "hold" if state.turn_total >= 9 else "roll"
+
+    (tmp_path / "net.py").write_text(HOLDS_AT_9)
+    rules = PIG.replace(target=10)
+    result = grade(submissions(tmp_path), rules)["net"]
+    assert (result.error, result.is_exact) == (None, True)
+    assert result.share == pytest.approx(strength(holds_at_9, rules))
 
 
 def test_supersuits_wrappers_take_pig_v1():
