@@ -3,7 +3,7 @@ import sys
 import threading
 
 import pytest
-from hypothesis import HealthCheck, is_hypothesis_test, settings
+from hypothesis import HealthCheck, settings
 
 
 def pytest_addoption(parser):
@@ -35,7 +35,7 @@ def pytest_collection_modifyitems(config, items):
     # Hypothesis mixes the constants of all imported modules into its examples. So the
     # property tests run first, before other tests import examples and bots, and the
     # same command always tries the same examples.
-    items.sort(key=lambda item: not is_hypothesis_test(getattr(item, "obj", None)))
+    items.sort(key=lambda item: not hasattr(item.obj, "is_hypothesis_test"))
     if not config.getoption("--everything"):
         slow = [item for item in items if item.get_closest_marker("slow")]
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
