@@ -11,6 +11,9 @@ import threading
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from multiprocessing import resource_tracker
+from multiprocessing.process import BaseProcess
 from typing import Any, NoReturn, TypeVar
 
 from pigcore import PigError, SetupError
@@ -37,43 +40,81 @@ def executor_for(
     return futures.ThreadPoolExecutor(1) if sys.platform == "win32" else nullcontext()
 
 
-class _Pool(futures.ProcessPoolExecutor):
-    """A pool whose tasks wait in threads, where they can be cancelled safely.
+class _Pool(futures.Executor):
+    """Threads that each hand their tasks to a process of their own.
 
-    Before Python 3.12, a pool that loses a worker fails with a traceback if any of its
-    own futures was cancelled.
+    A `ProcessPoolExecutor` cannot end a worker that is waiting for a bot that hangs.
     """
 
     def __init__(self, jobs: int) -> None:
-        super().__init__(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
-        self._queue = futures.ThreadPoolExecutor(jobs, initializer=_block_ctrl_c)
+        self._threads = futures.ThreadPoolExecutor(jobs)
+        self._of_this_thread = threading.local()
+        self._workers: list[BaseProcess] = []
+        self._lock = threading.Lock()
+        self._is_closed = False
 
     def submit(
         self, function: Callable[..., _T], /, *arguments: Any, **more: Any
     ) -> futures.Future[_T]:
-        hand_over = super().submit
-        return self._queue.submit(
-            lambda: hand_over(_work, function, *arguments, **more).result()
-        )
+        task = partial(function, *arguments, **more)
+        return self._threads.submit(self._hand_over, task)
 
-    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
-        self._queue.shutdown(wait=False, cancel_futures=True)
-        for worker in multiprocessing.active_children():
-            worker.terminate()  # It may be waiting for a bot that hangs.
-        self.shutdown()
-        if isinstance(error, futures.BrokenExecutor):
+    def _hand_over(self, task: Callable[[], Any]) -> Any:
+        if not hasattr(self._of_this_thread, "pipe"):
+            self._of_this_thread.pipe = self._start_a_worker()
+        pipe = self._of_this_thread.pipe
+        try:
+            pipe.send(task)
+            result = pipe.recv()
+        except (EOFError, OSError):
             raise PigError("a worker was killed: try fewer --jobs") from None
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def _start_a_worker(self) -> Any:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        worker = context.Process(target=_work, args=[theirs])
+        with self._lock, theirs:
+            if not self._is_closed:
+                if sys.platform != "win32":  # It gets no Ctrl-C until it can ignore it.
+                    resource_tracker.ensure_running()  # This would unblock it again.
+                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                worker.start()
+                self._workers.append(worker)
+        return ours
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._is_closed = True
+        for worker in self._workers:
+            worker.terminate()
+        for worker in self._workers:
+            worker.join()
+        self._threads.shutdown(cancel_futures=True)
 
 
-def _block_ctrl_c() -> None:
-    """Keep Ctrl-C from the workers that this thread starts, until they ignore it."""
-    if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+def _work(pipe: Any) -> NoReturn:
+    """Do tasks until told to end. A task then first ends its bots' processes."""
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends its workers.
+        signal.signal(signal.SIGTERM, _interrupt)
+        threading.Thread(target=_end_with_the_command, daemon=True).start()
+        while True:
+            task = pipe.recv()
+            try:
+                result = task()
+            except Exception as error:
+                result = error
+            pipe.send(result)
+    finally:
+        os._exit(1)
 
 
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends its workers.
-    threading.Thread(target=_end_with_the_command, daemon=True).start()
+def _interrupt(number: int, frame: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _end_with_the_command() -> NoReturn:
@@ -81,19 +122,3 @@ def _end_with_the_command() -> NoReturn:
     assert command
     command.join()
     os._exit(1)
-
-
-def _work(function: Callable[..., _T], *arguments: Any, **more: Any) -> _T:
-    """Do a task. If told to end meanwhile, let it first end its bots' processes."""
-    try:
-        signal.signal(signal.SIGTERM, _interrupt)
-        return function(*arguments, **more)
-    except KeyboardInterrupt:
-        os._exit(1)
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _interrupt(number: int, frame: object) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    raise KeyboardInterrupt
