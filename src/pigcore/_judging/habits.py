@@ -223,18 +223,23 @@ class Habits:
         self.costs: defaultdict[str, float] = defaultdict(float)
         self._apart = apart = _far_apart(rules)
         # Only the costliest choice of each kind is kept, for each stretch of scores.
-        costliest: dict[tuple[str, object], tuple[State, WrongChoice]] = {}
+        stretches: dict[object, dict[str, tuple[State, WrongChoice]]] = {}
         for start, wrong_choices in turns:
             kind_of = namer_for(start)
             stretch = start.score // apart, max(start.opponent_scores) // apart
+            costliest = stretches.setdefault(stretch, {})
             for wrong in wrong_choices:
                 cost, _, total, _, best = wrong
                 kind = kind_of(total, best)
                 self.costs[kind] += cost
-                known = costliest.get((kind, stretch))
+                known = costliest.get(kind)
                 if known is None or cost > known[1][0]:
-                    costliest[kind, stretch] = start, wrong
-        self._mistakes = [(key[0], _mistake(*pair)) for key, pair in costliest.items()]
+                    costliest[kind] = start, wrong
+        self._mistakes = [
+            (kind, _mistake(start, wrong))
+            for costliest in stretches.values()
+            for kind, (start, wrong) in costliest.items()
+        ]
         self._mistakes.sort(key=lambda pair: pair[1].cost, reverse=True)
         self.examples = dict(reversed(self._mistakes))
         """The costliest mistake of each kind."""
@@ -278,25 +283,32 @@ def _far_apart(rules: Rules) -> float:
     return break_even(rules) if rules.rounds else _FAR_APART * rules.target
 
 
+def situation_of(state: State) -> str:
+    """Return how the game stands, by the banked scores, as in "when-close"."""
+    mine, theirs = state.score, max(state.opponent_scores)
+    if max(mine, theirs) >= _NEAR_THE_END * goal_of(state):
+        return "near-target" if mine > theirs else "when-threatened"
+    if abs(mine - theirs) >= _far_apart(state.rules):
+        return "when-ahead" if mine > theirs else "when-behind"
+    return "when-close"
+
+
 def namer_for(start: State) -> Callable[[int, Action], str]:
     """Return what names a mistake in this turn, by the total and the best action."""
-    mine, theirs, goal = start.score, max(start.opponent_scores), goal_of(start)
+    mine, theirs = start.score, max(start.opponent_scores)
     is_followed = bool(start.seats_to_follow)
     if start.rounds_left == 1 and is_followed:
         situation, goal = "in-last-round", inf
-    elif max(mine, theirs) >= _NEAR_THE_END * goal:
-        situation = "near-target" if mine > theirs else "when-threatened"
-    elif abs(mine - theirs) >= _far_apart(start.rules):
-        situation = "when-ahead" if mine > theirs else "when-behind"
     else:
-        situation = "when-close"
+        situation, goal = situation_of(start), goal_of(start)
+    early, late = f"early-{situation}", f"late-{situation}"
 
     def kind_of(total: int, best: Action) -> str:
         score = mine + total
-        if start.is_final_round and score < theirs:
+        if score < theirs and start.is_final_round:
             return "banks-a-loss"
         if score < goal:
-            return f"late-{situation}" if best is HOLD else f"early-{situation}"
+            return late if best is HOLD else early
         if score == theirs:
             return "risks-a-tie" if best is HOLD else "settles-for-a-tie"
         if best is ROLL:

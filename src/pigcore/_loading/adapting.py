@@ -26,12 +26,19 @@ def _target(state: State) -> int:
     return target_of(state.rules)
 
 
+def _best_opponent_score(state: State) -> int:
+    # An analysis asks this a million times, and this way is five times as quick.
+    if len(state.scores) == 2 and not state.resigned:
+        return state.scores[1 - state.current]
+    return max(state.opponent_scores, default=0)
+
+
 _GETTERS: dict[str, Callable[[State], object]] = {
     name: attrgetter(name)
     for name, member in vars(State).items()
     if not name.startswith("_") and inspect.isdatadescriptor(member)
 }
-_GETTERS["best_opponent_score"] = lambda state: max(state.opponent_scores, default=0)
+_GETTERS["best_opponent_score"] = _best_opponent_score
 _GETTERS["target"] = _target
 
 
@@ -94,7 +101,10 @@ class AdaptedPolicy(Wrapper):
         self._if_false = HOLD if convention.if_true is ROLL else ROLL
 
     def __call__(self, state: State, /) -> Any:
-        answer = self._ask(*[get(state) for get in self._getters] or [state])
+        arguments = []
+        for get in self._getters:  # Before Python 3.12, a comprehension is slower.
+            arguments.append(get(state))
+        answer = self._ask(*arguments or [state])
         if self._if_true is None:
             return answer
         if answer is True:
