@@ -15,10 +15,11 @@ from .._rules.enums import FORCE, SCORE, WIPE, Ties
 from .._rules.errors import SetupError
 from .._rules.rules import Rules
 from .._rules.state import State
-from .graph import SharesAfter, check_known
+from .graph import SharesAfter
 from .seats import SweptTurn
 from .solver import Progress
 from .table import Table
+from .throws import check_known
 from .turn import (
     MAX_HORIZON,
     BestTurn,

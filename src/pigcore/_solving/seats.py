@@ -11,7 +11,8 @@ from .._rules.dice import Throw
 from .._rules.enums import FIRST_TO_TARGET
 from .._rules.rules import Rules
 from .._rules.state import State
-from .graph import MAX_POINTS_AHEAD, SharesAfter, Throws, TurnGraph, too_far_ahead
+from .graph import MAX_POINTS_AHEAD, SharesAfter, TurnGraph, too_far_ahead
+from .throws import Throws
 from .tracer import PolicyTracer
 from .turn import (
     TIE,

@@ -194,12 +194,6 @@ def solved_table(rules: Rules) -> Table:
     return solve(rules)._table  # noqa: SLF001
 
 
-def keep_table(rules: Rules, table: Table) -> None:
-    """Have `solve` use a table that another process has sent."""
-    with _lock:
-        _entries.setdefault(_key_of(rules), _CacheEntry()).table = table
-
-
 class _CacheEntry:
     """The place for one table, which all rules with one key share."""
 

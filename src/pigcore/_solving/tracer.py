@@ -32,7 +32,7 @@ from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError
 from .._rules.rules import Rules
 from .._rules.state import State, with_points
-from .graph import Throws, TurnTooLongError, endless_turn
+from .throws import Throws, TurnTooLongError, endless_turn
 from .turn import Memo, Plan
 
 _LEAST_STEPS = 48  # How far a guess looks ahead. In a long turn it looks further.

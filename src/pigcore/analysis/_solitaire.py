@@ -14,7 +14,8 @@ from .._rules.errors import SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules, is_built_in
 from .._rules.state import State, opening
 from .._solving.chain import turn_by_turn
-from .._solving.graph import MAX_POINTS_AHEAD, SweptGraph, Throws, TurnGraph
+from .._solving.graph import MAX_POINTS_AHEAD, SweptGraph, TurnGraph
+from .._solving.throws import Throws
 from .._solving.tracer import PolicyTracer
 from .._solving.turn import MAX_TARGET, Plan, best_action, chance_of
 
