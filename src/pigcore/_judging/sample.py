@@ -27,6 +27,10 @@ from .._support.statistics import Z_95, margin_between
 from .habits import Critique, Habits
 from .judge import Judge
 
+# With no number of games given, sampling stops at this margin, or after so many games.
+_MARGIN = 0.005
+MOST_GAMES = 20_000
+
 ROUNDING = 1e-10  # Actions whose shares differ by less are equally good.
 _RARE_COST = 2 / 3  # What a mistake is taken to cost, if it is too rare to be seen.
 
@@ -57,6 +61,11 @@ class Sample:
     def margin(self) -> float:
         """How far the 95% interval goes either way. It takes a pass over all games."""
         return self._estimate()[1]
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether the share is known to half a percentage point either way."""
+        return self.margin <= _MARGIN
 
     def add(self, seat: int, positions: Sequence[State], choices: Choices) -> None:
         """Count a game, by its positions between turns and the seat's choices."""
@@ -147,9 +156,9 @@ class Sample:
     def _own_luck(self, starts: list[State], choices: Choices) -> float:
         """Return the stakes that the policy's rolls got to, less what was to expect."""
         stakes = {(at.scores, at.rounds_left): self._judge.stakes(at) for at in starts}
-        luck = sum(
-            [stakes[at.scores, at.rounds_left](at.turn_total) for at, _ in choices]
-        )
+        luck = 0.0
+        for state, _ in choices:
+            luck += stakes[state.scores, state.rounds_left](state.turn_total)
         rolls = starts + [state for state, action in choices if action is ROLL]
         once = [(ROLL, state.turn_total + 1) for state in rolls]
         for state, trace in zip(rolls, self._holder.traces(rolls, once), strict=True):
@@ -163,8 +172,7 @@ class Sample:
         plans = self._expert.plans([start for start, _ in turns])
         for (start, end), plan in zip(turns, plans, strict=True):
             for score, chance in endings_of(plan, start.score):
-                luck -= (
-                    chance * self._judge.rough_chances(after_turn(start, score))[seat]
-                )
+                chances = self._judge.rough_chances(after_turn(start, score))
+                luck -= chance * chances[seat]
             luck += self._judge.rough_chances(end)[seat]
         return luck

@@ -20,7 +20,7 @@ from .._game.log import turn_limit
 from .._game.protocols import Policy
 from .._game.seats import check_seed
 from .._judging.habits import Critique, Fix, Habits, WrongChoice, namer_for
-from .._judging.sample import ROUNDING, Sample
+from .._judging.sample import MOST_GAMES, ROUNDING, Sample
 from .._rules import checks
 from .._rules.enums import HOLD, ROLL, Action
 from .._rules.errors import PolicyError, SetupError
@@ -40,10 +40,6 @@ _MOST_NEGLECTED = 5e-10
 _LEAST_GAIN = 0.0001  # What a fix must gain to be worth a line of a bot.
 _HABITS_TO_FIX = 3  # To try a fix takes about a quarter of the analysis itself.
 _SAMPLED_TURNS = 400  # The search for fixes looks at this many.
-
-# With no number of games, a larger table is sampled to this margin.
-_MARGIN = 0.005
-_MOST_GAMES = 20_000
 
 
 def critique(
@@ -80,7 +76,7 @@ def critique(
                 "a seed repeats sampled games: give games too, or leave the seed out"
             )
         return analyse(policy, rules)
-    most = _MOST_GAMES if games is None else checks.whole("games", games, 2)
+    most = MOST_GAMES if games is None else checks.whole("games", games, 2)
     policy, seed = check_policy_type(policy), check_seed(seed)
     sample = Sample(checks.instance("rules", rules, Rules), table_size)
     first = first_seed(seed)
@@ -89,7 +85,7 @@ def critique(
         seat = (first + number) % table_size
         sample.add(seat, *play_one(policy, seat, seats, rules, first + number))
         is_time_to_look = games is None and sample.games % (10 * table_size) == 0
-        if is_time_to_look and sample.margin <= _MARGIN:
+        if is_time_to_look and sample.is_precise:
             break
     return sample.critique()
 
@@ -157,6 +153,7 @@ class _Analysis:
             chain_of(start, (mine, perfect)),
             chain_of(start, (perfect, mine)),
         )
+        self._table = solved_table(rules)
         self._turns: list[_Turn] = [
             (state, mine.recorded[state], visits / 2)
             for seat, chain in enumerate(self._chains)
@@ -175,7 +172,7 @@ class _Analysis:
     def _wrong_choices(self, turn: _Turn) -> Iterator[WrongChoice]:
         """Price each choice of a turn, all from one look at the solution."""
         start, trace, visits = turn
-        table, choices = solved_table(self._rules), trace.choices
+        table, choices = self._table, trace.choices
         values = table.values_in_turn(start, choices[-1].total if choices else 0)
         banks = table.plan(start).banks
         lowest_bank = banks[0][0] if banks else 0
@@ -211,9 +208,8 @@ class _Analysis:
 
     def _kinds_in(self, turn: _Turn) -> set[str]:
         kind_of = namer_for(turn[0])
-        return {
-            kind_of(total, best) for *_, total, _, best in self._wrong_choices(turn)
-        }
+        wrong_choices = self._wrong_choices(turn)
+        return {kind_of(total, best) for _, _, total, _, best in wrong_choices}
 
     def _gain_of(self, rule: Rule) -> float:
         """Return exactly what the policy gains, if this rule is put first in it."""

@@ -28,9 +28,8 @@ _POINTS_PAST_TARGET = (0.25, 0.5, 0.75)
 # Conditions are added one at a time. Harm counts less at first, since later ones can
 # still remove it. Otherwise the first would shut out most of the gain along with it.
 _WEIGHTS_OF_HARM = (0.3, 0.6, 1.0)
-_NEARLY_ALL = (
-    0.95  # A condition is dropped if this part of the gain remains without it.
-)
+# A condition is dropped if this part of the gain remains without it.
+_NEARLY_ALL = 0.95
 
 
 class Condition(NamedTuple):
@@ -107,11 +106,8 @@ class RuleFinder:
         guards: list[_Tested] = []
         rules = example.state.rules
         has_final_round = rules.rounds or rules.ending is not FIRST_TO_TARGET
-        if (
-            has_final_round
-            and example.best is HOLD
-            and not example.state.is_final_round
-        ):
+        holds_before_it = example.best is HOLD and not example.state.is_final_round
+        if has_final_round and holds_before_it:
             guards = [t for t in self._conditions if t[0].code == _NOT_FINAL]
         found = []
         for limit, gains in self._gains:
@@ -121,9 +117,8 @@ class RuleFinder:
                     for gain, is_credited in zip(gains, has_habit, strict=True)
                 ]
                 gain, conditions = self._narrow(_kept(counted, guards))
-                found.append(
-                    (gain, Rule([each for each, _ in guards + conditions], limit))
-                )
+                rule = Rule([each for each, _ in guards + conditions], limit)
+                found.append((gain, rule))
         return max(found, key=lambda pair: pair[0])
 
     def _narrow(self, gains: list[float]) -> tuple[float, list[_Tested]]:
@@ -181,8 +176,9 @@ def _limits(rules: Rules) -> Iterator[Limit]:
     yield Limit(HOLD, "not state.needed", attrgetter("needed"))
     for total in sorted({round(part * break_even(rules)) for part in _TURN_TOTALS}):
         yield from _limits_at_total(total)
-    for part in () if rules.rounds else _POINTS_PAST_TARGET:
-        yield from _limits_at_score(rules.target + round(part * break_even(rules)))
+    if not rules.rounds:
+        for part in _POINTS_PAST_TARGET:
+            yield from _limits_at_score(rules.target + round(part * break_even(rules)))
 
 
 def _limits_at_total(total: int) -> Iterator[Limit]:
