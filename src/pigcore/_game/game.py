@@ -7,7 +7,6 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from random import Random
 from typing import Any, Literal, SupportsIndex, TypeVar
 
 from .._rules import checks
@@ -35,6 +34,8 @@ from .seats import (
     Seat,
     check_owners_apart,
     check_seed,
+    dice_stream,
+    first_seat,
     name_of,
     names_of,
     opening_scores,
@@ -47,35 +48,6 @@ else:
     from typing import Self
 
 _E = TypeVar("_E", bound=Event)
-
-
-class _SecretDice(Random):
-    """An unseeded stream whose copies and pickles start afresh, and tell nothing."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), ()
-
-
-def _dice_stream(seed: int | None, rng: Rng | None) -> Rng:
-    if rng is None:
-        return _SecretDice() if seed is None else Random(seed)
-    if isinstance(rng, type) or not callable(getattr(rng, "random", None)):
-        raise SetupError(
-            f"rng must be an object with a random() method, not {show(rng)}"
-        )
-    return rng
-
-
-def _starter(first: str | RollOff, names: tuple[str, ...]) -> int:
-    if isinstance(first, str):
-        return seat_of(first, names)
-    fits = isinstance(first, RollOff) and first.players == len(names)
-    if not fits or first.winner is None:
-        raise SetupError(
-            f"first must be a name, or a finished roll-off of {len(names)}, "
-            f"not {show(first)}"
-        )
-    return first.winner
 
 
 class PigGame:
@@ -120,7 +92,7 @@ class PigGame:
         metadata: Mapping[str, Any] | None = None,
     ) -> None:
         seed = check_seed(seed)
-        rng = _dice_stream(seed, rng)
+        rng = dice_stream(seed, rng)
         players = checks.several("players", players, checks.MAX_PLAYERS)
         check_table_size(len(players), checks.instance("rules", rules, Rules))
         names, draws = names_of(players), 0
@@ -130,7 +102,7 @@ class PigGame:
         elif first is None:
             first = drawn(len(names), rng)
             draws = len(throws_in(first))
-        starter = _starter(first, names)
+        starter = first_seat(first, names)
         state = State(scores, current=starter, first=starter, rules=rules)
         log = Log(names, state, first if isinstance(first, RollOff) else None)
         log.draws = draws
@@ -150,7 +122,7 @@ class PigGame:
         players = checks.several("players", players, checks.MAX_PLAYERS)
         log = Log(names_of(players), checks.instance("state", state, State))
         seed = check_seed(seed)
-        dice = _dice_stream(seed, rng)
+        dice = dice_stream(seed, rng)
         return cls._set_up(cls.__new__(cls), log, players, seed, dice, metadata)
 
     @classmethod
@@ -174,7 +146,7 @@ class PigGame:
         for name in given:
             seat_of(name, seated)
         log, seed = log_of(record), check_seed(seed)
-        dice = _dice_stream(seed, rng)
+        dice = dice_stream(seed, rng)
         if seed is not None and rng is None:
             for _ in range(log.draws):
                 dice.random()
@@ -364,8 +336,8 @@ class PigGame:
         return {**vars(self), "_listeners": EventDispatcher(self._log)}
 
     def __copy__(self) -> Self:
-        # Players without hooks follow no game, so they are shared. So is what cannot
-        # change.
+        # Events cannot change, and players without hooks follow no game, so the copy
+        # shares them.
         shared = [
             seat.owner for seat in self._seats if not (seat.has_reset or seat.observe)
         ]

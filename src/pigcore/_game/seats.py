@@ -1,14 +1,17 @@
-"""Who sits where: the players' names, and who decides for each."""
+"""Setting a game up: its dice, who sits where, and who decides for each seat."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from random import Random
 from typing import Any
 
 from .._rules import checks
 from .._rules.built_in_rules import scores_that_cannot_finish
 from .._rules.checks import show
+from .._rules.dice import Rng
 from .._rules.enums import ROLL
 from .._rules.errors import IllegalMoveError, PigError, SetupError, coded
+from .._rules.rolloff import RollOff
 from .._rules.rules import Rules, target_of
 from .._rules.state import State
 from .._support.text import shown
@@ -24,6 +27,23 @@ def check_seed(seed: object) -> int | None:
     if number is None:
         raise SetupError(f"seed must be a whole number or None, not {show(seed)}")
     return number
+
+
+class _SecretDice(Random):
+    """An unseeded stream whose copies and pickles start afresh, and tell nothing."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+
+def dice_stream(seed: int | None, rng: Rng | None) -> Rng:
+    if rng is None:
+        return _SecretDice() if seed is None else Random(seed)
+    if isinstance(rng, type) or not callable(getattr(rng, "random", None)):
+        raise SetupError(
+            f"rng must be an object with a random() method, not {show(rng)}"
+        )
+    return rng
 
 
 def name_of(player: object) -> str:
@@ -55,6 +75,18 @@ def seat_of(
         message = f"{show(name)} has no seat in this game: its players are {names}"
         raise coded(error(message), "unknown-player", player=shown(name))
     return names.index(name)
+
+
+def first_seat(first: str | RollOff, names: tuple[str, ...]) -> int:
+    if isinstance(first, str):
+        return seat_of(first, names)
+    fits = isinstance(first, RollOff) and first.players == len(names)
+    if not fits or first.winner is None:
+        raise SetupError(
+            f"first must be a name, or a finished roll-off of {len(names)}, "
+            f"not {show(first)}"
+        )
+    return first.winner
 
 
 def opening_scores(
