@@ -108,9 +108,8 @@ def view_of(policy: Any) -> PolicyView:
     if type(policy) is PolicyView:
         return policy
     # Calling an object takes a detour that its bound method does not.
-    return _plain_view(
-        policy, policy if type(policy) is FunctionType else policy.__call__
-    )
+    ask = policy if type(policy) is FunctionType else policy.__call__
+    return _plain_view(policy, ask)
 
 
 def _plain_view(owner: Any, ask: Callable[..., Any]) -> PolicyView:
@@ -181,9 +180,8 @@ class HoldsByChance:
 
     def __call__(self: Any, state: State, /) -> Action:
         random = (self._stream or SystemRandom()).random
-        return (
-            HOLD if state.can_hold and random() < self.chance_to_hold(state) else ROLL
-        )
+        holds = state.can_hold and random() < self.chance_to_hold(state)
+        return HOLD if holds else ROLL
 
 
 def player_stream(seed: int | None, revision: int, seat: int) -> Random:
@@ -192,7 +190,11 @@ def player_stream(seed: int | None, revision: int, seat: int) -> Random:
 
 
 def _twin(frozen: _T, name: str, value: object) -> _T:
-    """Copy a frozen value, of a user's subclass too, with one field changed."""
+    """Copy a frozen value, with one field changed.
+
+    `attrs.evolve` would not do: it calls the constructor, and that of a user's subclass
+    may take other arguments.
+    """
     twin = copy.copy(frozen)
     if hasattr(frozen, "__dict__"):
         vars(twin).update(vars(frozen))

@@ -276,9 +276,8 @@ class Log:
         if (self.opening.first - seat - 1) % seats <= step:
             round += 1
         if after.is_final_round:
-            tie_break = (
-                last.state.is_final_round and (after.first - seat - 1) % seats <= step
-            )
+            passes_the_opener = (after.first - seat - 1) % seats <= step
+            tie_break = last.state.is_final_round and passes_the_opener
             if tie_break or not last.state.is_final_round:
                 events += (
                     FinalRoundStarted(tie_break, state=after, revision=revision),
@@ -321,9 +320,8 @@ class TurnBudget:
         """Return how many moves can surely be made, or raise `TurnLimitError`."""
         log = self._log
         turns = self._last_turn - log.turns_ended
-        moves = (
-            max(log.last_bank, self._first_revision) + self._max_moves - log.revision
-        )
+        moves_made = log.revision - max(log.last_bank, self._first_revision)
+        moves = self._max_moves - moves_made
         if turns <= 0:
             raise TurnLimitError(
                 f"no end after {self._max_turns:,} turns, at {log.state.scores}: "

@@ -308,7 +308,7 @@ class Dice:
 
 
 def draw_many(dice: Dice, rng: Rng, count: int) -> list[Throw]:
-    """Return what so many calls of `draw` would, from an `rng` that is known to work."""
+    """Return what so many calls of `draw` would, without checking the `rng`."""
     sampler = dice._sampler  # noqa: SLF001
     throws, place, total, random = dice.throws, sampler.place, sampler.total, rng.random
     return [throws[place(random() * total)] for _ in range(count)]

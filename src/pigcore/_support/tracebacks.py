@@ -25,8 +25,7 @@ def what_happened(error: BaseException) -> str:
         message = ""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         message = error.msg
-    # The class goes without its module, whose name differs from one executor to
-    # another.
+    # The class goes without its module, whose name depends on the executor.
     summary = f"{type(error).__name__}: {message}" if message else type(error).__name__
     summary = " ".join([summary, *map(str, getattr(error, "__notes__", ()))])
     summary = re.sub(rf"{PACKAGE_PREFIX}[0-9a-f]{{16}}\.", "", summary)
@@ -69,5 +68,6 @@ def users_place(places: Iterable[tuple[str, int]]) -> str:
             installed.append(place)
         elif not file.startswith(_PYTHON):
             # What a library generates, as for a dataclass, has no file either.
-            (fileless if file.startswith("<") else files).append(place)
+            kind = fileless if file.startswith("<") else files
+            kind.append(place)
     return "".join(files[-1:] or fileless[-1:] or installed[:1])

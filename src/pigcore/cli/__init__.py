@@ -73,9 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return status
     except KeyboardInterrupt as interrupt:
         stopped = wording.say("stopped")
-        complain(
-            f"{stopped}: {interrupt}" if interrupt.args else stopped, after_prompt=True
-        )
+        message = f"{stopped}: {interrupt}" if interrupt.args else stopped
+        complain(message, after_prompt=True)
         return 128 + (signals[0] if signals else signal.SIGINT)
     except (Exception, SystemExit) as error:
         if is_closed_pipe(error):
@@ -93,21 +92,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _termination_as_interrupt(arrived: list[int]) -> Iterator[None]:
-    """Have SIGTERM and SIGHUP act as Ctrl-C does, so that games are saved and workers ended."""
+    """Have SIGTERM and SIGHUP act as Ctrl-C, which saves games and ends workers."""
 
     def interrupt(number: int, frame: object) -> None:
         arrived.append(number)
-        if (
-            len(arrived) != 2
-        ):  # They often come in pairs: let the first one's tidying finish.
+        # They often come in pairs, and the second must not cut the tidying short.
+        if len(arrived) != 2:
             raise KeyboardInterrupt
 
     handled = []
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        if (
-            number and signal.getsignal(number) is signal.SIG_DFL
-        ):  # Under nohup it is ignored.
+        # A signal that is ignored, as SIGHUP is under nohup, stays so.
+        if number and signal.getsignal(number) is signal.SIG_DFL:
             with suppress(ValueError):  # Only the main thread may handle signals.
                 signal.signal(number, interrupt)
                 handled.append(number)

@@ -31,6 +31,7 @@ SPECS = (
 
 _BY_NAME = {**LEVELS, "expert": Expert(), "optimal": Optimal(), "pace": KeepPace()}
 _BUILT_IN = "|".join(_BY_NAME) + r"|(?:hold|random)(?::[-+.\d][-+.\de]*)?"
+_NUMBERS = {"hold": "a whole number of at least 1", "random": "a number from 0 to 1"}
 _FILES = ".py", ".ipynb"
 _OUTSIDE = r"(?i).*\.(py|ipynb)|(.*\.(py|ipynb)|[\w.]+):[^\W\d][\w.]*"
 _SPEC_OF_NAME: dict[str, str] = {
@@ -90,10 +91,7 @@ def _built_in(spec: str) -> Policy:
         if kind == "random":
             return RandomPolicy(float(number or 0.5))
     except ValueError:
-        need = (
-            "a whole number of at least 1" if kind == "hold" else "a number from 0 to 1"
-        )
-        raise SetupError(f"{spec!r} needs {need} after the colon") from None
+        raise SetupError(f"{spec!r} needs {_NUMBERS[kind]} after the colon") from None
     return _BY_NAME[kind]
 
 
@@ -227,9 +225,8 @@ def from_name(name: str) -> Bot | None:
 
 
 def is_named_like_a_bot(name: str) -> bool:
-    return any(
-        re.fullmatch(pattern, _spec_named(name)) for pattern in (_BUILT_IN, _OUTSIDE)
-    )
+    spec = _spec_named(name)
+    return bool(re.fullmatch(_BUILT_IN, spec) or re.fullmatch(_OUTSIDE, spec))
 
 
 def _spec_named(name: str) -> str:

@@ -1,6 +1,6 @@
-"""The command's own words, in English. A file like this one gives them in another language."""
+"""The command's own words, in English. Each language has a file like this one."""
 
-# What may be typed for each command. The English words are understood in every language.
+# What may be typed for each command. Every language understands the English words.
 ANSWERS = {
     "roll": ["", "r", "roll"],
     "hold": ["h", "hold"],
@@ -33,12 +33,15 @@ PHRASES = {
     "sheet.round": "Round",
     "sheet.start": "Start",
     "alone.turns": (
-        "That took {count} {count:turn|turns}. Perfect play takes {whole}.{tenths} on average."
+        "That took {count} {count:turn|turns}. Perfect play takes {whole}.{tenths} on "
+        "average."
     ),
     "alone.score": "Perfect play scores {whole}.{tenths} on average.",
     "alone.as-good": "It does at least this well in {chance} of its games.",
     "alone.head-start": "That is without a head start.",
-    "alone.unsolved": "There is no comparison, as perfect play is not known for these rules.",
+    "alone.unsolved": (
+        "There is no comparison, as perfect play is not known for these rules."
+    ),
     # Questions
     "ask.move": "{player} ({score} + {turn_total}): {choices}:",
     "choice.roll": "Enter rolls",
@@ -53,16 +56,23 @@ PHRASES = {
     "ask.who-leaves": "Who leaves the game? Type {players}, or press Enter for nobody:",
     "choice.player": "{number} for {player}",
     # Replies
-    "help": "Press Enter to roll. Type h to hold, u to undo, ? for a hint, {leave}or q to quit.",
+    "help": (
+        "Press Enter to roll. Type h to hold, u to undo, ? for a hint, {leave}or q to "
+        "quit."
+    ),
     "help.real-dice": (
-        "Type each throw as it lands. Type h to hold, u to undo, ? for a hint, {leave}or q to quit."
+        "Type each throw as it lands. Type h to hold, u to undo, ? for a hint, "
+        "{leave}or q to quit."
     ),
     "help.leave": "l if somebody leaves, ",
     "help.pigs": (
-        "Call the pigs as in: razorback, trotter and snouter, double jowler, sider, pig out, "
-        "oinker. If one lands on the other, type piggyback: that player is out."
+        "Call the pigs as in: razorback, trotter and snouter, double jowler, sider, "
+        "pig out, oinker. If one lands on the other, type piggyback: that player is "
+        "out."
     ),
-    "help.roll-off": "Type a number from 1 to 6, u to take the last one back, or q to quit.",
+    "help.roll-off": (
+        "Type a number from 1 to 6, u to take the last one back, or q to quit."
+    ),
     "bot-decides": "{player} decides for itself: type what was thrown for it.",
     "nothing-to-undo": "There is nothing to take back.",
     "nobody-leaves": "Nobody leaves.",
@@ -79,18 +89,25 @@ PHRASES = {
     "file.missing": "there is no such file or folder",
     "file.disk-full": "the disk is full",
     "file.no-folder": "cannot write {path}: name a file in a folder that exists",
-    "file.read-only": "cannot write {path}, as it or its folder is read-only: name another",
+    "file.read-only": (
+        "cannot write {path}, as it or its folder is read-only: name another"
+    ),
     "file.cannot-save": (
-        "cannot save to {path}, which is read-only or no ordinary file: name another with --save"
+        "cannot save to {path}, which is read-only or no ordinary file: name another "
+        "with --save"
     ),
     "file.cannot-keep": (
         "this folder is read-only, so an unfinished game cannot be kept in it: "
         "start with --save and a file in another folder"
     ),
-    "file.exists": "{path} exists: go on with it by --resume, or replace it by --overwrite",
+    "file.exists": (
+        "{path} exists: go on with it by --resume, or replace it by --overwrite"
+    ),
     "file.changed": (
         "{path} was changed by another game, and is left as it is. "
         "This game is saved in {spare}. To go on: {command}"
     ),
-    "resumed-keeps-rules": "a resumed game keeps its rules and its scores: leave out {flag}",
+    "resumed-keeps-rules": (
+        "a resumed game keeps its rules and its scores: leave out {flag}"
+    ),
 }

@@ -178,8 +178,8 @@ def _new_players(options: argparse.Namespace, *, is_alone: bool) -> list[str | B
         seats = [you, *seats]
     elif len(seats) == 1:
         seats = [*seats, _Seat("--bot", "expert")]
-    # Names that look alike get one spelling, so that the game refuses them as the same,
-    # or blank.
+    # Names that look alike get one spelling, and one that shows nothing is made empty.
+    # The game then refuses them.
     spellings = {"": ""}
     names = [
         spellings.setdefault(_as_seen(name), name)

@@ -1,6 +1,7 @@
 """The command's own words in Polish, translated by a language model.
 
-Names stand only as subjects, and verbs in the present tense, so nobody's gender is guessed.
+Names stand only as subjects, and verbs in the present tense, so that nobody's gender is
+guessed.
 """
 
 ANSWERS = {
@@ -31,19 +32,24 @@ PHRASES = {
     # The story of a game
     "scores": "Wyniki: {scores}",
     "resigned": "{score} (poza grą)",
-    "to-beat": "Aby pobić {score}, trzeba zdobyć {needed} {needed:punkt|punkty|punktów}.",
+    "to-beat": (
+        "Aby pobić {score}, trzeba zdobyć {needed} {needed:punkt|punkty|punktów}."
+    ),
     "goes-on": "Trwa runda {round}.",
     "unfinished": "Gra nie jest skończona: ruch ma {player}.",
     "taken-back": "{player} cofa swój ostatni ruch i wszystko, co było potem.",
     "sheet.round": "Runda",
     "sheet.start": "Fory",
     "alone.turns": (
-        "Gra trwała {count} {count:turę|tury|tur}. Doskonała trwa średnio {whole},{tenths} tury."
+        "Gra trwała {count} {count:turę|tury|tur}. Doskonała trwa średnio "
+        "{whole},{tenths} tury."
     ),
     "alone.score": "Doskonała gra daje średnio {whole},{tenths} punktu.",
     "alone.as-good": "Wypada co najmniej tak dobrze w {chance} partii.",
     "alone.head-start": "To średnia bez forów.",
-    "alone.unsolved": "Nie ma porównania, bo dla tych zasad doskonała gra nie jest znana.",
+    "alone.unsolved": (
+        "Nie ma porównania, bo dla tych zasad doskonała gra nie jest znana."
+    ),
     # Questions
     "ask.move": "{player} ({score} + {turn_total}): {choices}:",
     "choice.roll": "Enter rzuca",
@@ -54,8 +60,12 @@ PHRASES = {
     "choice.hint": "(?) podpowiedź",
     "choice.quit": "(k)oniec",
     "ask.roll-off": "Rzut o pierwszeństwo. Ile oczek wyrzuca {player} jedną kostką?",
-    "ask.finish": "Naciśnij Enter, aby zakończyć, albo wpisz c, aby cofnąć ostatni ruch:",
-    "ask.who-leaves": "Kto odchodzi od gry? Wpisz numer ({players}), a jeśli nikt, naciśnij Enter:",
+    "ask.finish": (
+        "Naciśnij Enter, aby zakończyć, albo wpisz c, aby cofnąć ostatni ruch:"
+    ),
+    "ask.who-leaves": (
+        "Kto odchodzi od gry? Wpisz numer ({players}), a jeśli nikt, naciśnij Enter:"
+    ),
     "choice.player": "{number} to {player}",
     # Replies
     "help": (
@@ -63,15 +73,18 @@ PHRASES = {
         "? po podpowiedź, {leave}albo k, aby skończyć."
     ),
     "help.real-dice": (
-        "Wpisuj, co wypada w każdym rzucie. Wpisz z, aby zapisać punkty, c, aby cofnąć ruch, "
-        "? po podpowiedź, {leave}albo k, aby skończyć."
+        "Wpisuj, co wypada w każdym rzucie. Wpisz z, aby zapisać punkty, c, aby cofnąć "
+        "ruch, ? po podpowiedź, {leave}albo k, aby skończyć."
     ),
     "help.leave": "o, gdy ktoś odchodzi od gry, ",
     "help.pigs": (
-        "Wpisuj na przykład: grzbiet, raciczki i ryjek, podwójne ucho, ten sam bok, różne boki, "
-        "zderzenie. Gdy jedna świnka wyląduje na drugiej, wpisz „na barana”: ta osoba odpada."
+        "Wpisuj na przykład: grzbiet, raciczki i ryjek, podwójne ucho, ten sam bok, "
+        "różne boki, zderzenie. Gdy jedna świnka wyląduje na drugiej, wpisz „na "
+        "barana”: ta osoba odpada."
     ),
-    "help.roll-off": "Wpisz liczbę od 1 do 6, c, aby cofnąć poprzednią, albo k, aby skończyć.",
+    "help.roll-off": (
+        "Wpisz liczbę od 1 do 6, c, aby cofnąć poprzednią, albo k, aby skończyć."
+    ),
     "bot-decides": "{player} podejmuje własne decyzje: wpisz tylko, co wypada.",
     "nothing-to-undo": "Nie ma czego cofać.",
     "nobody-leaves": "Nikt nie odchodzi.",
@@ -87,21 +100,27 @@ PHRASES = {
     "file.unusable": "nie można użyć pliku {path}: {reason}",
     "file.missing": "nie ma takiego pliku ani folderu",
     "file.disk-full": "dysk jest pełny",
-    "file.no-folder": "nie można zapisać pliku {path}: podaj plik w istniejącym folderze",
+    "file.no-folder": (
+        "nie można zapisać pliku {path}: podaj plik w istniejącym folderze"
+    ),
     "file.read-only": "plik {path} lub jego folder jest tylko do odczytu: podaj inny",
     "file.cannot-save": (
-        "plik {path} jest tylko do odczytu lub nie jest zwykłym plikiem: podaj inny przez --save"
+        "plik {path} jest tylko do odczytu lub nie jest zwykłym plikiem: podaj inny "
+        "przez --save"
     ),
     "file.cannot-keep": (
         "ten folder jest tylko do odczytu, więc nie można w nim zachować "
         "przerwanej gry: podaj przez --save plik w innym folderze"
     ),
     "file.exists": (
-        "plik {path} już istnieje: graj dalej przez --resume albo zastąp go przez --overwrite"
+        "plik {path} już istnieje: graj dalej przez --resume albo zastąp go przez "
+        "--overwrite"
     ),
     "file.changed": (
         "plik {path} został zmieniony przez inną grę i pozostaje nietknięty. "
         "Ta gra jest zachowana w pliku {spare}. Aby grać dalej: {command}"
     ),
-    "resumed-keeps-rules": "wznowiona gra zachowuje swoje zasady i wyniki: pomiń {flag}",
+    "resumed-keeps-rules": (
+        "wznowiona gra zachowuje swoje zasady i wyniki: pomiń {flag}"
+    ),
 }

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -34,9 +35,8 @@ def replay(options: argparse.Namespace) -> None:
     for event in game.history:
         _story.tell(game, options.wording, event)
     if not game.is_over:
-        print(
-            "", options.wording.say("unfinished", player=game.current_player), sep="\n"
-        )
+        print()
+        print(options.wording.say("unfinished", player=game.current_player))
 
 
 def review(options: argparse.Namespace) -> None:
@@ -76,7 +76,8 @@ def run_solve(options: argparse.Namespace) -> None:
         _solve_for_two(rules, None if options.json is None else outputs)
     if rules.house_rules:
         print(
-            "\nEach is the lowest total that is ever held: the last throw may matter too."
+            "\nEach is the lowest total that is ever held: "
+            "the last throw may matter too."
         )
 
 
@@ -92,19 +93,18 @@ def _solve_alone(rules: Rules) -> None:
     )
     print(f"The median is {middle}, and nine games in ten lie from {low} to {high}.")
 
-    def position(score: int, left: int | None) -> State:
-        return State((score,), rules=rules, rounds_left=left)
+    def position(row: int, column: int) -> State:
+        if rules.rounds:
+            return State((row,), rules=rules, rounds_left=column)
+        return State((column,), rules=rules)
 
     if rules.rounds:
         print("\nIt holds from this turn total (score down, rounds left across):")
-        _print_table(
-            best.policy, _spread(high or 1), _rounds_left(rules.rounds), position
-        )
+        columns = _rounds_left(rules.rounds)
+        _print_table(best.policy, _spread(high or 1), columns, position)
     else:
         print("\nIt holds from this turn total (score across):")
-        _print_table(
-            best.policy, [""], _spread(rules.target), lambda _, n: position(n, None)
-        )
+        _print_table(best.policy, [""], _spread(rules.target), position)
 
 
 def _solve_for_two(rules: Rules, outputs: _outputs.Outputs | None) -> None:
@@ -112,18 +112,19 @@ def _solve_for_two(rules: Rules, outputs: _outputs.Outputs | None) -> None:
         solution = solve(rules, progress=progress)
     if outputs is not None:
         outputs.write_json(json.dumps(solution.to_dict(), separators=(",", ":")))
-    chance = solution.win_chances(opening := State((0, 0), rules=rules))[0]
+    opening = State((0, 0), rules=rules)
+    chance = solution.win_chances(opening)[0]
     print(_rules.describe(rules))
     print(
         f"With perfect play on both sides, the first player's chance is {chance:.4%}."
     )
 
     def position(seat: int, row: int, column: int) -> State:
-        mine, theirs = (max(row, 0), max(-row, 0)) if rules.rounds else (row, column)
+        mine, theirs, rounds_left = row, column, None
+        if rules.rounds:
+            mine, theirs, rounds_left = max(row, 0), max(-row, 0), column
         scores = (theirs, mine) if seat else (mine, theirs)
-        return opening.replace(
-            scores=scores, current=seat, rounds_left=rules.rounds and column
-        )
+        return State(scores, current=seat, rules=rules, rounds_left=rounds_left)
 
     rows = columns = _spread(rules.target)
     axes = "own score down, opponent's across"
@@ -132,16 +133,15 @@ def _solve_for_two(rules: Rules, outputs: _outputs.Outputs | None) -> None:
         rows, columns = range(-4 * step, 5 * step, step), _rounds_left(rules.rounds)
         axes = "own lead down, rounds left across"
     seats_differ = rules.rounds or rules.ending is Ending.FINISH_ROUND
-    for seat, who in enumerate(
-        ["The first", "The second"] if seats_differ else ["Either"]
-    ):
+    players = ["The first", "The second"] if seats_differ else ["Either"]
+    for seat, who in enumerate(players):
         print(f"\n{who} player holds from this turn total ({axes}):")
         _print_table(solution, rows, columns, partial(position, seat))
 
 
 def _spread(end: int) -> range:
     """Return at most ten evenly spaced numbers, from 0 to below the end."""
-    return range(0, end, -(-end // 10))
+    return range(0, end, math.ceil(end / 10))
 
 
 def _rounds_left(rounds: int) -> range:
@@ -161,11 +161,16 @@ def _print_table(
 
 
 def _lowest_hold(policy: Policy, start: State) -> int | None:
-    """Watch a turn being traced. Its result would not do, as a house rule may bank a bust."""
+    """Return the lowest turn total at which the policy holds in this turn.
+
+    The turn's distribution cannot tell, as a house rule may bank points for a bust. So
+    this watches the policy while that is worked out.
+    """
     held = []
 
     def watched(state: State) -> Action:
-        if (action := Action(policy(state))) is Action.HOLD:
+        action = Action(policy(state))
+        if action is Action.HOLD:
             held.append(state.turn_total)
         return action
 

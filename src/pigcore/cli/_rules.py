@@ -112,7 +112,8 @@ def describe(rules: Rules) -> str:
 def _as_flagged(rule: HouseRule) -> str:
     match rule:
         case pigcore.MinimumHold():
-            return f"{'opening' if rule.opening_only else 'minimum'}:{rule.points}"
+            word = "opening" if rule.opening_only else "minimum"
+            return f"{word}:{rule.points}"
         case pigcore.Consolation():
             return f"consolation:{rule.points}"
         case pigcore.ExactTarget():
@@ -127,9 +128,8 @@ def _names_code(spec: str) -> bool:
     where, _, name = spec.strip().rpartition(":")
     if f"{keyword(where)}:N" in _BUILT_IN:
         return False
-    return name.lower().endswith(".py") or (
-        bool(where) and name.split(".")[0].isidentifier()
-    )
+    has_a_name = bool(where) and name.split(".")[0].isidentifier()
+    return has_a_name or name.lower().endswith(".py")
 
 
 def _from_file(path: str, changes: dict[str, object], own: list[HouseRule]) -> Rules:

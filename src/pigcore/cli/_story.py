@@ -53,9 +53,8 @@ def tell(game: PigGame, wording: Wording, event: Event) -> None:
     if isinstance(event, (TurnStarted, FinalRoundStarted, GameEnded)):
         print()
     print(_painted(sentence, *_styles(event)))
-    if isinstance(event, TurnEnded) or (
-        isinstance(event, GameStarted) and any(state.scores)
-    ):
+    has_head_start = isinstance(event, GameStarted) and any(state.scores)
+    if has_head_start or isinstance(event, TurnEnded):
         tell_scores(game.names, state, wording)
     if isinstance(event, GameEnded) and sys.stdout.isatty():
         print("", *_score_sheet(game, wording), sep="\n")
@@ -70,10 +69,9 @@ def tell_scores(names: tuple[str, ...], state: State, wording: Wording) -> None:
     if not sys.stdout.isatty():
         print(wording.say("scores", scores=", ".join(entries)))
         return
-    rounds = state.rules.rounds
-    full = (
-        max(_POINTS_A_ROUND * rounds, *state.scores) if rounds else state.rules.target
-    )
+    full = state.rules.target
+    if state.rules.rounds:
+        full = max(_POINTS_A_ROUND * state.rules.rounds, *state.scores)
     for seat, entry in enumerate(entries):
         print(f"  {_track(seat, state.scores[seat], full)}  {entry}")
 
@@ -140,8 +138,7 @@ def _painted(text: str, *styles: str) -> str:
     """Return text in colour, if a terminal can show it and NO_COLOR is not set."""
     if not (styles and sys.stdout.isatty()) or os.environ.get("NO_COLOR"):
         return text
-    # The old Windows console prints the codes. Terminals that obey them set one of
-    # these.
+    # The old Windows console would print the codes. It sets neither of these.
     terminal = os.environ.get("TERM") or os.environ.get("WT_SESSION")
     if terminal == "dumb" or (IS_WINDOWS and not terminal):
         return text
@@ -163,10 +160,9 @@ def _track(seat: int, score: int, target: int) -> str:
 def _score_sheet(game: PigGame, wording: Wording) -> Iterator[str]:
     """Yield a table's lines: for each round and player, the change and the score."""
     scores = dict(zip(game.names, game.history[0].state.scores, strict=True))
-    digits = len(
-        str(max(score for event in game.history for score in event.state.scores))
-    )
-    rows = [[wording.say("sheet.round"), *(_clipped(name) for name in game.names)]]
+    highest = max(max(event.state.scores) for event in game.history)
+    digits = len(str(highest))
+    rows = [[wording.say("sheet.round"), *map(_clipped, game.names)]]
     if any(scores.values()):
         rows.append([wording.say("sheet.start"), *map(str, scores.values())])
     rounds = (event.round for event in game.history if isinstance(event, TurnStarted))
@@ -196,9 +192,9 @@ def _change(turn: TurnEnded, before: int) -> str:
 
 
 def _clipped(name: str) -> str:
-    return (
-        name if len(name) <= _LONGEST_HEADING else f"{name[: _LONGEST_HEADING - 3]}..."
-    )
+    if len(name) <= _LONGEST_HEADING:
+        return name
+    return f"{name[: _LONGEST_HEADING - 3]}..."
 
 
 def _width(text: str) -> int:

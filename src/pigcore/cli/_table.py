@@ -178,9 +178,8 @@ class Table:
         _story.tell_scores(self.game.names, self.game.state, self.wording)
 
     def _was_typed(self, event: Event) -> TypeGuard[Rolled | TurnEnded | Resigned]:
-        return isinstance(event, Resigned) or (
-            _is_move(event) and event.player not in self.bots
-        )
+        is_a_persons = _is_move(event) and event.player not in self.bots
+        return is_a_persons or isinstance(event, Resigned)
 
     def _hint(self) -> None:
         state, wording = self.game.state, self.wording
@@ -204,9 +203,8 @@ class Table:
         players = ", ".join(
             say("choice.player", number=n, player=p) for n, p in numbered.items()
         )
-        answer = folded(
-            _ask(wrapped(say("ask.who-leaves", players=players)), self.wording)
-        )
+        question = wrapped(say("ask.who-leaves", players=players))
+        answer = folded(_ask(question, self.wording))
         named = [name for name in numbered.values() if folded(name) == answer]
         if answer in numbered or len(named) == 1:
             self.game.resign(numbered.get(answer) or named[0])
@@ -261,9 +259,8 @@ class RealDiceTable(Table):
     def _obey(self, command: str | None, answer: str) -> None:
         game, mover = self.game, self.game.names[self.game.state.current]
         if command is None:
-            game.roll(
-                *parse_throw(game.rules.dice, answer, self.wording.language).faces
-            )
+            throw = parse_throw(game.rules.dice, answer, self.wording.language)
+            game.roll(*throw.faces)
         elif command == "piggyback" and game.rules.dice == PASS_THE_PIGS.dice:
             self._tell("piggyback", player=mover)
             game.resign(mover)

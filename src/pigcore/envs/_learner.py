@@ -53,8 +53,8 @@ class PigEnvV1(gymnasium.Env[NDArray[Any], np.int64]):
             )
         rules = _episodes.check_rules(rules)
         policies = check_opponents(opponents, rules)
-        # A policy with `reset` serves one seat of one game, and vector environments run
-        # many.
+        # A policy with `reset` serves one seat of one game. It is copied, as a vector
+        # environment would give the same one to many games.
         self._opponents = [
             Bot(
                 f"opponent_{seat}",
@@ -81,8 +81,7 @@ class PigEnvV1(gymnasium.Env[NDArray[Any], np.int64]):
         game_seed = int(self.np_random.integers(2**63))
         self._game = game = self._new_game(start, game_seed)
         self._has_ended = self._opponents_are_stuck = False
-        # If the opponents finish the game now, the first step reports it: `reset`
-        # cannot.
+        # `reset` cannot report an end. If the opponents win now, the first step does.
         self._let_opponents_play(game)
         if self.render_mode == "human":
             self.render()
