@@ -2,7 +2,7 @@
 
 Run: pip install textual && python examples/textual_game.py [FILE]
 
-Each move is saved in FILE, or in pig-game.json. A new game asks before it takes the
+Each move is saved in FILE, or in textual-pig.json. A new game asks before it takes the
 place of one that is unfinished.
 """
 
@@ -558,7 +558,8 @@ class PigApp(App[None]):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Play Pig.")
-    parser.add_argument("file", nargs="?", type=Path, default="pig-game.json")
+    # `pigcore play` has pig-game.json, and stores its bots in another way.
+    parser.add_argument("file", nargs="?", type=Path, default="textual-pig.json")
     spoken = find_language(locale.getlocale()[0] or "") or LANGUAGES["en"]
     try:
         app = PigApp(parser.parse_args().file, spoken.tag)
