@@ -146,9 +146,8 @@ class _Search:
             return []
         if stated is SINGLE:
             self._layout = SINGLE.name
-            return [
-                self._student([Upload(root, path.stem if top.is_zip else path.name)])
-            ]
+            upload = Upload(root, path.stem if top.is_zip else path.name)
+            return [self._student([upload])]
         if self.store.garbled:
             raise SetupError(
                 f"{self._given!r} {_GARBLED}: unpack it with a program that shows them "

@@ -73,9 +73,7 @@ class Record:
     _roll_off: RollOff | None
     _started: bool
     _moves: tuple[Move, ...]
-    _by_bots: frozenset[
-        int
-    ]  # The revisions of the moves made while a bot had the seat.
+    _by_bots: frozenset[int]  # The revisions of the moves made while a bot had a seat.
     _draws: int
 
     @property

@@ -118,11 +118,10 @@ class Origin:
             if self.source is None:
                 return Run(importlib.import_module(self.where))
             path = self.copy_at or self.where
-            return run_once(
-                Package(
-                    self.package, path, self.source, self.helpers_first, self.levels
-                )
+            package = Package(
+                self.package, path, self.source, self.helpers_first, self.levels
             )
+            return run_once(package)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

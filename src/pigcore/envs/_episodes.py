@@ -38,9 +38,8 @@ _BANKED, _AT_RISK, _WON = (0, 114, 178), (230, 159, 0), (0, 158, 115)
 def check_rules(rules: RulesOrData) -> Rules:
     """Take rules as JSON data too, since a Gymnasium `spec` can save nothing else."""
     rules = Rules.from_dict(rules) if isinstance(rules, Mapping) else rules
-    refuse_rounds_or_solitaire(
-        checks.instance("rules", rules, Rules), "no environment plays"
-    )
+    checks.instance("rules", rules, Rules)
+    refuse_rounds_or_solitaire(rules, "no environment plays")
     return rules
 
 
@@ -163,9 +162,8 @@ class AgentPolicy:
         if not state.can_hold:
             return ROLL
         shown = _as_if_all_played(state) if state.resigned else state
-        observation = Encoding(state.rules, len(state.scores)).observe(
-            shown, state.current
-        )
+        encoding = Encoding(state.rules, len(state.scores))
+        observation = encoding.observe(shown, state.current)
         return HOLD if means_hold(self.agent(observation)) else ROLL
 
 
@@ -213,9 +211,8 @@ def _picture(state: State) -> NDArray[np.uint8]:
     def length(points: int) -> int:
         return points * _TARGET_LENGTH // state.rules.target
 
-    pixels = np.full(
-        (_SEAT_HEIGHT * len(state.scores) + 16, _WIDTH, 3), _PAPER, np.uint8
-    )
+    height = _SEAT_HEIGHT * len(state.scores) + 16
+    pixels = np.full((height, _WIDTH, 3), _PAPER, np.uint8)
     for seat, score in enumerate(state.scores):
         top = 12 + seat * _SEAT_HEIGHT
         bar = pixels[top : top + _SEAT_HEIGHT - 8, _MARGIN:-8]

@@ -173,12 +173,10 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         """Return nothing: a `render_mode` gets single environments instead."""
 
     def _start_episodes(self, rows: Ints, start: State | None = None) -> None:
-        # A roll-off gives every seat the same chance to open, so one draw stands in for
-        # it.
+        # A roll-off gives every seat the same chance to open, so one draw replaces it.
         starts = self._openings if start is None else Games.from_states([start])
-        self._games.copy_from(
-            starts, self.np_random.integers(len(starts), size=len(rows)), rows
-        )
+        picks = self.np_random.integers(len(starts), size=len(rows))
+        self._games.copy_from(starts, picks, rows)
         self._steps[rows], self._moves[rows], self._has_ended[rows] = 0, 0, False
 
     def _let_opponents_play(self, where: Bools) -> None:
@@ -191,10 +189,10 @@ class PigVectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
                 if not len(going):
                     break
                 self._moves[going] += 1
-                going = going.compress(~(games.can_hold(going) & policy(games, going)))
-                going = going.compress(
-                    games.throw(going, self.np_random.random(len(going)))
-                )
+                holds = games.can_hold(going) & policy(games, going)
+                going = going.compress(~holds)
+                goes_on = games.throw(going, self.np_random.random(len(going)))
+                going = going.compress(goes_on)
             games.end_turns(np.setdiff1d(rows, going) if len(going) else rows)
 
     def _is_cut_short(self) -> Bools:

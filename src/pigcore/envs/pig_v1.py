@@ -111,8 +111,7 @@ class raw_env(AECEnv[str, Any, Any]):
         self.agent_selection = self.agents[self._game.state.current]
         self.infos = {a: {"action_mask": np.zeros(2, np.int8)} for a in self.agents}
         if not self._game.is_over:
-            self.infos[self.agent_selection]["action_mask"] = action_mask(
-                self._game.state
-            )
+            mask = action_mask(self._game.state)
+            self.infos[self.agent_selection]["action_mask"] = mask
         if self.render_mode == "human":
             self.render()
