@@ -202,7 +202,9 @@ def _is_litter(name: str, is_in_an_environment: bool) -> bool:
 
 def common_start(names: list[str], separator: str) -> str:
     """Return what all the names begin with, up to the last separator in that."""
-    common = os.path.commonprefix(names)  # noqa: RUF071
+    common, last = min(names, default=""), max(names, default="")
+    while not last.startswith(common):
+        common = common[:-1]
     return common[: common.rfind(separator) + 1]
 
 
