@@ -280,3 +280,12 @@ def test_a_file_that_is_no_saved_game_is_left_alone(file):
     result = python(SCRIPT, file)
     assert (result.returncode, file.read_text()) == (2, "My diary")
     assert "Name another file." in result.stderr
+
+
+@pytest.mark.slow
+def test_it_does_not_take_up_the_game_that_the_command_keeps(tmp_path):
+    needs("textual", "dev")
+    PigGame(["Ada", "expert"]).record.save(tmp_path / "pig-game.json")
+    (tmp_path / "textual-pig.json").write_text("My diary")
+    result = python(SCRIPT, cwd=tmp_path)
+    assert "cannot open 'textual-pig.json'" in result.stderr
