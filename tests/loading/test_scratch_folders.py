@@ -46,6 +46,9 @@ def moved(tmp_path, monkeypatch):
         ("ada.py", "tables/odds.json", "tables/odds.json"),
         ("ada.py", "data/odds.txt", "data/odds.txt"),
         ("ada/bot.py", "ada/odds.txt", "odds.txt"),
+        ("ada/bot.py", "odds.txt", "../odds.txt"),
+        ("ada/bot.py", "ada/.env", ".env"),
+        ("ada/bot.py", "ada/.cache/odds.txt", ".cache/odds.txt"),
         ("ada/src/bot.py", "ada/src/odds.txt", "odds.txt"),
         ("ada/src/bot.py", "ada/data/odds.txt", "data/odds.txt"),
         ("ada/src/bot.py", "ada/data/odds.txt", "../data/odds.txt"),
@@ -71,6 +74,28 @@ def test_an_upload_to_canvas_has_its_own_name_back(tmp_path, moved, upload, open
     assert threshold(moved(submissions(folder)["ada"])) == 6
 
 
+def test_a_students_folder_gets_a_module_that_was_handed_out(tmp_path):
+    files = {
+        "ada/bot.py": plays("given.LIMIT", "import given"),
+        "given.py": "LIMIT = 6",
+        "bo/bot.py": plays(7, "import bo.helper"),
+    }
+    found = submissions(write(tmp_path / "class", files))
+    assert names(found["ada"]) == ["ada/bot.py", "given.py"]
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_what_is_hidden_is_data_but_no_student_and_no_bot(tmp_path, is_zipped):
+    files = ["ada/a.py", "ada/.old/a.py", "ada/.git/HEAD", "bo.py", ".cy/bot.py"]
+    folder = write(tmp_path / "class", {file: plays(len(file)) for file in files})
+    if is_zipped:
+        folder = shutil.make_archive(str(folder), "zip", folder)
+    found = submissions(folder)
+    assert list(found) == ["ada", "bo"]
+    assert threshold(found["ada"]) == len("ada/a.py")
+    assert names(found["ada"]) == ["ada/.old/a.py", "ada/a.py"]
+
+
 def test_only_a_mark_that_canvas_adds_is_cut_from_a_name(tmp_path):
     files = ["ada_41_907_bot.py", "ada_41_908_a-100.json", "ada_41_909_b-8.json"]
     folder = write(tmp_path, dict.fromkeys([*files, "bo_42_910_bot.py"], ""))
@@ -93,7 +118,7 @@ def test_a_lone_file_gets_what_is_no_other_students(tmp_path, moved):
     data = ["odds.csv", "ada.json", "bo_odds.json", "cy/odds.json", ".git/config"]
     found = submissions(write(tmp_path / "class", files | dict.fromkeys(data, "")))
     assert names(found["ada"]) == ["ada.json", "ada.py", "given.py", "odds.csv"]
-    assert names(found["cy"]) == ["cy/bot.py", "cy/odds.json"]
+    assert names(found["cy"]) == ["cy/bot.py", "cy/odds.json", "given.py", "odds.csv"]
     assert found["ada"].label.scratch.shared is found["bo"].label.scratch.shared
     assert threshold(moved(found["ada"])) == 6
 

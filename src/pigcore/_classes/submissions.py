@@ -116,7 +116,7 @@ class _Student:
     problem: str | None = None
     scratch: Scratch | None = None
     imports: set[str] = attrs.Factory(set)
-    """What the bot imports, if it is a lone file."""
+    """What the bot imports, and the student has not handed in."""
     may_be_a_class: bool = False
     """Whether it is a folder with code that is unrelated to its bot."""
 
@@ -163,9 +163,7 @@ class _Search:
             is_notebook = cells_of(origin.where, origin.source or b"") is not None
         if is_notebook:
             require_ipython(student.file or student.name)
-        scratch = student.scratch
-        if scratch and not scratch.working_folder:
-            scratch = attrs.evolve(scratch, shared=self._shared)
+        scratch = student.scratch and attrs.evolve(student.scratch, shared=self._shared)
         return Label(
             file=student.file,
             id=student.id,
@@ -252,7 +250,7 @@ class _Search:
             if namesakes[student.name] > 1:
                 student.name = f"{student.name} {student.id}"
 
-        # A module that lone files import was handed out, and is there for them all.
+        # A module that students import was handed out, and is there for them all.
         imported = {module for student in students for module in student.imports}
         for module in sorted(imported - sys.stdlib_module_names):
             for upload in groups.get((module, None), []):
@@ -304,7 +302,8 @@ class _Search:
         entries = {entry: upload for upload in uploads for entry in files[upload]}
         code = [CodeFile(entry, entries[entry]) for entry in entries if entry.is_code]
         if not code:
-            rest = listed([entry.shown for entry in entries]) or "nothing"
+            shown = [entry.shown for entry in entries if not entry.is_hidden]
+            rest = listed(shown) or "nothing"
             raise SetupError(f"there is no .py file or notebook: it has {rest}")
         choice = Choice(code, self._name, self._file)
         main = choice.main
@@ -312,7 +311,7 @@ class _Search:
         if main.problem:
             raise SetupError(main.problem)
         for entry in entries.keys() - {each.entry for each in choice.needed}:
-            if entry.name != "__init__.py":
+            if entry.name != "__init__.py" and not entry.is_hidden:
                 self._skip(entry, f"the bot is in {student.file}")
 
         student.scratch, notes = own_files(choice, files)
@@ -321,7 +320,8 @@ class _Search:
             student.notes.append(f"{archive or self._given} {_GARBLED}.")
         is_renamed = any(upload.files for upload in uploads)
         is_lone = main.is_loose and not is_renamed
-        student.imports = main.imports if is_lone else set()
+        imports = {module for each in choice.needed for module in each.imports}
+        student.imports = imports - {student.name, *(each.module for each in code)}
         student.may_be_a_class = not main.is_loose and choice.has_unrelated_code
         student.origin = Origin(
             self._gathered(student.scratch) if is_renamed else main.entry.path,

@@ -20,7 +20,8 @@ from .._support.tracebacks import FOLDER_PREFIX
 
 _MOST_LEVELS = 10
 _LITTER = re.compile(
-    r"\..*|__MACOSX|__pycache__|site-packages|node_modules|Thumbs\.db|desktop\.ini"
+    r"__MACOSX|__pycache__|site-packages|node_modules|Thumbs\.db|desktop\.ini"
+    r"|\.(_.*|DS_Store|git|hg|svn|idea|vs|vscode|venv|tox|ipynb_checkpoints|.*_cache)"
 )
 # A folder with one of these is a virtual environment, and its usual parts are litter.
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -46,16 +47,25 @@ class Entry(NamedTuple):
         return self.size is None
 
     @property
+    def is_hidden(self) -> bool:
+        """What is hidden may be a bot's data, but is never a student or a bot."""
+        return "/." in f"/{self.shown}"
+
+    @property
     def is_code(self) -> bool:
-        return not self.is_folder and self.path.lower().endswith(SUFFIXES)
+        return self._ends_with(*SUFFIXES)
 
     @property
     def is_zip(self) -> bool:
-        return not self.is_folder and self.path.lower().endswith(".zip")
+        return self._ends_with(".zip")
 
     @property
     def is_document(self) -> bool:
         return not (self.is_folder or self.is_code or self.is_zip)
+
+    def _ends_with(self, *suffixes: str) -> bool:
+        fits = self.path.lower().endswith(suffixes)
+        return fits and not self.is_folder and not self.is_hidden
 
 
 @attrs.define
@@ -99,14 +109,15 @@ class Store:
             weakref.finalize(self, shutil.rmtree, self._root, ignore_errors=True)
         return tempfile.mkdtemp(prefix=FOLDER_PREFIX, dir=self._root)
 
-    def entries(self, folder: Entry) -> list[Entry]:
+    def entries(self, folder: Entry, *, with_hidden: bool = False) -> list[Entry]:
         """Return what is in a folder, in alphabetical order."""
         with _reporting(f"cannot read the folder {folder.shown or self.given!r}"):
             found = list(os.scandir(folder.path))
         is_environment = any(each.name in _ENVIRONMENT_MARKS for each in found)
         entries = []
         for each in found:
-            if not _is_litter(each.name, is_environment):
+            is_wanted = with_hidden or not each.name.startswith(".")
+            if is_wanted and not _is_litter(each.name, is_environment):
                 shown = f"{folder.shown}/{each.name}".lstrip("/")
                 entries.append(Entry(shown, each.path, self._size(each)))
         return sorted(entries, key=lambda entry: (entry.shown.casefold(), entry.shown))
@@ -119,14 +130,17 @@ class Store:
         return 0
 
     def files(self, entry: Entry, allowance: Allowance | None) -> Iterator[Entry]:
-        """Yield a file, or all in a folder. With an allowance, zips are folders too."""
+        """Yield a file, or all in a folder.
+
+        With an allowance, that includes what is hidden, and what is in zips.
+        """
         if entry.shown.count("/") >= _MOST_LEVELS:
             self.skipped.append((entry.shown, f"more than {_MOST_LEVELS} levels down"))
             return
         if allowance and entry.is_zip:
             entry = self.unpacked(entry, allowance)
         if entry.is_folder:
-            for inner in self.entries(entry):
+            for inner in self.entries(entry, with_hidden=allowance is not None):
                 yield from self.files(inner, allowance)
         else:
             yield entry

@@ -18,7 +18,7 @@ class Scratch:
     """The path there of the file with the bot."""
     own: tuple[tuple[str, str], ...]
     shared: tuple[tuple[str, str], ...] = ()
-    """The class's data. All students who get it have the same tuple."""
+    """The class's data. All its students have the same tuple."""
 
     @property
     def files(self) -> tuple[tuple[str, str], ...]:
