@@ -32,6 +32,12 @@ class Expert:
     ``instant=True``, past target 100 or under house rules it solves nothing, and so
     answers at once.
 
+    Under house rules, it asks them what each throw would count as, and plans its turn
+    through their answers. It ignores turn totals so high that fewer than 1 turn in 100
+    could reach them. After 40,000 questions, as with a d30, it judges the rest of the
+    turn by the dice alone. Where the target is hard to hit, it works out which of the
+    last 20 scores are good ones to stand on.
+
     >>> Expert(instant=True)(State((40, 85, 10), turn_total=21))
     Action.ROLL
     """
