@@ -19,15 +19,20 @@ PAGES = {
     path.name: path.read_text("utf-8") for path in sorted((ROOT / "docs").glob("*.rst"))
 }
 TYPED = r"^(?:.*\(q\)uit:|Roll-off\..*\?) (.*)$"
+GAME, BOT, REVIEW = re.findall(r"```python\n(.*?)```", README, re.S)
+
+
+def is_shown_by(shown, output):
+    checker = doctest.OutputChecker()
+    return checker.check_output(shown.strip(), output.strip(), doctest.ELLIPSIS)
 
 
 def test_the_readmes_game_runs_to_its_end():
-    (program,) = re.findall(r"```python\n(.*?)```", README, re.S)
     seeded = (
         "import functools, pigcore as p\n"
         "p.PigGame = functools.partial(p.PigGame, seed=1)\n"
     )
-    result = python("-c", seeded + program, typed="roll\nroll\nhold\n" * 100)
+    result = python("-c", seeded + GAME, typed="roll\nroll\nhold\n" * 100)
     assert result.stderr == ""
     assert re.search(r"(Ada|Bo) wins with 1\d\d.\n\Z", result.stdout)
 
@@ -52,9 +57,7 @@ def test_the_transcripts_in_the_manual_are_real(page):
         command, _, shown = transcript.partition("\n")
         typed = "\n".join(re.findall(TYPED, shown, re.M))
         output = pigcore(*shlex.split(command), typed=typed).stdout
-        assert doctest.OutputChecker().check_output(
-            shown.strip(), output.strip(), doctest.ELLIPSIS
-        )
+        assert is_shown_by(shown, output), output
 
 
 def test_the_api_reference_has_every_public_name():
@@ -64,7 +67,7 @@ def test_the_api_reference_has_every_public_name():
 
 
 def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_code():
-    blocks = re.findall(r":: json\n\n((?:   .*\n)+)", PAGES["json.rst"])
+    blocks = re.findall(r":: json\n\n((?:   .*\n)+)", PAGES["saving.rst"])
     state, events, error = map(json.loads, blocks)
     assert state == State((0, 0), turn_total=6).to_dict()
     game, heard = (
@@ -85,16 +88,16 @@ def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_cod
     ]
     assert [event for event in events if event not in sent] == []
     assert len({event["type"] for event in events}) == len(get_args(Event))
-    rows = re.findall(r"^``([a-z-]+)`` +([a-z, ]*?) *[A-Z]", PAGES["json.rst"], re.M)
+    rows = re.findall(r"^``([a-z-]+)`` +([a-z, ]*?) *[A-Z]", PAGES["saving.rst"], re.M)
     assert dict(rows) == {code: ", ".join(details) for code, details in CODES.items()}
 
 
 @pytest.mark.slow
-def test_the_readmes_grade_is_real():
-    ((command, shown),) = re.findall(
+def test_the_readmes_bot_is_graded_and_reviewed_as_shown(tmp_path):
+    (tmp_path / "mybot.py").write_text(BOT)
+    ((command, grade),) = re.findall(
         r"```console\n\$ \S+ (.*?)\n(.*?)```", README, re.S
     )
-    output = pigcore(*command.split(), cwd=ROOT).stdout
-    assert [
-        line for line in shown.splitlines() if line.removesuffix("...") not in output
-    ] == []
+    assert is_shown_by(grade, pigcore(*command.split(), cwd=tmp_path).stdout)
+    (review,) = re.findall(r"```text\n(.*?)```", README, re.S)
+    assert is_shown_by(review, python("-c", REVIEW, cwd=tmp_path).stdout)
