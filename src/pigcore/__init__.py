@@ -57,7 +57,7 @@ from ._rules.rules import (
 )
 from ._rules.state import State
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "BIG_PIG",
