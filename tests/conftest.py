@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 import threading
@@ -40,6 +41,10 @@ def pytest_collection_modifyitems(config, items):
         slow = [item for item in items if item.get_closest_marker("slow")]
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
         config.hook.pytest_deselected(items=slow)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each full collection would go through all that the tests import.
 
 
 def pytest_sessionfinish(session):

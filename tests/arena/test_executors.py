@@ -30,41 +30,25 @@ from pigcore.arena import grade, tournament
 RULES = PIG.replace(target=20)
 
 
-@pytest.mark.parametrize(
-    ("make", "workers"),
-    [
-        pytest.param(ThreadPoolExecutor, 1, marks=pytest.mark.slow),
-        (ThreadPoolExecutor, 5),
-        pytest.param(spawn_pool, 1, marks=pytest.mark.slow),
-        pytest.param(spawn_pool, 3, marks=pytest.mark.slow),
-        pytest.param(dask_cluster, 1, marks=pytest.mark.slow),
-        pytest.param(dask_cluster, 2, marks=pytest.mark.slow),
-    ],
-    ids=[
-        "1 thread",
-        "5 threads",
-        "1 process",
-        "3 processes",
-        "1 Dask worker",
-        "2 Dask workers",
-    ],
-)
-def test_standings_and_errors_are_identical_on_every_executor(make, workers, tmp_path):
-    (tmp_path / "bot.py").write_text(
+@pytest.fixture(scope="module")
+def results_without_an_executor(tmp_path_factory):
+    """Calls of `tournament`, each with its result. In the first, "flaky" forfeits."""
+    folder = tmp_path_factory.mktemp("bots")
+    (folder / "bot.py").write_text(
         "mine = lambda s: 'hold' if s.turn_total > 9 else 'roll'"
     )
-    pure = {"loaded": load_policy(f"{tmp_path}/bot.py:mine"), "expert": Expert()}
+    pure = {"loaded": load_policy(f"{folder}/bot.py:mine"), "expert": Expert()}
     field = pure | {
         "learner": entrants.Learner(),
         "random": RandomPolicy(),
         "mixed": MixedPolicy(entrants.rising),
         "flaky": entrants.flaky,
     }
-    (tmp_path / "rule.py").write_text(
+    (folder / "rule.py").write_text(
         "rule = lambda turn, t: t.replace(points=t.points * 2)"
     )
     own_rules = RULES.replace(
-        house_rules=[TwiceInARow(6), load_house_rule(f"{tmp_path}/rule.py")]
+        house_rules=[TwiceInARow(6), load_house_rule(f"{folder}/rule.py")]
     )
     requests = [
         partial(tournament, field, RULES, games=200, seed=5, on_error="forfeit"),
@@ -86,12 +70,38 @@ def test_standings_and_errors_are_identical_on_every_executor(make, workers, tmp
             exact=True,
         ),
     ]
+    return [(request, request()) for request in requests]
+
+
+@pytest.mark.parametrize(
+    ("make", "workers"),
+    [
+        pytest.param(ThreadPoolExecutor, 1, marks=pytest.mark.slow),
+        (ThreadPoolExecutor, 5),
+        pytest.param(spawn_pool, 1, marks=pytest.mark.slow),
+        pytest.param(spawn_pool, 3, marks=pytest.mark.slow),
+        pytest.param(dask_cluster, 1, marks=pytest.mark.slow),
+        pytest.param(dask_cluster, 2, marks=pytest.mark.slow),
+    ],
+    ids=[
+        "1 thread",
+        "5 threads",
+        "1 process",
+        "3 processes",
+        "1 Dask worker",
+        "2 Dask workers",
+    ],
+)
+def test_standings_and_errors_are_identical_on_every_executor(
+    make, workers, results_without_an_executor
+):
+    forfeiting, standings = results_without_an_executor[0]
     with make(workers) as executor:
-        for request in requests:
-            assert request(executor=executor) == request()
+        for request, expected in results_without_an_executor:
+            assert request(executor=executor) == expected
         with pytest.raises(PolicyError, match="not thirteen") as caught:
-            tournament(field, RULES, games=200, seed=5, executor=executor)
-    assert str(caught.value) == requests[0]()["flaky"].first_error
+            forfeiting(on_error="raise", executor=executor)
+    assert str(caught.value) == standings["flaky"].first_error
 
 
 @pytest.mark.slow
