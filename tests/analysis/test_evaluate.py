@@ -203,6 +203,7 @@ def all_but_never_holds(state):
     return "hold" if state.turn_total >= 30 else "roll"
 
 
+@pytest.mark.slow
 def test_ties_that_seldom_end_are_still_followed_to_their_end():
     def patient(state):
         return "hold" if state.turn_total >= 6 else "roll"

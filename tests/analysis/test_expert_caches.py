@@ -44,6 +44,7 @@ def test_rules_in_rotation_are_solved_once_each():
     assert solutions[: len(rotation)] == solutions[len(rotation) :]
 
 
+@pytest.mark.slow
 def test_it_solves_nothing_when_instant_or_past_100_or_under_house_rules():
     rules = Rules(target=20, dice=own_dice("instant"))
     others = rules.replace(target=101), rules.replace(house_rules=[TwiceInARow(5)])

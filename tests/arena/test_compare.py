@@ -213,6 +213,7 @@ def test_ipython_shows_a_comparison_and_standings_whole():
     )
 
 
+@pytest.mark.slow
 def test_under_rounds_the_arena_and_a_comparison_come_to_the_exact_shares():
     rules = PIG.replace(rounds=5)
     row = tournament(dict.fromkeys("ab", HoldAt(20)), rules, games=2000, seed=1)["a"]

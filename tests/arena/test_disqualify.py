@@ -53,6 +53,7 @@ def test_the_disqualified_rank_below_one_who_never_wins():
     ]
 
 
+@pytest.mark.slow
 def test_exact_results_leave_out_the_impure_and_two_whose_games_never_end():
     stalling = {"x": never_holds, "y": never_holds}
     field = stalling | SOUND | {"learner": entrants.Learner()}

@@ -73,15 +73,16 @@ def results_without_an_executor(tmp_path_factory):
     return [(request, request()) for request in requests]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "workers"),
     [
-        pytest.param(ThreadPoolExecutor, 1, marks=pytest.mark.slow),
+        (ThreadPoolExecutor, 1),
         (ThreadPoolExecutor, 5),
-        pytest.param(spawn_pool, 1, marks=pytest.mark.slow),
-        pytest.param(spawn_pool, 3, marks=pytest.mark.slow),
-        pytest.param(dask_cluster, 1, marks=pytest.mark.slow),
-        pytest.param(dask_cluster, 2, marks=pytest.mark.slow),
+        (spawn_pool, 1),
+        (spawn_pool, 3),
+        (dask_cluster, 1),
+        (dask_cluster, 2),
     ],
     ids=[
         "1 thread",

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 from classroom import plays, write
-from helpers import needs
+from helpers import needs, slow_but
 
 from pigcore import PIG, HoldAt, MixedPolicy, State, load_policy
 from pigcore.analysis import Optimal, evaluate, strength
@@ -190,7 +190,7 @@ RARE_COIN = plays(
 
 @pytest.mark.parametrize(
     "source",
-    [FORGETS_THE_OPPONENT, COUNTS_ITS_ROLLS, TIRES, RARE_COIN],
+    slow_but(TIRES, [FORGETS_THE_OPPONENT, COUNTS_ITS_ROLLS, TIRES, RARE_COIN]),
     ids=["cache", "counts", "1,500 calls", "one coin"],
 )
 def test_only_a_pure_bot_is_called_exact_by_any_tool(source, tmp_path):
@@ -223,7 +223,14 @@ class Bot:
 """
 
 
-@pytest.mark.parametrize(("match", "size"), [(1, 2), (10, 2), (9, 3)])
+@pytest.mark.parametrize(
+    ("match", "size"),
+    [
+        pytest.param(1, 2, marks=pytest.mark.slow),
+        pytest.param(10, 2, marks=pytest.mark.slow),
+        (9, 3),
+    ],
+)
 def test_one_copy_plays_one_match_in_every_tool(match, size, tmp_path):
     log = tmp_path / "log"
     bot = student(tmp_path / "class", COUNTS_GAMES.format(log=str(log)))

@@ -91,6 +91,7 @@ def test_a_bot_that_ends_its_process_is_named_in_one_line(jobs):
     assert "'odd.py:bot' failed while deciding" in result.stderr
 
 
+@pytest.mark.slow
 @posix
 def test_a_terminal_gets_a_progress_bar():
     assert f"Playing [{'#' * 30}] 100%" in on_a_terminal("arena", "pace", "hold:20")
@@ -141,6 +142,7 @@ def test_compare_gives_the_librarys_verdict_under_the_names_that_were_typed(jobs
     )
 
 
+@pytest.mark.slow
 def test_compare_seats_every_opponent_and_takes_the_limits():
     Path("a.py").write_text("def bot(state): return 'hold'")
     Path("b.py").write_text("import time\ndef bot(state): time.sleep(600)")

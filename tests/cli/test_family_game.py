@@ -132,6 +132,7 @@ def test_somebody_can_leave_out_of_turn_and_come_back_by_undo(dice, opening, who
     )
 
 
+@pytest.mark.slow
 def test_when_the_last_person_leaves_the_bots_finish_without_pauses(pauses):
     flags = ("play", "--human", "Ann", "--bot", "pace", "--bot", "hold:9", "--seed", 0)
     assert played(*flags, typed="")[1].revision == 0

@@ -129,6 +129,7 @@ def test_a_run_that_is_stopped_writes_the_finished_rows_and_names_the_missing(
     assert sorted(os.listdir("out")) == ["b.txt", "c.txt"]
 
 
+@pytest.mark.slow
 def test_the_arena_disqualifies_and_silences_a_folders_bots_by_default():
     write(
         Path("class"),
