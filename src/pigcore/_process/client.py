@@ -1,11 +1,11 @@
 """The referee's end of a bot's process."""
 
-import math
 import os
 import pickle
 import re
 import shutil
 import signal
+import stat
 import tempfile
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -56,7 +56,6 @@ class BotProcess:
             working_folder = os.path.join(folder, scratch.working_folder)
             setup = setup._replace(scratch_folder=folder, working_folder=working_folder)
         self._setup = setup
-        self._files_at_first = self._files()
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._log.write(HEAD_OF_LOG.pack(0, 0, 0))
         their_input, requests = os.pipe()
@@ -73,21 +72,7 @@ class BotProcess:
             on_failure.pop_all()
         self._write(pickle.dumps(setup))
 
-    @property
-    def is_reusable(self) -> bool:
-        """Whether it still runs, and its scratch folder is as it was at first."""
-        return self._status is None and self._files() == self._files_at_first
-
-    def _files(self) -> set[tuple[str, int, int]]:
-        files = set()
-        for folder, _, names in os.walk(self._folder) if self._folder else ():
-            for path in [folder, *(os.path.join(folder, name) for name in names)]:
-                with suppress(OSError):
-                    facts = os.lstat(path)
-                    files.add((path, facts.st_size, facts.st_mtime_ns))
-        return files
-
-    def send(self, request: tuple[Any, ...], allowance: float = math.inf) -> None:
+    def send(self, request: tuple[Any, ...], allowance: float) -> None:
         self._is_loading = request[0] == "load"
         self._write(encode((request, allowance)))
 
@@ -160,8 +145,12 @@ def _fill(folder: str, scratch: Scratch) -> None:
     for path, original in scratch.files:
         copy = os.path.join(folder, path)
         try:
+            if os.path.isdir(original):
+                os.makedirs(copy, exist_ok=True)
+                continue
             os.makedirs(os.path.dirname(copy), exist_ok=True)
             shutil.copyfile(original, copy)
+            os.chmod(copy, os.stat(original).st_mode | stat.S_IWUSR)
         except OSError as error:
             reason = f"its file {path!r} cannot be copied ({error.strerror})"
             raise BotFailed(reason) from None

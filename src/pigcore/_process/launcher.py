@@ -31,14 +31,21 @@ _ENVIRONMENT = {
 }
 
 
-def _start_python(function: str, **options: Any) -> subprocess.Popen[bytes]:
-    """Call a function of this module in a new Python, with the caller's `sys.path`."""
+def _start_python(
+    function: str, folder: str, **options: Any
+) -> subprocess.Popen[bytes]:
+    """Call a function of this module in a new Python, with the caller's `sys.path`.
+
+    Its temporary files go to the folder, so that a bot leaves none behind.
+    """
     program = (
         "import sys; sys.path[:] = sys.argv[1:]; "
         f"from {__name__} import {function}; {function}()"
     )
     command = [sys.executable, "-c", program, *map(os.path.abspath, sys.path)]
-    return subprocess.Popen(command, env=os.environ | _ENVIRONMENT, **options)
+    return subprocess.Popen(
+        command, env=os.environ | _ENVIRONMENT | {"TMPDIR": folder}, **options
+    )
 
 
 class Launcher:
@@ -92,21 +99,26 @@ class Launcher:
 
 
 if sys.platform == "win32":
+    from .limits import new_job
 
     class _Processes:
         """Starts a new Python for each bot."""
 
         def __init__(self, folder: str) -> None:
+            self._folder = folder
             self._running: dict[int, subprocess.Popen[bytes]] = {}
+            self._end_it_with_us = new_job()
 
         def start(self, requests: int, replies: int, log: int) -> int:
             process = _start_python(
                 serve.__name__,
+                self._folder,
                 stdin=requests,
                 stdout=replies,
                 stderr=log,
                 creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,  # No Ctrl-C for it.
             )
+            self._end_it_with_us(process.pid)
             self._running[process.pid] = process
             return process.pid
 
@@ -129,12 +141,12 @@ else:
             with theirs:
                 self._parent = _start_python(
                     _fork_on_request.__name__,
+                    folder,
                     stdin=theirs,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,  # Ctrl-C is for the referee to deal with.
                 )
-            self._socket.sendall(os.fsencode(folder).ljust(4096, b"\0"))
 
         def start(self, requests: int, replies: int, log: int) -> int:
             return self._ask(0, [requests, replies, log])
@@ -162,7 +174,7 @@ else:
 
         gc.freeze()  # A collection in a fork would have it copy all this memory.
         referee = socket.socket(fileno=0)
-        folder = referee.recv(4096, socket.MSG_WAITALL).rstrip(b"\0")
+        _adopt_orphans()
         forks: set[int] = set()
         try:
             while True:
@@ -178,10 +190,26 @@ else:
                     answer = _end(process)
                 referee.sendall(_NUMBER.pack(answer))
         finally:
-            for process in forks:
-                _end(process)
-            shutil.rmtree(folder, ignore_errors=True)
+            forks |= _adopted_orphans()
+            while forks:
+                for process in forks:
+                    _end(process)
+                forks = _adopted_orphans()
+            shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
             os._exit(0)  # There is nothing else to tidy, and the referee is waiting.
+
+    def _adopt_orphans() -> None:
+        """On Linux, become the parent of what a bot has started in another session."""
+        if sys.platform == "linux":
+            with suppress(ImportError):
+                import ctypes
+
+                ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)  # PR_SET_CHILD_SUBREAPER
+
+    def _adopted_orphans() -> set[int]:
+        with suppress(OSError), open(f"/proc/self/task/{os.getpid()}/children") as file:
+            return set(map(int, file.read().split()))
+        return set()
 
     def _fork(files: list[int]) -> int:
         process = os.fork()

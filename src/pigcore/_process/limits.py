@@ -1,15 +1,13 @@
 """The limits on time, memory and output, as a bot's process puts them on itself."""
 
-import math
-import os
 import struct
 import sys
 from contextlib import suppress
 from faulthandler import dump_traceback, dump_traceback_later
-from os import _exit, lseek, write
+from os import SEEK_CUR, SEEK_SET, _exit, lseek, read, write
 from time import monotonic, process_time, sleep
 from traceback import walk_stack
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 HEAD_OF_LOG = struct.Struct("3q")
 """A process's log opens with the protocol's `place`, and whether its allowance ran out.
@@ -20,64 +18,69 @@ What the bot prints follows, and then any report of how the process ended.
 TIMEOUT = "Timeout ("
 """How such a report begins if time ran out. These are `faulthandler`'s own words."""
 
-_GRACE = (
-    3.0  # A call that keeps even the watchdog from running gets these seconds more.
-)
+_GRACE = 3.0  # The seconds more for a call that keeps even the watchdog from running.
 _LEAST_CPU = 0.05  # A process that gets less of a core is taken to sleep or wait.
-_MOST_OUTPUT = 2**20
+_MOST_OUTPUT = 2**20  # Past this, only the end of the output is kept.
+_KEPT_OUTPUT = 2**12
+
+
+class _Request(NamedTuple):
+    identity: object
+    limit: float
+    most_spent: float
 
 
 class Watchdog:
     """Ends the process once the bot has stayed too long at one place of a request."""
 
     def __init__(self, time_limit: float, log: int, head: memoryview) -> None:
-        self._time_limit = self._limit = time_limit
+        self._time_limit = self._alarm_for = time_limit
         self._log = log
         self._head = head
-        self.request: object = None
-        """Any object that stands for the request in progress, if there is one."""
+        self.request: _Request | None = None
         self.spent = 0.0
         """The seconds that the bot has been charged so far."""
-        self.allowance = math.inf
-        """The value of `spent` at which to end the process, even between two calls."""
 
-    def set_limit(self, seconds: float) -> None:
-        """Allow this long for each call. It is still charged as one time limit."""
-        if seconds != self._limit:
-            self._limit = seconds
+    def begin(self, limit: float, allowance: float) -> None:
+        """Allow so many seconds for each call of a request, and so many for all."""
+        self.request = _Request(object(), limit, self.spent + allowance)
+        if limit != self._alarm_for:
+            self._alarm_for = limit
             self._set_alarm()
 
     def _set_alarm(self) -> None:
         # A long operation in C keeps this thread waiting, but not faulthandler's own.
-        dump_traceback_later(self._limit + _GRACE, file=self._log, exit=True)
+        dump_traceback_later(self._alarm_for + _GRACE, file=self._log, exit=True)
 
     def watch(self) -> NoReturn:
         pause = min(self._time_limit / 10, 0.25)
         last_call = None
         in_this_call = 0.0
-        limit = self._limit
-        while in_this_call < limit:
+        while True:
             self._set_alarm()
             charge = _charge_for_a_pause(pause)
-            if lseek(self._log, 0, os.SEEK_CUR) > _MOST_OUTPUT:
-                self.forget_output()
-            if self.request is None or _is_solving():
+            self._shorten_output()
+            request = self.request
+            if request is None or _is_solving():
                 continue
-            # The time that loading took is never held to a decision's shorter limit.
-            limit = self._limit
-            call = self.request, self._head[0], self._head[1], limit
+            call = request.identity, self._head[0], self._head[1]
             in_this_call = in_this_call + charge if call == last_call else 0.0
             last_call = call
-            self.spent += charge * self._time_limit / limit
-            if self.spent > self.allowance:
-                self._head[2] = True
+            # A notebook's longer time to load still counts as one time limit.
+            self.spent += charge * self._time_limit / request.limit
+            self._head[2] = self.spent > request.most_spent
+            if self._head[2] or in_this_call >= request.limit:
                 break
         write(self._log, f"\n{TIMEOUT})\n".encode())
         dump_traceback(self._log)
         _exit(1)
 
-    def forget_output(self) -> None:
-        lseek(self._log, HEAD_OF_LOG.size, os.SEEK_SET)
+    def _shorten_output(self) -> None:
+        if lseek(self._log, 0, SEEK_CUR) > _MOST_OUTPUT:
+            lseek(self._log, -_KEPT_OUTPUT, SEEK_CUR)
+            end = read(self._log, _KEPT_OUTPUT)
+            lseek(self._log, HEAD_OF_LOG.size, SEEK_SET)
+            write(self._log, end)
 
 
 def _charge_for_a_pause(seconds: float) -> float:
@@ -102,19 +105,35 @@ def _is_solving() -> bool:
 
 if sys.platform == "win32":
     import ctypes
+    import os
+    from collections.abc import Callable
 
-    def limit_memory(size: int | None) -> None:
-        """Put the process in a job, which also ends its descendants along with it."""
+    def new_job(memory_limit: int | None = None) -> Callable[[int], object]:
+        """Return how to put a process in a new job, by its id.
+
+        Windows ends a job's processes, and their descendants, when its maker ends.
+        """
         flags = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-        if size is not None:
+        if memory_limit is not None:
             flags |= 0x100  # JOB_OBJECT_LIMIT_PROCESS_MEMORY
         # This is a JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose class is number 9.
-        fields = [0, 0, flags, *[0] * 12, size or 0, 0, 0, 0]
+        fields = [0, 0, flags, *[0] * 12, memory_limit or 0, 0, 0, 0]
         limits = struct.pack("qqINNINII6Q4N", *fields)
         kernel = ctypes.windll.kernel32
-        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        job = kernel.CreateJobObjectW(None, None)
         kernel.SetInformationJobObject(job, 9, limits, len(limits))
-        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))  # -1 is this process.
+
+        def add(process: int) -> None:
+            handle = kernel.OpenProcess(
+                0x101, False, process
+            )  # To limit and to end it.
+            kernel.AssignProcessToJobObject(job, handle)
+            kernel.CloseHandle(handle)
+
+        return add
+
+    def limit_memory(size: int | None) -> None:
+        new_job(size)(os.getpid())
 
 else:
     import resource

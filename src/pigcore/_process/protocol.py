@@ -55,7 +55,7 @@ class BotFailed(Exception):
 
 
 class Copy:
-    """The copy of a policy that plays the current match."""
+    """One copy of a policy. Its first request is `load`."""
 
     view: PolicyView
     """How to ask it, in its seat in the current game."""
@@ -65,10 +65,12 @@ class Copy:
         original: Policy | Pickled[Policy],
         rules: Rules,
         place: MutableSequence[int],
+        scratch_folder: str | None = None,
     ) -> None:
         self._original = original
         self._rules = rules
         self._place = place
+        self._scratch_folder = scratch_folder
 
     def do(self, request: str, *arguments: Any) -> Any:
         """Carry out a request. All that goes wrong in the bot raises `BotFailed`."""
@@ -80,18 +82,16 @@ class Copy:
                 raise
             raise failure_of(error, is_loading=request == "load") from error
 
-    def load(self, scratch_folder: str | None = None) -> Traits:
-        """Make a fresh copy. A student's bot runs from its files' scratch folder."""
+    def load(self) -> Traits:
+        """Make the copy. A student's bot runs from its files in the scratch folder."""
         if isinstance(self._original, Pickled):
             policy = self._original.load()
         else:
             policy = copy.deepcopy(self._original)
-        if isinstance(policy, LoadedPolicy):
-            policy = (
-                policy.moved_to(scratch_folder) if scratch_folder else policy.fresh()
-            )
-        elif not hasattr(self, "view"):  # Once is enough, and this check is slow.
+        if not isinstance(policy, LoadedPolicy):
             check_policy_type(policy)
+        elif self._scratch_folder:
+            policy = policy.moved_to(self._scratch_folder)
         self._policy = policy
         self.view = self._unseated = view = view_of(policy)
         if view.observe is not None:
@@ -148,7 +148,7 @@ def is_the_bots_fault(error: BaseException, rules: Rules) -> bool:
         return not isinstance(error, KeyboardInterrupt)
     if error.code != "house-rule-failed":
         return not isinstance(error, CannotPickleError)
-    # The bot looked ahead with `State.roll`. A search can make any rule run out of room.
+    # The bot looked ahead with `State.roll`. A deep search can make any rule fail.
     is_this_games = error.details["rule"] in map(name_of_rule, rules.house_rules)
     has_no_room = isinstance(error.__cause__, RecursionError | MemoryError)
     return has_no_room or not is_this_games

@@ -8,8 +8,13 @@ import builtins
 import os
 import random
 import sys
-import tempfile
+from traceback import walk_stack
 from typing import Any
+
+from .._support.tracebacks import is_installed
+
+_SEED_FUNCTIONS = {"numpy.random": "seed", "torch": "manual_seed"}
+_GO_BETWEENS = "random", "secrets", "numpy", "pigcore"  # They draw for their callers.
 
 
 class Randomness:
@@ -19,33 +24,24 @@ class Randomness:
     as well.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, seed: str) -> None:
         self._global: random.Random = random.seed.__self__  # type: ignore[attr-defined]
-        self._entropy = random.Random()
-        self._is_importing = False
-        self.seed("")
+        self._global.seed(f"global:{seed}")
+        self._entropy = random.Random(f"entropy:{seed}")
+        self._entropy_for_libraries = random.Random(f"libraries:{seed}")
+        self._seeded_libraries: set[str] = set()
+        self._seeded_states = self._states()
+        self._real_import = builtins.__import__
         seed_a_generator = random.Random.seed
 
-        def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        def seed_it(generator: random.Random, a: Any = None, version: int = 2) -> None:
             seed_a_generator(generator, self._urandom(16) if a is None else a, version)
 
-        self._real_urandom = os.urandom
-        self._real_import = builtins.__import__
         # These names are all the ways in which Python's own modules come by entropy.
         vars(os)["urandom"] = vars(random)["_urandom"] = self._urandom
-        random.Random.seed = seed  # type: ignore[method-assign, assignment]
+        random.Random.seed = seed_it  # type: ignore[method-assign, assignment]
         random.seed = self._global.seed
-        # The name of a temporary file or of a pool's lock is no draw of the bot's.
-        vars(tempfile)["_Random"] = lambda: random.Random(self._real_urandom(16))
         builtins.__import__ = self._import
-
-    def seed(self, seed: str) -> None:
-        self._global.seed(f"global:{seed}")
-        self._entropy.seed(f"entropy:{seed}")
-        self._library_seed = self._entropy.getrandbits(32)
-        self._seeded_libraries: set[str] = set()
-        self._seeded_states: dict[str, int] = {}
-        self._seed_new_libraries()
 
     def draws(self) -> dict[str, int]:
         """Return the state of each generator that has been used since it was seeded.
@@ -66,39 +62,24 @@ class Randomness:
             states["numpy"] = hash((words.tobytes(), position))
         return states
 
-    def _seed_new_libraries(self) -> None:
-        for name, function in [("numpy.random", "seed"), ("torch", "manual_seed")]:
-            if name in sys.modules and name not in self._seeded_libraries:
-                getattr(sys.modules[name], function)(self._library_seed)
-                self._seeded_libraries.add(name)
-        self._seeded_states = self._states() | self._seeded_states
-
     def _urandom(self, size: int, /) -> bytes:
-        # A library is imported by the first copy only, so its draws must not count.
-        if self._is_importing:
-            return self._real_urandom(size)
+        """Return entropy. What a library takes, as for a name, is not the bot's."""
+        for frame, _ in walk_stack(sys._getframe()):  # noqa: SLF001
+            package = frame.f_globals.get("__name__", "").partition(".")[0]
+            if package not in _GO_BETWEENS:
+                break
+        if is_installed(frame.f_code.co_filename):
+            return self._entropy_for_libraries.randbytes(size)
         return self._entropy.randbytes(size)
 
-    def _import(
-        self,
-        name: str,
-        globals: Any = None,
-        locals: Any = None,
-        fromlist: Any = (),
-        level: int = 0,
-    ) -> Any:
-        """Import a module, and seed the libraries that came with it.
-
-        A bot's own modules arrive here as relative imports, and their draws do count.
-        """
-        if level or self._is_importing:
-            return self._real_import(name, globals, locals, fromlist, level)
-        modules_before = len(sys.modules)
-        self._is_importing = True
-        try:
-            module = self._real_import(name, globals, locals, fromlist, level)
-            if len(sys.modules) != modules_before:
-                self._seed_new_libraries()
-            return module
-        finally:
-            self._is_importing = False
+    def _import(self, *arguments: Any, **more: Any) -> Any:
+        """Import a module, and seed the libraries that came with it."""
+        absent = [name for name in _SEED_FUNCTIONS if name not in sys.modules]
+        module = self._real_import(*arguments, **more)
+        for name in absent:
+            if name in sys.modules and name not in self._seeded_libraries:
+                self._seeded_libraries.add(name)
+                seed = self._entropy_for_libraries.getrandbits(32)
+                getattr(sys.modules[name], _SEED_FUNCTIONS[name])(seed)
+                self._seeded_states = self._states() | self._seeded_states
+        return module

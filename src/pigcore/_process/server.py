@@ -5,7 +5,7 @@ import mmap
 import os
 import sys
 import threading
-from os import _exit, chdir
+from os import _exit
 from pickle import dumps, load
 from typing import Any, NamedTuple, NoReturn
 
@@ -14,7 +14,7 @@ from .._rules.errors import PigError
 from .._rules.rules import Rules
 from .limits import HEAD_OF_LOG, Watchdog, limit_memory
 from .pickling import Decoder, Pickled
-from .protocol import BotFailed, Copy, Traits, failure_of
+from .protocol import BotFailed, Copy, failure_of
 from .randomness import Randomness
 
 
@@ -27,8 +27,9 @@ class Setup(NamedTuple):
     load_limit: float
     memory_limit: int | None
     """In bytes."""
-    scratch_folder: str | None
     working_folder: str
+    scratch_folder: str | None = None
+    seed: str = ""
 
 
 class _CopyInProcess(Copy):
@@ -36,45 +37,33 @@ class _CopyInProcess(Copy):
 
     def __init__(self, setup: Setup, rules: Rules, log: int) -> None:
         head = memoryview(mmap.mmap(log, HEAD_OF_LOG.size)).cast("q")
-        super().__init__(setup.policy, rules, head)  # type: ignore[arg-type]
+        super().__init__(setup.policy, rules, head, setup.scratch_folder)  # type: ignore[arg-type]
         self._setup = setup
-        self._randomness = Randomness()
-        self.watchdog = Watchdog(setup.time_limit, log, head)
-        threading.Thread(target=self.watchdog.watch, daemon=True).start()
-
-    def load(self, seed: str | None = None) -> Traits:
-        if threading.active_count() > 2:
-            raise RuntimeError("the last copy has left a thread running")
-        chdir(self._setup.working_folder)
-        self._randomness.seed(seed or "")
-        self.watchdog.forget_output()
-        self.watchdog.set_limit(self._setup.load_limit)
-        try:
-            return super().load(self._setup.scratch_folder)
-        finally:
-            self.watchdog.set_limit(self._setup.time_limit)
+        self._randomness = Randomness(setup.seed)
+        self._watchdog = Watchdog(setup.time_limit, log, head)
+        threading.Thread(target=self._watchdog.watch, daemon=True).start()
 
     def draws(self) -> object:
         return self._randomness.draws()
 
-    def reply_to(self, request: tuple[Any, ...], allowance: float) -> object:
-        self.watchdog.allowance = self.watchdog.spent + allowance
-        self.watchdog.request = object()
+    def reply_to(self, request: tuple[Any, ...], allowance: float) -> tuple[Any, float]:
+        """Return the result or the error, and the seconds that the bot was charged."""
+        watchdog, setup = self._watchdog, self._setup
+        before = watchdog.spent
+        limit = setup.load_limit if request == ("load",) else setup.time_limit
+        watchdog.begin(limit, allowance)
         try:
-            return self.do(*request)
+            reply = self.do(*request)
         except (BotFailed, PigError) as error:
-            return error
+            reply = error
         except KeyboardInterrupt as error:  # No keyboard reaches this process.
-            return failure_of(error)
-        finally:
-            self.watchdog.request = None
+            reply = failure_of(error)
+        watchdog.request = None
+        return reply, watchdog.spent - before
 
 
 def serve() -> NoReturn:
-    """Serve the standard input and output, with the standard error as the log.
-
-    Each reply comes with the seconds that the bot was charged for it.
-    """
+    """Serve the standard input and output, with the standard error as the log."""
     requests = open(os.dup(0), "rb")  # noqa: SIM115
     replies = open(os.dup(1), "wb")  # noqa: SIM115
     log = os.dup(2)
@@ -85,15 +74,11 @@ def serve() -> NoReturn:
         setup: Setup = load(requests)
         limit_memory(setup.memory_limit)
         rules = setup.rules.load()
+        os.chdir(setup.working_folder)
         copy = _CopyInProcess(setup, rules, log)
-        reserve = bytearray(2**20)
         while True:
             request, allowance = Decoder(requests, rules).load()
-            before = copy.watchdog.spent
-            reply = copy.reply_to(request, allowance)
-            if isinstance(reply, BaseException):
-                reserve.clear()  # The bot may have left no memory to report with.
-            replies.write(dumps((reply, copy.watchdog.spent - before)))
+            replies.write(dumps(copy.reply_to(request, allowance)))
             replies.flush()
     except PigError as error:  # The rules could not be unpickled.
         replies.write(dumps((error, 0.0)))
@@ -118,7 +103,7 @@ def _redirect_streams(replies: int) -> None:
 
 
 def _let_pools_fork() -> None:
-    """Have a bot's own workers start as forks, since no other kind can find its file."""
+    """Have a bot's own workers start as forks, as no others can find its file."""
     forks_anyway = sys.platform == "linux" and sys.version_info < (3, 14)
     if sys.platform != "win32" and not forks_anyway:
         import multiprocessing

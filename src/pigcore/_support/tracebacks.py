@@ -50,6 +50,11 @@ def shown_path(path: str) -> str:
     return re.sub(rf".*{FOLDER_PREFIX}\w{{8}}[/\\]", "", path)
 
 
+def is_installed(file: str) -> bool:
+    """Whether a frame's file belongs to Python or to a library."""
+    return file.startswith(_PYTHON) or re.search(_INSTALLED, file) is not None
+
+
 def users_place(places: Iterable[tuple[str, int]]) -> str:
     """Return " (file, line 3)" for the user's place in a stack, or nothing.
 

@@ -13,6 +13,7 @@ import attrs
 from .._game.bot import Bot, check_callable, view_of
 from .._game.policies import KeepPace
 from .._game.protocols import Policy
+from .._judging.habits import situation_of
 from .._loading.load import LoadedPolicy
 from .._process.launcher import Launcher
 from .._rules import checks
@@ -22,14 +23,22 @@ from .._rules.rules import PIG, Rules
 from .._rules.state import State
 from .._support.statistics import Z_95, margin_between
 from .._support.text import Displayed, one_line, unused
-from ._entrants import Entrant, pack
-from ._players import BotError
+from ._entrants import Entrant, as_impure, pack
+from ._players import BotError, NotPure
 from ._purity import NotExact, exact_shares, trial_of
 from ._referee import Referee
+from ._results import ONE_MATCH
 from ._schedule import Game, Match, Schedule, games_in, in_pieces
 from ._workers import check_run, results_of
 
 _WATCHED_GAMES = 1000  # In these, it looks for where the two choose differently.
+_SITUATIONS = {
+    "near-target": "In the lead near the end",
+    "when-threatened": "With an opponent near the end",
+    "when-ahead": "Far ahead",
+    "when-behind": "Far behind",
+    "when-close": "In a close game",
+}
 
 
 @attrs.frozen
@@ -103,10 +112,15 @@ def compare(
 
     try:
         with results_of(_Terms.examine, [[terms]], executor) as results:
-            ((pure, exact),) = results
-        field = [attrs.evolve(one, is_pure=one.name in pure) for one in field]
-        terms = attrs.evolve(terms, field=field)
-        played = terms.play_all(_WATCHED_GAMES if exact else games, executor, progress)
+            ((terms, exact),) = results
+        played = None
+        while played is None:
+            try:
+                games_due = _WATCHED_GAMES if exact else games
+                played = terms.play_all(games_due, executor, progress)
+            except NotPure as impure:
+                terms = attrs.evolve(terms, field=as_impure(terms.field, impure.name))
+                exact = None
     except BotError as error:
         error.with_more(f"The seed was {seed}.")
         raise
@@ -149,8 +163,8 @@ class _Terms:
     @staticmethod
     def examine(
         launcher: Launcher, items: Iterable["_Terms"]
-    ) -> Generator[tuple[set[str], tuple[float, float] | None], None, None]:
-        """Yield the names of the pure, and the two exact shares if there are any."""
+    ) -> Generator[tuple["_Terms", tuple[float, float] | None], None, None]:
+        """Yield the terms with all entrants tested, and any exact shares."""
         (self,) = items
         trials = {
             one.name: trial_of(
@@ -176,7 +190,8 @@ class _Terms:
         if self.size == 2 and not any(trial.impurity for trial in trials.values()):
             with suppress(NotExact, TurnLimitError):
                 exact = share_of(self.field[0]), share_of(self.field[1])
-        yield {name for name, trial in trials.items() if not trial.impurity}, exact
+        field = [trials[one.name].applied_to(one) for one in self.field]
+        yield attrs.evolve(self, field=field), exact
 
     def play_all(
         self,
@@ -281,6 +296,8 @@ def _comparison(
         stalled = sum(match.stalled for match in played)
         if stalled:
             lines.append(f"Nobody won {stalled:,} of them, which stalled.")
+    if low == -1 and high == 1 and len(played) == 1:
+        lines.append(ONE_MATCH)
     lines += _where_they_differ(result, played, a, b)
     return attrs.evolve(result, text="\n".join(lines))
 
@@ -290,7 +307,7 @@ def _games_and_lead(results: Counter[tuple[float, float]]) -> tuple[int, float]:
 
 
 def _paired_interval(results: Counter[tuple[float, float]]) -> tuple[float, float]:
-    """Return Bonett and Price's interval for the mean difference within pairs of shares.
+    """Return Bonett and Price's interval for the mean difference within the pairs.
 
     It adds a game that only `a` won and one that only `b` won. So bots that seldom
     differ are not taken for equal, or for unequal, on the strength of a few games.
@@ -350,15 +367,8 @@ def _where_they_differ(
 
 
 def _situation(state: State) -> str:
-    mine, theirs, target = state.score, max(state.opponent_scores), state.rules.target
     if state.is_final_round:
         return "In the last round"
     if not state.needed:
         return "With the target in hand"
-    if not state.rounds_left and max(mine, theirs) >= 0.7 * target:
-        if mine > theirs:
-            return "In the lead near the target"
-        return "With an opponent near the target"
-    if abs(mine - theirs) >= 0.2 * target:
-        return "Far ahead" if mine > theirs else "Far behind"
-    return "In a close game"
+    return _SITUATIONS[situation_of(state)]

@@ -19,6 +19,7 @@ from .._process.server import Setup
 from .._rules import checks
 from .._rules.errors import SetupError
 from .._rules.rules import Rules, name_of_rule, refuse_solitaire
+from .._rules.state import State
 from .._support.text import show
 from ..analysis import LEVELS, Expert, Optimal, Solution
 from ._workers import needs_pickling
@@ -41,10 +42,20 @@ class Entrant:
     """How to start a process of its own, if it is to have one."""
     is_pure: bool = False
     """Whether it is known to answer from the position alone."""
+    answers: Mapping[State, float] = attrs.Factory(dict)
+    """Some of the chances to hold that it gave in the test of that."""
 
 
 def built_in(name: str, policy: Policy) -> Entrant:
     return Entrant(name, policy, is_built_in=True, is_pure=True)
+
+
+def as_impure(field: list[Entrant], name: str) -> list[Entrant]:
+    """Return a field in which the entrant of this name no longer counts as pure."""
+    return [
+        attrs.evolve(entrant, is_pure=False) if entrant.name == name else entrant
+        for entrant in field
+    ]
 
 
 def pack(
@@ -76,7 +87,7 @@ def pack(
             seconds = time_limit or TIME_LIMIT
             to_load = _NOTEBOOK_TIME_LIMITS if entrant.label.is_notebook else 1
             limits = seconds, to_load * seconds, memory_limit
-            setup = Setup(sent, sent_rules, *limits, None, os.getcwd())
+            setup = Setup(sent, sent_rules, *limits, os.getcwd())
             entrant = attrs.evolve(entrant, policy=sent, setup=setup)
         elif needs_pickling(executor):
             sent_rules = sent_rules or _pickled_rules(rules)

@@ -8,7 +8,7 @@ import attrs
 
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
-from .._judging.sample import Sample
+from .._judging.sample import MOST_GAMES, Sample
 from .._process.launcher import Launcher
 from .._rules import checks
 from .._rules.errors import SetupError
@@ -16,21 +16,19 @@ from .._rules.rules import PIG, Rules
 from ..analysis import Critique, critique
 from ._entrants import Entrant, built_in, pack
 from ._grades import Grade, Grades
-from ._players import BotError, Player
-from ._purity import NotExact, Trial, exactly, reads_its_seat, trial_of
+from ._players import BotError, NotPure, Player
+from ._purity import NotExact, Trial, exactly, reads_its_seat, refute, trial_of
 from ._referee import Referee
 from ._schedule import Game, Schedule
 from ._workers import check_run, results_of
 
-_MARGIN = 0.005
-_MOST_GAMES = 20_000
 _LEAST_MATCHES = 10  # A few copies can draw the same parameter, and so look alike.
 _GAMES_AT_ONCE = 40
 
 # The time limits that an entrant may have used by the end of each step. The test of
-# purity before them takes 1.5 more, and a last game may go over.
+# purity before them takes about one more, and its first game and the last one.
 _FOR_ANALYSIS = 7
-_FOR_SAMPLE = 9.5
+_FOR_SAMPLE = 9
 
 _READS_ITS_SEAT = (
     "reads `current` as the order of play, though a roll-off picks who starts: compare "
@@ -56,8 +54,8 @@ def grade(
 
     At a table of two that is perfect play, and a pure policy's share is exact. Any
     other is sampled, with a note that says why. At a larger table, each plays among
-    :class:`~pigcore.analysis.Expert` opponents, and is always sampled. A broken one gets
-    its error.
+    :class:`~pigcore.analysis.Expert` opponents, and is always sampled. A broken one
+    gets its error.
 
     Sampling stops at half a percentage point either way, at about 20,000 games, or once
     an entrant in a process of its own has used 12 time limits in all. The other
@@ -131,26 +129,29 @@ class _Grader:
     ) -> Critique:
         """Return an entrant's critique, and add to the notes on it."""
         rules, size = self.rules, self.size
-        sample = Sample(rules, size)
+        opponent = Sample(rules, size).opponent
         trial = trial_of(
             entrant, rules, launcher, size=size, seed=self.seed, match=self.match
         )
         notes += trial.notes
-        entrant = attrs.evolve(entrant, is_pure=not trial.impurity)
         rivals = [
-            built_in(f"{entrant.name[:80]}'s rival {number}", sample.opponent)
+            built_in(f"{entrant.name[:80]}'s rival {number}", opponent)
             for number in range(1, size)
         ]
-        with Referee(rules, [entrant, *rivals], launcher) as referee:
+        with Referee(rules, [trial.applied_to(entrant), *rivals], launcher) as referee:
             player = referee.players[0]
-            needs_roll_off = entrant.is_pure and reads_its_seat(player, trial)
-            if needs_roll_off:
+            if not trial.impurity and reads_its_seat(player, trial):
                 notes.append(f"It is sampled, as it {_READS_ITS_SEAT}.")
             elif size == 2:
                 exact = self._analyse(player, trial, notes)
                 if exact:
                     return exact
-            self._sample(referee, trial, sample, needs_roll_off, notes)
+            player.close()  # The games begin with a fresh copy.
+            try:
+                sample = self._sample(referee, trial, notes)
+            except NotPure as error:
+                refute(player, trial, error.impurity)
+                sample = self._sample(referee, trial, notes)
             notes += player.notes()
         return sample.critique()
 
@@ -171,20 +172,13 @@ class _Grader:
         notes += player.notes()
         return found
 
-    def _sample(
-        self,
-        referee: Referee,
-        trial: Trial,
-        sample: Sample,
-        needs_roll_off: bool,
-        notes: list[str],
-    ) -> None:
+    def _sample(self, referee: Referee, trial: Trial, notes: list[str]) -> Sample:
         """Play until the share is known well enough, or the time is up."""
+        sample = Sample(self.rules, self.size)
         player = referee.players[0]
-        seconds = _FOR_SAMPLE * _time_limit_of(player)
-        is_quick_and_pure = not trial.impurity and not trial.is_slow
-        at_once = _GAMES_AT_ONCE if is_quick_and_pure else 1
-        for matches, games in enumerate(self._matches(needs_roll_off), 1):
+        seconds = math.inf if self.games else _FOR_SAMPLE * _time_limit_of(player)
+        at_once = 1 if trial.impurity or trial.is_slow else _GAMES_AT_ONCE
+        for matches, games in enumerate(self._matches(), 1):
             referee.renew(set(range(self.size)), games[0].seed)
             for start in range(0, len(games), at_once):
                 batch = games[start : start + at_once]
@@ -193,30 +187,30 @@ class _Grader:
                     seat = game.lineup.index(0)
                     sample.add(seat, game.turn_starts(), list(game.choices(seat)))
                 is_out_of_time = player.spent > seconds and sample.games >= 2
-                if is_out_of_time and not self.games:
-                    notes.append(
-                        f"Its time ran out after {sample.games:,} games, so a seed "
-                        "repeats its share only with --games."
-                    )
+                if is_out_of_time:
                     break
             if trial.impurity:
                 sample.end_match()
+            if is_out_of_time:
+                notes.append(
+                    f"Its time ran out after {sample.games:,} games, so a seed "
+                    "repeats its share only with --games."
+                )
+                break
             may_stop = matches >= _LEAST_MATCHES or not trial.impurity
-            if not self.games and (
-                is_out_of_time or (may_stop and sample.margin <= _MARGIN)
-            ):
-                return
+            if may_stop and not self.games and sample.is_precise:
+                break
+        return sample
 
-    def _matches(self, needs_roll_off: bool) -> Iterator[list[Game]]:
+    def _matches(self) -> Iterator[list[Game]]:
+        """Yield the games of each match. Each seat opens in turn, as by a roll-off."""
         size = self.size
-        games_left = self.games or _MOST_GAMES
-        for (visit,) in Schedule(
-            size, size, games_left, self.seed, self.match
-        ).matches():
+        games_left = self.games or MOST_GAMES
+        schedule = Schedule(size, size, games_left, self.seed, self.match)
+        for (visit,) in schedule.matches():
             games = list(visit.to_play(keep_turns=True))[:games_left]
-            if needs_roll_off:  # Each seat opens equally often, as a roll-off has it.
-                for game, number in zip(games, visit.games, strict=False):
-                    game.first = number // size % size
+            for game, number in zip(games, visit.games, strict=False):
+                game.first = number // size % size
             games_left -= len(games)
             if games:
                 yield games

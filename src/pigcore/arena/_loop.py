@@ -101,7 +101,7 @@ class Seats:
     ) -> None:
         self.deciders: list[Any] = []
         self.limits: list[int | None] = []
-        """The turn total at which each holds until the end is near, if that is fixed."""
+        """Where each holds until the end is near, if that is a fixed turn total."""
         self.is_stuck = is_stuck
         """Says whether a position's scores will never change."""
         for view in views:

@@ -1,7 +1,7 @@
 """An entrant as the referee deals with it, whichever process it runs in."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from time import perf_counter
 from typing import Any
 
@@ -40,6 +40,14 @@ class BotError(PolicyError):
         return self
 
 
+class NotPure(PolicyError):
+    """A bot that passed the test of purity has contradicted itself in real games."""
+
+    name = ""
+    impurity = ""
+    """What it does, in words that follow "it"."""
+
+
 def blame(names: Sequence[str], message: str) -> BotError:
     error = BotError(message)
     error.names = tuple(names)
@@ -50,7 +58,6 @@ class _SameProcess:
     """Takes the place of a `BotProcess`, for a policy that the caller passed."""
 
     printed: Sequence[str] = ()
-    is_reusable = True
 
     def __init__(self, entrant: Entrant, rules: Rules) -> None:
         self.place = [0, 0]
@@ -58,7 +65,7 @@ class _SameProcess:
         self.copy = Copy(entrant.policy, rules, self.place)
 
     def send(self, request: tuple[Any, ...], allowance: float) -> None:
-        self._request = ("load",) if request[0] == "load" else request
+        self._request = request
 
     def receive(self) -> Any:
         start = perf_counter()
@@ -99,18 +106,22 @@ class Player:
 
     def renew(self, seed: str) -> None:
         """Have a fresh copy take over. The seed is for the random numbers it draws."""
-        self._launcher.check_open()
         self._seed = seed
         self.timeouts = 0
-        if self._process and self._process.is_reusable:
-            if self.entrant.is_built_in:
-                return
-            try:
-                self.traits = self._call("load", seed)
-                return
-            except BotFailed:
-                pass  # The last copy may have left its process unfit for another.
         self._start()
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._process is not None
+
+    @property
+    def needs_seating(self) -> bool:
+        return self.traits.has_reset or self.traits.is_random
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether one copy of it can play any number of games, and many at once."""
+        return self.entrant.is_pure and not self.needs_seating
 
     def _start(self) -> None:
         self.close()
@@ -119,11 +130,13 @@ class Player:
             if entrant.label.problem:
                 raise BotFailed(entrant.label.problem)
             if entrant.setup:
-                scratch = entrant.label.scratch
-                self._process = BotProcess(self._launcher, entrant.setup, scratch)
+                setup = entrant.setup._replace(seed=self._seed)
+                self._process = BotProcess(self._launcher, setup, entrant.label.scratch)
             else:
                 self._process = _SameProcess(entrant, self._rules)
-            self.traits = self._call("load", self._seed)
+            self._process.send(("load",), math.inf)
+            self.traits = self._process.receive()
+            self.spent += self._process.spent
         except KeyboardInterrupt as interrupt:
             raise KeyboardInterrupt(f"{self.name!r} was loading") from interrupt
         except BotFailed as failure:
@@ -136,7 +149,7 @@ class Player:
     # The requests of the protocol.
 
     def reset(self, seed: int, seat: int, start: State) -> None:
-        if self.traits.has_reset or self.traits.is_random:
+        if self.needs_seating:
             self._send("reset", seed, seat)
             self._receive("running reset()", lambda *place: start)
 
@@ -176,6 +189,21 @@ class Player:
         finally:
             self._replies = for_the_games
 
+    def chances_at(self, positions: Iterable[State]) -> dict[State, float]:
+        """Ask about each position by itself, and return the chances to hold."""
+        positions = list(positions)
+        replies = self.chances([question_about(state) for state in positions])
+        return {at: reply[0] for at, reply in zip(positions, replies, strict=True)}
+
+    def contradiction(self, answers: Mapping[State, float]) -> str | None:
+        """Ask again, in reverse order. Return how it differs, in words after "it"."""
+        for state, chance in self.chances_at(reversed(list(answers))).items():
+            if chance != answers[state] and self.traits.states_chances:
+                return f"gives two chances to hold at {state}"
+            if chance != answers[state]:
+                return f"both rolls and holds at {state}"
+        return None
+
     def notes(self) -> tuple[str, ...]:
         return self._look_up("notes") or ()
 
@@ -189,14 +217,6 @@ class Player:
     def _position_asked(self, number: int, step: int) -> State:
         start, steps = self._questions[number]
         return position_at(start, steps[step])
-
-    def _call(self, *request: object) -> Any:
-        assert self._process
-        self._process.send(request, self.allowance - self.spent)
-        try:
-            return self._process.receive()
-        finally:
-            self.spent += self._process.spent
 
     def _send(self, *request: object) -> None:
         try:

@@ -7,8 +7,9 @@ has drawn random numbers without a seed of its own.
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import islice
 from random import Random
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 import attrs
 
@@ -24,7 +25,7 @@ from .._rules.state import State
 from .._solving.tracer import ImpurePolicyError
 from ..analysis import evaluate
 from ._entrants import TIME_LIMIT, Entrant, built_in
-from ._players import Player, question_about
+from ._players import Player
 from ._referee import Referee
 from ._schedule import Visit, shuffled
 
@@ -32,6 +33,7 @@ _R = TypeVar("_R")
 
 _GAMES = 100
 _MOST_CHOICES = 10_000
+_KEPT_ANSWERS = 30
 _TIME_LIMITS_FOR_GAMES = 0.5
 _TIME_LIMITS_FOR_A_PAIR = 12
 _TOO_SLOW = "it is too slow for all the questions of an analysis"
@@ -63,6 +65,12 @@ class Trial:
     is_slow: bool = False
     """Whether its games were cut short for time."""
 
+    def applied_to(self, entrant: Entrant) -> Entrant:
+        if self.impurity:
+            return attrs.evolve(entrant, is_pure=False)
+        answers = dict(islice(self.chances.items(), _KEPT_ANSWERS))
+        return attrs.evolve(entrant, is_pure=True, answers=answers)
+
 
 def trial_of(
     entrant: Entrant,
@@ -81,9 +89,8 @@ def trial_of(
     """
     if entrant.is_built_in:
         return Trial()
-    word = (
-        "Rival" if entrant.name.startswith("rival ") else "rival"
-    )  # Names must differ.
+    # Names must differ.
+    word = "Rival" if entrant.name.startswith("rival ") else "rival"
     rivals = [built_in(f"{word} {number}", HoldAt()) for number in range(1, size)]
     first_seed = int(Random(f"trial:{seed:x}").random() * 2**53)
     visit = Visit(tuple(range(size)), range(min(games, _GAMES)), first_seed)
@@ -112,19 +119,20 @@ def _play(
     setup = player.entrant.setup
     seconds = _TIME_LIMITS_FOR_GAMES * (setup.time_limit if setup else TIME_LIMIT)
     choices: list[tuple[State, Action]] = []
-    spent = 0.0
     for played, game in enumerate(visit.to_play(keep_turns=True)):
         if played and played % match == 0:
             referee.renew(set(visit.table), game.seed)
-        before = player.spent
         referee.play([game])
-        spent += player.spent - before
         choices += game.choices(game.lineup.index(0))
-        trial.seconds_per_game = spent / (played + 1)
+        if not played:  # The first game is not timed: a bot may fill its cache in it.
+            spent_at_first, choices_at_first = player.spent, len(choices)
+            continue
+        spent = player.spent - spent_at_first
+        trial.seconds_per_game = spent / played
+        trial.seconds_per_choice = spent / max(1, len(choices) - choices_at_first)
         trial.is_slow = spent > seconds
         if trial.is_slow or len(choices) > _MOST_CHOICES:
             break
-    trial.seconds_per_choice = spent / max(1, len(choices))
     return choices
 
 
@@ -134,7 +142,7 @@ def _question_fresh_copies(
     trial.draws = player.draws()
     positions = list(dict.fromkeys(state for state, _ in choices))
     player.renew(f"second:{seed}")
-    trial.chances = _chances(player, shuffled(positions, Random(0)))
+    trial.chances = player.chances_at(shuffled(positions, Random(0)))
     if player.draws() != trial.draws:
         return "draws random numbers"
     for state, action in choices:
@@ -147,23 +155,15 @@ def _question_fresh_copies(
 
 
 def _change_of_mind(player: Player, trial: Trial) -> str | None:
-    """Ask the current copy again, in another order. Return how it differs, if so."""
-    positions = list(reversed(trial.chances))
-    for state, chance in _chances(player, positions).items():
-        if chance != trial.chances[state]:
-            if player.traits.states_chances:
-                return f"gives two chances to hold at {state}"
-            return f"both rolls and holds at {state}"
-    return "draws random numbers" if player.draws() != trial.draws else None
-
-
-def _chances(player: Player, positions: list[State]) -> dict[State, float]:
-    replies = player.chances([question_about(state) for state in positions])
-    return {state: reply[0] for state, reply in zip(positions, replies, strict=True)}
+    """Ask the current copy again. Return how it differs, if it does."""
+    change = player.contradiction(trial.chances)
+    if not change and player.draws() != trial.draws:
+        return "draws random numbers"
+    return change
 
 
 def reads_its_seat(player: Player, trial: Trial) -> bool:
-    """Whether a pure bot answers otherwise once every seat has the next one's number."""
+    """Whether a pure bot answers otherwise once the seats are renumbered."""
     player.renew("renumbered")
     renumbered = {}
     for state, chance in trial.chances.items():
@@ -172,14 +172,14 @@ def reads_its_seat(player: Player, trial: Trial) -> bool:
         current, first = (state.current + 1) % seats, (state.first + 1) % seats
         moved = state.replace(scores=(last, *others), current=current, first=first)
         renumbered[moved] = chance
-    return _chances(player, list(renumbered)) != renumbered
+    return player.chances_at(renumbered) != renumbered
 
 
 def exactly(
     analysis: Callable[..., _R],
     rules: Rules,
     tested: Sequence[tuple[Player, Trial]],
-    seconds: float = math.inf,
+    seconds: float,
 ) -> _R:
     """Return what an analysis makes of these entrants, or raise `NotExact`.
 
@@ -202,7 +202,7 @@ def exactly(
         result = analysis(*views)
     except ImpurePolicyError as error:
         number = [view.name for view in views].index(error.policy)
-        _refute(*tested[number], error.evidence)
+        raise refute(*tested[number], error.evidence) from None
     except SetupError as error:
         if error.code != SetupError.code:  # Such as a house rule that has failed.
             raise
@@ -218,14 +218,15 @@ def exactly(
     for player, trial in tested:
         change = _change_of_mind(player, trial)
         if change:
-            _refute(player, trial, change)
+            raise refute(player, trial, change)
     return result
 
 
-def _refute(player: Player, trial: Trial, impurity: str) -> NoReturn:
+def refute(player: Player, trial: Trial, impurity: str) -> NotExact:
+    """Take note that a bot is not pure after all, and return the error for that."""
     trial.impurity = impurity
     player.entrant = attrs.evolve(player.entrant, is_pure=False)
-    raise NotExact(player.name, f"it {impurity}")
+    return NotExact(player.name, f"it {impurity}")
 
 
 def exact_shares(

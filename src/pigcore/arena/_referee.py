@@ -22,11 +22,12 @@ from .._rules.rules import Rules, is_plain
 from .._rules.state import State, opening
 from ._entrants import Entrant
 from ._loop import DiceByTurn, PolicyFailed, Seats, tuned_loop
-from ._players import BotError, Player
+from ._players import BotError, NotPure, Player, position_at
 from ._schedule import MOST_AT_ONCE, Game, Match, Table
 from ._stalls import IDLE_TURNS, is_stuck
 
 _MOST_GAMES_AT_ONCE = 2000
+_MOST_CONFIRMED = 100  # Of a shared bot's choices in some games.
 _MOST_TIMEOUTS = 3  # After so many, a bot forfeits the rest of its match.
 
 
@@ -56,10 +57,12 @@ class Referee:
     ) -> None:
         self.rules = rules
         self.players = [Player(entrant, rules, launcher) for entrant in entrants]
+        self._launcher = launcher
         self._forfeits = forfeits
         self._tells_replay = tells_replay
         self._kind_of_dice = DiceByTurn if dice_by_turn else Random
         self._opening = cache(partial(opening, rules=rules))
+        self._to_confirm: defaultdict[Player, dict[State, float]] = defaultdict(dict)
         self._loaded: set[int] = set()
         self._out_of_the_match: dict[int, BotError] = {}
 
@@ -78,7 +81,8 @@ class Referee:
         return games
 
     def renew(self, numbers: set[int], seed: int) -> None:
-        """Give these entrants fresh copies, and make room by ending others' processes."""
+        """Give these entrants fresh copies. End others' processes, to make room."""
+        self._launcher.check_open()
         if len(self._loaded | numbers) > MOST_AT_ONCE:
             for number in self._loaded - numbers:
                 self.players[number].close()
@@ -86,8 +90,13 @@ class Referee:
         self._loaded |= numbers
         self._out_of_the_match = {}
         for number in sorted(numbers):
+            player = self.players[number]
+            # A fresh copy of a pure bot would be the same, and may take long to load.
+            is_costly = player.entrant.setup or player.entrant.is_built_in
+            if player.is_loaded and player.is_shared and is_costly:
+                continue
             try:
-                self.players[number].renew(f"{seed}:{number}")
+                player.renew(f"{seed}:{number}")
             except BotError as error:
                 if not self._forfeits:
                     raise
@@ -100,10 +109,10 @@ class Referee:
         is_local = all(p.local_view and not p.traits.has_observe for p in players)
         is_usual = games[0].turns is None and not any(game.first for game in games)
         if is_local and is_usual and is_plain(self.rules):
-            self._play_tuned(games, any(map(_needs_seating, players)))
+            self._play_tuned(games, any(player.needs_seating for player in players))
             return
         # These play their games one after another.
-        single = {n for n in present if is_local or not _is_shareable(self.players[n])}
+        single = {n for n in present if is_local or not self.players[n].is_shared}
         batch: list[Game] = []
         busy: set[int] = set()
         for game in games:
@@ -113,6 +122,26 @@ class Referee:
             batch.append(game)
             busy.update(single.intersection(game.lineup))
         self._play_at_once(map(self._from_the_start, batch))
+        for number in sorted(present - single):
+            self._confirm_purity(self.players[number])
+        self._to_confirm.clear()
+
+    def _confirm_purity(self, player: Player) -> None:
+        """Ask a shared bot again about some of its choices, and about older ones.
+
+        These opponents may have stirred a memory that those of its test did not.
+        """
+        if player.entrant.is_built_in or not player.is_loaded:
+            return
+        answers = {**player.entrant.answers, **self._to_confirm[player]}
+        try:
+            impurity = player.contradiction(answers)
+        except BotError:
+            impurity = "fails where it has answered before"
+        if impurity:
+            error = NotPure(f"{player.name!r} {impurity}")
+            error.name, error.impurity = player.name, impurity
+            raise error
 
     def _play_at_once(self, games: Iterable[_Playing]) -> None:
         """Play games together. While one bot answers, the others' games go on."""
@@ -156,6 +185,10 @@ class Referee:
                 if questions:
                     player.put(list(questions.values()))
             else:
+                if player.is_shared and len(self._to_confirm[player]) < _MOST_CONFIRMED:
+                    start, steps = next(iter(questions.values()))
+                    for step, chance in zip(steps, replies[0], strict=False):
+                        self._to_confirm[player][position_at(start, step)] = chance
                 yield from zip(questions, replies, strict=True)
                 return
 
@@ -251,7 +284,7 @@ class Referee:
         if state.is_over and not game.faults:
             game.winners = state.winners
         elif state.is_over and game.faults:
-            # A fault can come too late to resign, as in observing the end. It still loses.
+            # A fault in observing the end comes too late to resign. It still loses.
             left = [seat for seat in range(len(game.lineup)) if seat not in game.faults]
             top = max((state.scores[seat] for seat in left), default=0)
             game.winners = tuple(seat for seat in left if state.scores[seat] == top)
@@ -290,14 +323,6 @@ class Referee:
             error.__cause__ = cause
             self._fault(game, state.current, error)
             self._play_at_once([self._from(state, dice, game)])
-
-
-def _needs_seating(player: Player) -> bool:
-    return player.traits.has_reset or player.traits.is_random
-
-
-def _is_shareable(player: Player) -> bool:
-    return player.entrant.is_pure and not _needs_seating(player)
 
 
 class _GameWithEvents:

@@ -15,6 +15,10 @@ from .._support.text import Displayed, one_line, width
 _T = TypeVar("_T")
 
 _COLUMNS_OF_WORDS = "entrant", "id", "file", "note"  # These are aligned on the left.
+ONE_MATCH = (
+    "A bot here is not pure, and one match cannot show how its copies differ. For an "
+    "interval, play more games or shorter matches."
+)
 _STALLS = (
     "Nobody wins a stalled game. It reached the turn limit, or was given up at scores "
     "from which each bot, when asked, rolled at every turn total."
@@ -91,11 +95,11 @@ class Standing:
     first_error: str | None
     """Its first fault, and how to replay that game."""
     stalled: int
-    """How many of its games nobody won, as they reached the turn limit or would have."""
+    """How many of its games reached the turn limit, or would have. Nobody won them."""
     walkovers: int = attrs.field(default=0, kw_only=True)
     """How many games it won because all the others forfeited."""
     disqualified: bool = attrs.field(default=False, kw_only=True)
-    """Whether its :attr:`first_error` took it out. Then it has share 0, and no games."""
+    """Whether its :attr:`first_error` took it out. Then it has no share or games."""
 
 
 @attrs.frozen(repr=False)
@@ -117,7 +121,7 @@ class Standings(Ranking[Standing]):
         return tuple(self)
 
     def head_to_head(self, a: str, b: str) -> float:
-        """Return the mean share of ``a`` at tables with ``b``: NaN, if there was none."""
+        """Return the mean share of ``a`` at tables with ``b``, or else NaN."""
         return self._meetings.get((self[a].name, self[b].name), math.nan)
 
     def to_rows(self) -> list[dict[str, Any]]:

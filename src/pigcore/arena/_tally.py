@@ -142,6 +142,9 @@ class Tally:
         for rival in table - {entrant}:
             self.by_rival[entrant, rival].add(games, shares)
 
+    def matches_of(self, entrant: int) -> int:
+        return len(self._matches[entrant])
+
     def interval(self, entrant: int) -> tuple[float, float]:
         """Return Wilson's 95% interval, or what the matches show if that is wider.
 

@@ -1,4 +1,4 @@
-"""A tournament: test the entrants, have their matches played, and add up the results."""
+"""A tournament: test the entrants, play their matches, and add up the results."""
 
 import inspect
 import math
@@ -16,11 +16,11 @@ from .._rules import checks
 from .._rules.errors import PolicyError, SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules
 from .._support.text import show
-from ._entrants import Entrant, pack
-from ._players import BotError, blame
+from ._entrants import Entrant, as_impure, pack
+from ._players import BotError, NotPure, blame
 from ._purity import NotExact, exact_shares, trial_of
 from ._referee import Referee
-from ._results import Standing, Standings, merit
+from ._results import ONE_MATCH, Standing, Standings, merit
 from ._schedule import Match, Schedule, in_pieces
 from ._tally import MatchResult, Tally
 from ._workers import check_run, piece_size, results_of
@@ -117,8 +117,8 @@ class _Terms:
 
     def test(
         self, launcher: Launcher, entrants: Iterable[Entrant]
-    ) -> Generator[tuple[bool, tuple[str, ...]] | BotError, None, None]:
-        """Yield whether each entrant is pure, and the notes on it. Or yield its fault."""
+    ) -> Generator[tuple[Entrant, tuple[str, ...]] | BotError, None, None]:
+        """Yield each entrant as tested, and the notes on it. Or yield its fault."""
         for entrant in entrants:
             try:
                 trial = trial_of(
@@ -143,7 +143,7 @@ class _Terms:
                     "through its games: take out any sleep, or raise the time limit.",
                 )
             else:
-                yield not trial.impurity, trial.notes
+                yield trial.applied_to(entrant), trial.notes
 
     def play(
         self, field: list[Entrant], launcher: Launcher, matches: Iterable[Match]
@@ -210,6 +210,8 @@ class _Tournament:
             try:
                 tally = self._evaluate() if self.is_exact else self._play()
                 return self._standings(tally)
+            except NotPure as error:
+                self.field = as_impure(self.field, error.name)
             except BotError as error:
                 if self.terms.on_error != "disqualify":
                     raise
@@ -229,22 +231,18 @@ class _Tournament:
                 due.append(entrant)
         size = piece_size(len(due))
         pieces = (due[start : start + size] for start in range(0, len(due), size))
-        pure = set()
+        tested = {}
         with results_of(self.terms.test, pieces, self.executor) as results:
             for entrant, result in zip(due, results, strict=True):
                 notes = entrant.label.notes
                 if not isinstance(result, BotError):
-                    notes += result[1]
-                    if result[0]:
-                        pure.add(entrant.name)
+                    tested[entrant.name], more_notes = result
+                    notes += more_notes
                 elif disqualifies:
                     self._disqualify(result)
                 if notes:
                     self.notes.append(f"{entrant.name}: {' '.join(notes)}")
-        self.field = [
-            attrs.evolve(entrant, is_pure=True) if entrant.name in pure else entrant
-            for entrant in self.field
-        ]
+        self.field = [tested.get(entrant.name, entrant) for entrant in self.field]
 
     def _disqualify(self, error: BotError) -> None:
         self.disqualified |= dict.fromkeys(error.names, str(error))
@@ -255,7 +253,8 @@ class _Tournament:
         schedule = Schedule(
             len(field), terms.size, terms.games, terms.seed, terms.match
         )
-        tally = Tally(by_match=not all(entrant.is_pure for entrant in field))
+        by_match = not all(entrant.is_pure for entrant in field)
+        tally = Tally(by_match)
         task = partial(terms.play, field)
         pieces = in_pieces(schedule.matches(), schedule.total)
         with results_of(task, pieces, self.executor) as results:
@@ -263,6 +262,8 @@ class _Tournament:
                 tally.add(result)
                 if self.progress:
                     self.progress(tally.games, schedule.total)
+        if by_match and any(tally.matches_of(n) < 2 for n in range(len(field))):
+            self.notes.append(ONE_MATCH)
         return tally
 
     def _evaluate(self) -> Tally:

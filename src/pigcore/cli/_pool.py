@@ -5,9 +5,12 @@ They are referees. A bot from a file runs in a further process, which is its own
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
+import time
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import AbstractContextManager, nullcontext
@@ -36,7 +39,7 @@ def executor_for(
         raise SetupError(f"--jobs must be from 1 to {_MOST_JOBS}, not {jobs}")
     if min(jobs, tasks) > 1:
         return _Pool(jobs)
-    # On Windows, Ctrl-C cannot interrupt a wait for a bot, so a thread does the waiting.
+    # On Windows, Ctrl-C cannot interrupt a wait for a bot, so a thread waits.
     return futures.ThreadPoolExecutor(1) if sys.platform == "win32" else nullcontext()
 
 
@@ -52,6 +55,7 @@ class _Pool(futures.Executor):
         self._workers: list[BaseProcess] = []
         self._lock = threading.Lock()
         self._is_closed = False
+        self._folder = tempfile.mkdtemp(prefix="pigcore-")  # For the workers' files.
 
     def submit(
         self, function: Callable[..., _T], /, *arguments: Any, **more: Any
@@ -75,7 +79,7 @@ class _Pool(futures.Executor):
     def _start_a_worker(self) -> Any:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        worker = context.Process(target=_work, args=[theirs])
+        worker = context.Process(target=_work, args=[theirs, self._folder])
         with self._lock, theirs:
             if not self._is_closed:
                 if sys.platform != "win32":  # It gets no Ctrl-C until it can ignore it.
@@ -89,17 +93,21 @@ class _Pool(futures.Executor):
         with self._lock:
             self._is_closed = True
         for worker in self._workers:
-            worker.terminate()
+            worker.kill()  # Its bots' processes end when it does.
         for worker in self._workers:
             worker.join()
         self._threads.shutdown(cancel_futures=True)
+        for _ in range(50):  # A bot that is just ending may still be using its folder.
+            shutil.rmtree(self._folder, ignore_errors=True)
+            if not os.path.exists(self._folder):
+                break
+            time.sleep(0.1)
 
 
-def _work(pipe: Any) -> NoReturn:
-    """Do tasks until told to end. A task then first ends its bots' processes."""
+def _work(pipe: Any, folder: str) -> NoReturn:
+    tempfile.tempdir = folder
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends its workers.
-        signal.signal(signal.SIGTERM, _interrupt)
         threading.Thread(target=_end_with_the_command, daemon=True).start()
         while True:
             task = pipe.recv()
@@ -110,11 +118,6 @@ def _work(pipe: Any) -> NoReturn:
             pipe.send(result)
     finally:
         os._exit(1)
-
-
-def _interrupt(number: int, frame: object) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    raise KeyboardInterrupt
 
 
 def _end_with_the_command() -> NoReturn:
