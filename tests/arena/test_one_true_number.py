@@ -294,3 +294,64 @@ def test_a_bot_that_takes_its_seat_for_the_order_of_play_meets_a_roll_off(tmp_pa
     assert low < truth < high
     assert not low < strength(bot, SHORT) < high
     assert "reads `current` as the order of play" in result.notes[0]
+
+
+@pytest.mark.slow
+def test_a_bot_with_chance_meets_the_roll_off_too(tmp_path):
+    limit = "(20 if state.current == 1 else 6)"
+    field = {
+        "pure": student(tmp_path / "a", plays(limit)),
+        "not": student(
+            tmp_path / "b", plays(limit, "import random", "random.random()")
+        ),
+    }
+    grades = grade(field, SHORT, games=200, seed=1)
+    assert grades["pure"].share == grades["not"].share
+
+
+WATCHES_ITS_OPPONENT = """\
+class Bot:
+    is_bold = False
+    def __call__(self, state):
+        theirs = max(state.opponent_scores)
+        if state.score == theirs == 0:
+            self.is_bold = False
+        if 0 < theirs <= 6:
+            self.is_bold = True
+        limit = 20 if self.is_bold else 2
+        return "hold" if state.turn_total >= limit or not state.needed else "roll"
+"""
+
+
+@pytest.mark.slow
+def test_a_memory_that_only_a_real_opponent_stirs_is_found(tmp_path):
+    bot, rival = student(tmp_path, WATCHES_ITS_OPPONENT), HoldAt(4)
+    scope = {}
+    exec(WATCHES_ITS_OPPONENT, scope)
+    rules, options = PIG.replace(target=30), {"games": 300, "seed": 1}
+
+    def shares(bot):
+        row = tournament({"a": bot, "b": rival}, rules, **options)["a"]
+        found = compare(bot, rival, rules, against=rival, table_size=3, **options)
+        return row.share, found.shares
+
+    assert shares(bot) == shares(scope["Bot"]())
+
+
+def test_a_memory_in_a_module_from_elsewhere_ends_with_the_match(tmp_path, monkeypatch):
+    write(tmp_path, {"common/agent.py": "games = []"})
+    monkeypatch.syspath_prepend(tmp_path / "common")
+    source = (
+        "import agent\nclass Bot:\n def decide(self, state): return 'hold'\n"
+        " def reset(self, rng, seat): agent.games.append(1); assert len(agent.games) < 5"
+    )
+    field = {"a": student(tmp_path / "class", source), "b": HoldAt()}
+    assert tournament(field, TINY, games=12, match=4)["a"].games == 12
+
+
+def test_one_match_of_a_bot_that_is_not_pure_gives_no_interval_and_says_so(tmp_path):
+    bot = student(tmp_path, LEARNS)
+    standings = tournament({"a": bot, "b": HoldAt()}, TINY, games=10)
+    found = compare(bot, HoldAt(), TINY, games=10)
+    assert (standings["a"].interval, found.interval) == ((0, 1), (-1, 1))
+    assert all("one match cannot show" in str(result) for result in (standings, found))

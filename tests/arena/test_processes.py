@@ -266,6 +266,9 @@ FINE = {
     "_deep = lambda n: n and _deep(n - 1); _deep(1500)",
     "spoils its next load": "import random, sys; random.Random(1).random(); print(1)\n"
     "random.Random = 4; sys.stdout.close()",
+    "sets things for later": "import decimal, os\n"
+    "assert decimal.getcontext().prec > 1 and 'SET' not in os.environ\n"
+    "decimal.getcontext().prec = 1; os.environ['SET'] = '1'",
     "leaves a thread": "import threading, time; assert threading.active_count() < 3\n"
     "threading.Thread(target=time.sleep, args=[600]).start()",
     "has a pool": "import multiprocessing\ndef _double(n): return 2 * n\n"
@@ -278,8 +281,8 @@ FINE = {
 @pytest.mark.parametrize(
     "name",
     [
-        *list(FINE)[:3],
-        *(pytest.param(n, marks=pytest.mark.slow) for n in list(FINE)[3:]),
+        *list(FINE)[:4],
+        *(pytest.param(n, marks=pytest.mark.slow) for n in list(FINE)[4:]),
     ],
 )
 def test_a_bot_that_is_only_untidy_is_graded_exactly(name, tmp_path, monkeypatch):
@@ -290,6 +293,36 @@ def test_a_bot_that_is_only_untidy_is_graded_exactly(name, tmp_path, monkeypatch
     result = graded(tmp_path, plays(9, FINE[name]), rules, time_limit=20)
     expected = graded(tmp_path, plays(9), rules)
     assert (result.error, result.notes, result.share) == (None, (), expected.share)
+
+
+@pytest.mark.slow
+def test_a_bot_that_fills_a_cache_once_is_neither_slow_nor_loaded_again(tmp_path):
+    log = tmp_path / "log"
+    before = (
+        "import functools, time\n@functools.cache\ndef _solved():\n"
+        f"    print(file=open({str(log)!r}, 'a'), flush=True); time.sleep(0.6); return 9"
+    )
+    field = with_a_rival(tmp_path / "class", plays("_solved()", before))
+    options = {"seed": 1, "time_limit": 1}
+    standings = tournament(field, SHORT, games=1000, on_error="disqualify", **options)
+    assert (standings["odd"].games, len(log.read_text())) == (1000, 3)
+    assert grade(field, SHORT, **options)["odd"].is_exact
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs a shell script")
+def test_a_student_can_run_a_program_of_their_own(tmp_path):
+    before = "import subprocess; LIMIT = int(subprocess.check_output(['./engine']))"
+    files = {"odd/bot.py": plays("LIMIT", before), "odd/engine": "#!/bin/sh\necho 9"}
+    write(tmp_path, files | {"other.py": plays(9)})
+    (tmp_path / "odd/engine").chmod(0o555)
+    grades = grade(submissions(tmp_path), PIG.replace(target=10))
+    assert grades["odd"].share == grades["other"].share
+
+
+@pytest.mark.slow
+def test_a_bot_that_hangs_as_it_prints_is_shown_with_its_last_lines(tmp_path):
+    source = "while True: print('x' * 99, end='end\\n')"
+    assert 'xend", "x' in graded(tmp_path, source, time_limit=0.5).error
 
 
 READS_ITS_TABLE = """\
@@ -330,10 +363,12 @@ def test_a_file_that_is_named_by_itself_keeps_the_callers_folder(tmp_path, monke
 # Nothing is left.
 
 STARTS_A_PROCESS = """\
-import os, subprocess, sys
-_other = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])
+import os, subprocess, tempfile
+tempfile.mkdtemp()
+_other = subprocess.Popen(['sleep', '600'])
+_apart = subprocess.Popen(['sleep', '600'], start_new_session=True)
 with open({!r}, 'a') as _file:
-    print(os.getppid(), os.getpid(), _other.pid, file=_file)"""
+    print(os.getppid(), os.getpid(), _other.pid, _apart.pid, file=_file)"""
 
 
 @linux

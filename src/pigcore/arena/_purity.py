@@ -190,7 +190,9 @@ def exactly(
     for player, trial in tested:
         if trial.impurity:
             raise NotExact(player.name, f"it {trial.impurity}")
-        if trial.seconds_per_choice * usual_questions > seconds:
+        # A process times its bot only roughly, but can stop it in the analysis too.
+        is_measured = trial.is_slow or not player.entrant.setup
+        if is_measured and trial.seconds_per_choice * usual_questions > seconds:
             raise NotExact(player.name, _TOO_SLOW)
     players = [player for player, _ in tested]
     views: list[PolicyView] = []
