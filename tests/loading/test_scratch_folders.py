@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from classroom import plays, write
 
-from pigcore import State, load_policy
-from pigcore.arena import submissions
+from pigcore import PIG, State, load_policy
+from pigcore.arena import grade, submissions
 
 
 def reads(path):
@@ -94,6 +94,17 @@ def test_what_is_hidden_is_data_but_no_student_and_no_bot(tmp_path, is_zipped):
     assert list(found) == ["ada", "bo"]
     assert threshold(found["ada"]) == len("ada/a.py")
     assert names(found["ada"]) == ["ada/.old/a.py", "ada/a.py"]
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_a_bot_can_write_in_a_folder_that_was_handed_in_empty(tmp_path, is_zipped):
+    files = {"ada/bot.py": plays(6, "open('out/log', 'w').close()"), "bo.py": plays(7)}
+    folder = write(tmp_path / "class", files)
+    (folder / "ada" / "out").mkdir()
+    if is_zipped:
+        folder = shutil.make_archive(str(folder), "zip", folder)
+    grades = grade({"ada": submissions(folder)["ada"]}, PIG.replace(target=10))
+    assert grades["ada"].error is None
 
 
 def test_only_a_mark_that_canvas_adds_is_cut_from_a_name(tmp_path):

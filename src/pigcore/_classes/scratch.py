@@ -72,7 +72,7 @@ def within_limits(
     left_out = []
     for place in sorted(places, key=lambda place: places[place].size or 0):
         entry = places[place]
-        if not os.path.isfile(entry.path):  # It is a link that leads nowhere.
+        if not (entry.is_folder or os.path.isfile(entry.path)):  # Such as a dead link.
             continue
         size = entry.size or 0
         has_room = size <= room and len(pairs) < _MOST_FILES

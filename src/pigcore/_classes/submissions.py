@@ -301,17 +301,17 @@ class _Search:
         files = {each: [*self.store.files(each.entry, allowance)] for each in uploads}
         entries = {entry: upload for upload in uploads for entry in files[upload]}
         code = [CodeFile(entry, entries[entry]) for entry in entries if entry.is_code]
+        visible = [each for each in entries if not (each.is_hidden or each.is_folder)]
         if not code:
-            shown = [entry.shown for entry in entries if not entry.is_hidden]
-            rest = listed(shown) or "nothing"
+            rest = listed([entry.shown for entry in visible]) or "nothing"
             raise SetupError(f"there is no .py file or notebook: it has {rest}")
         choice = Choice(code, self._name, self._file)
         main = choice.main
         student.file = main.entry.shown
         if main.problem:
             raise SetupError(main.problem)
-        for entry in entries.keys() - {each.entry for each in choice.needed}:
-            if entry.name != "__init__.py" and not entry.is_hidden:
+        for entry in {*visible} - {each.entry for each in choice.needed}:
+            if entry.name != "__init__.py":
                 self._skip(entry, f"the bot is in {student.file}")
 
         student.scratch, notes = own_files(choice, files)
@@ -338,8 +338,9 @@ class _Search:
         folder = self.store.new_folder()
         for place, path in scratch.files:
             copy = os.path.join(folder, place)
-            os.makedirs(os.path.dirname(copy), exist_ok=True)
-            shutil.copyfile(path, copy)
+            if os.path.isfile(path):
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+                shutil.copyfile(path, copy)
         return os.path.normpath(os.path.join(folder, scratch.main))
 
 

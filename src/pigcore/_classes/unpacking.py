@@ -132,18 +132,22 @@ class Store:
     def files(self, entry: Entry, allowance: Allowance | None) -> Iterator[Entry]:
         """Yield a file, or all in a folder.
 
-        With an allowance, that includes what is hidden, and what is in zips.
+        With an allowance, that includes what is hidden, what is in zips, and each empty
+        folder, as a bot may count on one to write in.
         """
         if entry.shown.count("/") >= _MOST_LEVELS:
             self.skipped.append((entry.shown, f"more than {_MOST_LEVELS} levels down"))
             return
         if allowance and entry.is_zip:
             entry = self.unpacked(entry, allowance)
-        if entry.is_folder:
-            for inner in self.entries(entry, with_hidden=allowance is not None):
-                yield from self.files(inner, allowance)
-        else:
+        if not entry.is_folder:
             yield entry
+            return
+        within = self.entries(entry, with_hidden=allowance is not None)
+        if allowance and not within:
+            yield entry
+        for inner in within:
+            yield from self.files(inner, allowance)
 
     def unpacked(self, entry: Entry, allowance: Allowance) -> Entry:
         """Return a new folder with a zip's files. A zip with no code stays as it is."""

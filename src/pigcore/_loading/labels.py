@@ -22,7 +22,7 @@ class Scratch:
 
     @property
     def files(self) -> tuple[tuple[str, str], ...]:
-        """Each file's path in the scratch folder, and the real file to copy there."""
+        """Each path in the scratch folder, and the real file or empty folder for it."""
         return self.shared + self.own
 
     @property
