@@ -63,7 +63,6 @@ def test_each_kind_of_bot_plays_through_its_example(tmp_path, example, name, sou
     for policy in [*found.values(), unnamed]:
         assert answers(policy) == ["roll", "hold"]
         assert answers(pickle.loads(pickle.dumps(policy))) == ["roll", "hold"]
-        assert answers(policy.fresh()) == ["roll", "hold"]
 
 
 @pytest.mark.slow

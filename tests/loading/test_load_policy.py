@@ -256,16 +256,6 @@ def test_a_file_that_does_not_compile_is_refused_at_once(bot_file):
         load_policy(str(bot_file))
 
 
-@pytest.mark.parametrize("spec", ["{}/counter.py", "counter:bot"])
-def test_a_fresh_copy_has_forgotten_its_globals(installed, spec):
-    (installed / "counter.py").write_text(
-        "seen = []\ndef bot(state):\n seen.append(state)\n return len(seen)"
-    )
-    policy, state = load_policy(spec.format(installed)), State((0, 0))
-    assert [policy(state), policy(state), policy.fresh()(state)] == [1, 2, 1]
-    sys.modules.pop("counter", None)
-
-
 @pytest.mark.parametrize(
     ("game", "is_told"),
     [("input()", True), ("exit()", True), ("import menu", True), ("1 / 0", False)],
@@ -301,8 +291,3 @@ def test_a_file_past_the_limit_is_refused_or_is_a_broken_submission(bot_file):
 def test_a_policy_that_was_used_keeps_its_memory_when_it_is_adapted(bot_file):
     policy, state = load_policy(f"{bot_file}:counting"), State((0, 0), turn_total=2)
     assert [policy(state), adapt(policy, true_means="roll")(state)] == ["roll", "hold"]
-
-
-def test_a_fresh_copy_of_a_built_in_policy_leaves_pigcore_imported():
-    assert load_policy("pigcore:HoldAt").fresh()(State((0, 0), turn_total=20)) == "hold"
-    assert sys.modules["pigcore"].State is State

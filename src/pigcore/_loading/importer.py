@@ -14,7 +14,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -34,31 +34,16 @@ _EDITS: Counter[str] = Counter()
 def run_once(package: Package) -> Run:
     """Run a package, unless one of its name has run with the same helpers."""
     with _RUNNING_A_FILE:
-        for earlier in _packages(package.name):
-            if not earlier.is_edited():
-                return earlier.result
-            forget_files(package.name)
-            _EDITS[package.name] += 1
+        for earlier in sys.meta_path.copy():
+            if isinstance(earlier, Package) and earlier.name == package.name:
+                if not earlier.is_edited():
+                    return earlier.result
+                earlier.forget()
+                _EDITS[package.name] += 1
         package.run()
         return package.result
 
 
-def forget_files(name: str) -> None:
-    """Have a package's file and helpers run afresh when they are next loaded."""
-    for package in _packages(name):
-        sys.meta_path.remove(package)
-        for module in sys.modules.copy():
-            if module.startswith(name):
-                del sys.modules[module]
-
-
-def _packages(name: str) -> list[Package]:
-    """Return the package of this name, if it has run."""
-    finders = [each for each in sys.meta_path if isinstance(each, Package)]
-    return [package for package in finders if package.name == name]
-
-
-@lru_cache(maxsize=32)  # A bot's files run again for each fresh copy of it.
 def compiled(path: str, source: bytes) -> CodeType | list[str]:
     """Return a file's code, or the cells of a notebook, which compile as they run."""
     cells = cells_of(path, source)
@@ -103,10 +88,17 @@ class Package:
             with self._on_the_path():
                 self._import_main()
         except BaseException:
-            forget_files(self.name)
+            self.forget()
             raise
         self.result.module = sys.modules[self._main]
         self._owns.cache_clear()  # The file may have added folders.
+
+    def forget(self) -> None:
+        """Have the file and its helpers run afresh when they are next loaded."""
+        sys.meta_path.remove(self)
+        for module in sys.modules.copy():
+            if module.startswith(self.name):
+                del sys.modules[module]
 
     def _import_main(self) -> None:
         """Run the file, and the `__init__.py` beside it if it wants a name from it."""

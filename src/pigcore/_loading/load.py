@@ -179,21 +179,13 @@ class LoadedPolicy(Wrapper):
         self._policy = policy
         return policy
 
-    def fresh(self) -> LoadedPolicy:
-        """Return an unused copy, for which its files and its adapter's run again."""
-        self.origin.forget()
-        adapter = self.adaptation.adapter
-        if adapter and isinstance(adapter.source, Origin):
-            adapter.source.forget()
-        return attrs.evolve(self, policy=None)
-
     def moved_to(self, folder: str) -> LoadedPolicy:
         """Return the same bot, to run from a folder with its `label.scratch.files`."""
         if self.label.scratch is None:
             return self
         path = os.path.abspath(os.path.join(folder, self.label.scratch.main))
         origin = attrs.evolve(self.origin, copy_at=path)
-        return attrs.evolve(self, origin=origin).fresh()
+        return attrs.evolve(self, origin=origin, policy=None)
 
     def adapted(self, convention: Convention) -> LoadedPolicy:
         conventions = (*self.adaptation.conventions, convention)

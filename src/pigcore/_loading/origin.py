@@ -21,7 +21,7 @@ from .._rules.errors import SetupError
 from .._support import takes
 from .._support.text import show
 from .._support.tracebacks import PACKAGE_PREFIX, shown_path, what_happened
-from .importer import Package, compiled, forget_files, run_once
+from .importer import Package, compiled, run_once
 from .source import SUFFIXES, Run, read_source, require_ipython
 
 USUAL_NAME = "bot"
@@ -136,13 +136,6 @@ class Origin:
             raise SetupError(
                 f"cannot load {self._shown}, as it raised {what_happened(error)}"
             ) from error
-
-    def forget(self) -> None:
-        """Have the file and its helpers, or the module, run again when next needed."""
-        if self.source is not None:
-            forget_files(self.package)
-        elif self.package != "pigcore":
-            sys.modules.pop(self.where, None)
 
     def check_unedited(self, edition: int) -> None:
         """Refuse to send a worker what it would run with other helpers than here."""
