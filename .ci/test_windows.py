@@ -40,6 +40,10 @@ assert kernel.GenerateConsoleCtrlEvent(0, 0)
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    os.mkdir("temporary")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    yield
+    assert os.listdir("temporary") == []
 
 
 @contextmanager

@@ -37,6 +37,7 @@ class _CopyInProcess(Copy):
 
     def __init__(self, setup: Setup, rules: Rules, log: int) -> None:
         head = memoryview(mmap.mmap(log, HEAD_OF_LOG.size)).cast("q")
+        os.lseek(log, 0, os.SEEK_END)  # On Windows, `mmap` has moved to the start.
         super().__init__(setup.policy, rules, head, setup.scratch_folder)  # type: ignore[arg-type]
         self._setup = setup
         self._randomness = Randomness(setup.seed)
