@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
 
@@ -181,6 +182,18 @@ def test_a_hook_that_ends_the_process_is_blamed(tmp_path, hook):
     )
     error = error_in_a_tournament(student(tmp_path, source))
     assert re.match(rf"'odd' failed while running {hook}.*status 7", error)
+
+
+def test_a_process_that_ends_between_two_requests_is_still_blamed(tmp_path):
+    ends = "threading.Timer(0.05, os._exit, [7]).start()"
+    bot = student(tmp_path, plays(9, f"import os, threading; {ends}"))
+
+    def dawdles(state):
+        time.sleep(0.01)
+        return "hold"
+
+    with pytest.raises(PolicyError, match=r"^'odd' failed while .* with status 7"):
+        tournament({"odd": bot, "slow": dawdles}, PIG.replace(target=30), games=2)
 
 
 def test_a_crash_forfeits_just_the_game_that_an_exception_would(tmp_path):

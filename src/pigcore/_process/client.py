@@ -117,6 +117,8 @@ class BotProcess:
         self._log.seek(0)
         head = self._log.read(HEAD_OF_LOG.size)
         question, step, is_too_slow = HEAD_OF_LOG.unpack(head)
+        self._log.seek(0)
+        self._log.write(bytes(HEAD_OF_LOG.size))
         start = self._log.seek(max(HEAD_OF_LOG.size, end - _END_OF_LOG))
         text = self._log.read(max(0, end - start)).decode(errors="replace")
         reports = [match.start() for match in _REPORT.finditer(text)]

@@ -76,11 +76,13 @@ class Copy:
         """Carry out a request. All that goes wrong in the bot raises `BotFailed`."""
         self._place[0] = self._place[1] = 0
         try:
-            return getattr(self, request)(*arguments)
+            reply = getattr(self, request)(*arguments)
         except BaseException as error:
             if not is_the_bots_fault(error, self._rules):
                 raise
             raise failure_of(error, is_loading=request == "load") from error
+        self._place[0] = self._place[1] = 0  # A process can also end between requests.
+        return reply
 
     def load(self) -> Traits:
         """Make the copy. A student's bot runs from its files in the scratch folder."""

@@ -122,7 +122,7 @@ def compare(
                 terms = attrs.evolve(terms, field=as_impure(terms.field, impure.name))
                 exact = None
     except BotError as error:
-        error.with_more(f"The seed was {seed}.")
+        error.add_sentence(f"The seed was {seed}.")
         raise
     names = " and ".join(dict.fromkeys(map(_name_of, opponents)))
     return _comparison(terms, played, exact, f"at a table of {size} against {names}")

@@ -34,10 +34,10 @@ class BotError(PolicyError):
     """Which of the questions that were put at once it failed on."""
     at: State | None = None
     adapter_error: SetupError | None = None
+    """The error, if it arose in an adapter, which may be the one to blame."""
 
-    def with_more(self, sentence: str) -> "BotError":
+    def add_sentence(self, sentence: str) -> None:
         self.args = (f"{self} {sentence}",)
-        return self
 
 
 class NotPure(PolicyError):
@@ -90,7 +90,7 @@ class Player:
         self.allowance = math.inf
         """The value of `spent` at which a call in its own process raises `TooSlow`."""
         self.timeouts = 0
-        """How often it has hung since its last `renew`."""
+        """How often it has hung in this match."""
         self.never_scores: dict[State, bool] = {}
         """For the starts of some turns, whether it would roll until it busts."""
         self._is_asked = False
@@ -107,7 +107,6 @@ class Player:
     def renew(self, seed: str) -> None:
         """Have a fresh copy take over. The seed is for the random numbers it draws."""
         self._seed = seed
-        self.timeouts = 0
         self._start()
 
     @property
@@ -205,7 +204,7 @@ class Player:
         return None
 
     def notes(self) -> tuple[str, ...]:
-        return self._look_up("notes") or ()
+        return tuple(self._look_up("notes"))
 
     def draws(self) -> object:
         return self._look_up("draws")
@@ -214,7 +213,9 @@ class Player:
         self._send(request)
         return self._receive("being examined", lambda *place: None)
 
-    def _position_asked(self, number: int, step: int) -> State:
+    def _position_asked(self, number: int, step: int) -> State | None:
+        if not self._questions:
+            return None
         start, steps = self._questions[number]
         return position_at(start, steps[step])
 

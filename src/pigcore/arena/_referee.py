@@ -74,14 +74,14 @@ class Referee:
             player.close()
 
     def play_match(self, match: Match, *, keep_turns: bool = False) -> list[Game]:
-        """Have fresh copies play a match, and return its games."""
+        """Play a match, and return its games."""
         games = [game for visit in match for game in visit.to_play(keep_turns)]
         self.renew({number for visit in match for number in visit.table}, games[0].seed)
         self.play(games)
         return games
 
     def renew(self, numbers: set[int], seed: int) -> None:
-        """Give these entrants fresh copies. End others' processes, to make room."""
+        """Begin a match for these entrants. End others' processes, to make room."""
         self._launcher.check_open()
         if len(self._loaded | numbers) > MOST_AT_ONCE:
             for number in self._loaded - numbers:
@@ -91,6 +91,7 @@ class Referee:
         self._out_of_the_match = {}
         for number in sorted(numbers):
             player = self.players[number]
+            player.timeouts = 0
             # A fresh copy of a pure bot would be the same, and may take long to load.
             is_costly = player.entrant.setup or player.entrant.is_built_in
             if player.is_loaded and player.is_shared and is_costly:
@@ -214,7 +215,7 @@ class Referee:
         """Count a forfeit, or end the run if faults are not forfeits."""
         if self._tells_replay:
             names = [self.players[number].name for number in game.lineup]
-            error.with_more(
+            error.add_sentence(
                 f"To replay it: PigGame([Bot(name, entrants[name]) for name in {names}]"
                 f", rules, seed={game.seed}, first={names[game.first]!r}).play()"
             )
