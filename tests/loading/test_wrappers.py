@@ -157,6 +157,12 @@ def test_a_view_asks_a_plain_function_directly_and_serves_as_that_policy():
     assert (view.ask, view(State((0, 0), turn_total=5))) == (careful, "hold")
 
 
+@pytest.mark.parametrize("hook", ["reset", "observe", "neither"])
+def test_a_view_knows_whether_a_policy_has_a_hook(hook):
+    methods = {"decide": lambda self, state: "hold", hook: lambda *_: None}
+    assert view_of(type("Mine", (), methods)()).has_hooks == (hook != "neither")
+
+
 @pytest.mark.parametrize("name", ["adapt", "true_means", "file", "Bot in a file"])
 def test_analysis_does_not_ask_perfect_play_inside_a_wrapper(name, monkeypatch):
     policy = wrapped("Optimal()", [name])
