@@ -48,7 +48,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @contextmanager
 def running(line):
-    """Start the command on a console of its own, so that Ctrl-C there reaches nothing else."""
+    """Start the command on its own console, so that Ctrl-C reaches nothing else."""
     process = subprocess.Popen(
         [sys.executable, "-m", "pigcore", *line.split()],
         **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),

@@ -1,4 +1,7 @@
-"""The checkout beside an earlier commit, in one run. Run: python benchmarks/compare.py COMMIT"""
+"""The checkout beside an earlier commit, in one run.
+
+Run: python benchmarks/compare.py COMMIT
+"""
 
 import subprocess
 import sys
@@ -28,11 +31,13 @@ POSITIONS = f"""{ANALYSIS}
 rules = PIG.replace(ending="first-to-target")
 solution, scores = solve(rules), range(100)
 states = [
-    State((a, b), turn_total=n, rules=rules) for a in scores for b in scores for n in range(100 - a)
+    State((a, b), turn_total=n, rules=rules)
+    for a in scores for b in scores for n in range(100 - a)
 ]
 """
 ARENA = """
-from pigcore import *; from pigcore.analysis import Expert; from pigcore.arena import tournament
+from pigcore import *; from pigcore.analysis import Expert
+from pigcore.arena import tournament
 def own(state):
     enough = state.turn_total >= 20 and not state.is_final_round
     return "hold" if enough or not state.needed else "roll"
@@ -60,7 +65,8 @@ JOBS = {  # The setup, the work, and the rounds.
     ),
     "tournament, Expert at a table of three": (
         f"{ARENA}Expert()(State((0, 0, 0), turn_total=2))",
-        "tournament(dict(a=Expert(), b=HoldAt(), c=HoldAt()), games=1500, table_size=3, seed=1)",
+        "tournament(dict(a=Expert(), b=HoldAt(), c=HoldAt()), "
+        "games=1500, table_size=3, seed=1)",
         3,
     ),
     "Batch.play, HoldAt": (

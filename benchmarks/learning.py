@@ -1,4 +1,7 @@
-"""How fast the environments and a user's array policy run. Run: python benchmarks/learning.py"""
+"""How fast the environments and a user's array policy run.
+
+Run: python benchmarks/learning.py
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +16,8 @@ from pigcore import HoldAt, KeepPace
 from pigcore.analysis import Optimal
 from pigcore.batch import Batch
 
-# Every environment gets the same actions. Holding on one step in five is about as often as a good
-# player does, so the opponent has its usual share of the work.
+# Every environment gets the same actions. Holding on one step in five is about as
+# often as a good player does, so the opponent has its usual share of the work.
 ACTIONS = (np.random.default_rng(1).random((200, 4096)) < 0.2).astype(np.int64)
 
 
@@ -84,7 +87,8 @@ def careful(batch: Any) -> Any:
 
 def array_policies() -> None:
     heading(
-        "A user's array policy in both seats, as a multiple of hand-written NumPy's speed"
+        "A user's array policy in both seats, "
+        "as a multiple of hand-written NumPy's speed"
     )
     games, peer, ours = 100_000, "hand-written NumPy", "Batch.play"
     jobs = {

@@ -1,4 +1,7 @@
-"""How fast games are played, beside the peers in baselines.py. Run: python benchmarks/playing.py"""
+"""How fast games are played, beside the peers in baselines.py.
+
+Run: python benchmarks/playing.py
+"""
 
 import multiprocessing
 import random

@@ -25,7 +25,7 @@ if __name__ == "__main__":
     heading("Ten times the moves: 50,000 over 5,000")
     games = {"short": long_game(5_000), "long": long_game(50_000)}
     texts = {name: game.record.to_json() for name, game in games.items()}
-    # Ten short loads beside one long one, so that both meet the garbage collector alike.
+    # Ten short loads beside one long one, so both meet the garbage collector alike.
     jobs = {
         "short": lambda: [Record.from_json(texts["short"]) for _ in range(10)],
         "long": lambda: Record.from_json(texts["long"]),

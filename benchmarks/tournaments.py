@@ -1,6 +1,6 @@
-"""What bots' own processes and stalls cost, and what a comparison saves. It needs Linux.
+"""What bots' own processes and stalls cost, and what a comparison saves.
 
-Run: python benchmarks/tournaments.py
+It needs Linux. Run: python benchmarks/tournaments.py
 """
 
 import runpy

@@ -17,7 +17,8 @@ html_show_copyright = False
 
 autodoc_default_options = {"members": True, "undoc-members": True}
 autodoc_member_order = "bysource"
-# This rewrites the signatures from which reprs are made, so the examples must run without it.
+# This rewrites the signatures from which reprs are made, so the examples must run
+# without it.
 autodoc_preserve_defaults = "doctest" not in sys.argv
 python_use_unqualified_type_names = True
 maximum_signature_line_length = 100
@@ -27,7 +28,8 @@ toc_object_entries_show_parents = "hide"
 autodoc_type_aliases = {"Event": "pigcore.Event", "ArrayLike": "ArrayLike"}
 TypeAliasForwardRef.__repr__ = lambda alias: alias.name
 
-# Linking to other projects' manuals would take the network. All of pigcore's names must resolve.
+# Linking to other projects' manuals would take the network. All of pigcore's names
+# must resolve.
 nitpicky = True
 nitpick_ignore_regex = [
     (

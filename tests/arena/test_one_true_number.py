@@ -343,7 +343,8 @@ def test_a_memory_in_a_module_from_elsewhere_ends_with_the_match(tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path / "common")
     source = (
         "import agent\nclass Bot:\n def decide(self, state): return 'hold'\n"
-        " def reset(self, rng, seat): agent.games.append(1); assert len(agent.games) < 5"
+        " def reset(self, rng, seat):\n"
+        "  agent.games.append(1); assert len(agent.games) < 5"
     )
     field = {"a": student(tmp_path / "class", source), "b": HoldAt()}
     assert tournament(field, TINY, games=12, match=4)["a"].games == 12

@@ -125,7 +125,7 @@ FAULTS = {
     "hang": ("[0 for _ in iter(int, 1) if _]", r"more than the time limit of 0.5 s"),
     "crash": ("import ctypes; ctypes.string_at(0)", "crashed its process"),
     "exit": ("import os; os._exit(7)", "ended its process, with status 7"),
-    "memory": ("[bytearray(2**24) for _ in iter(int, 1)]", "MemoryError"),
+    "memory": ("[b'x' * 2**24 for _ in iter(int, 1)]", "MemoryError"),
 }
 
 
@@ -313,7 +313,8 @@ def test_a_bot_that_fills_a_cache_once_is_neither_slow_nor_loaded_again(tmp_path
     log = tmp_path / "log"
     before = (
         "import functools, time\n@functools.cache\ndef _solved():\n"
-        f"    print(file=open({str(log)!r}, 'a'), flush=True); time.sleep(0.6); return 9"
+        f"    print(file=open({str(log)!r}, 'a'), flush=True)\n"
+        "    time.sleep(0.6); return 9"
     )
     field = with_a_rival(tmp_path / "class", plays("_solved()", before))
     options = {"seed": 1, "time_limit": 1}
