@@ -159,7 +159,7 @@ def test_a_view_asks_a_plain_function_directly_and_serves_as_that_policy():
 
 @pytest.mark.parametrize("hook", ["reset", "observe", "neither"])
 def test_a_view_knows_whether_a_policy_has_a_hook(hook):
-    methods = {"decide": lambda self, state: "hold", hook: lambda *_: None}
+    methods = {"__call__": lambda self, state: "hold", hook: lambda *_: None}
     assert view_of(type("Mine", (), methods)()).has_hooks == (hook != "neither")
 
 
