@@ -272,6 +272,25 @@ def test_the_memory_limit_is_4096_mib_and_can_be_lifted(tmp_path):
     assert graded(tmp_path, source, memory_limit=None).is_exact
 
 
+KEEPS_ALL_THE_MEMORY = """\
+import time
+def bot(state):
+    kept = []
+    try:
+        while True: kept.append(b"x" * 2**20)
+    except MemoryError:
+        time.sleep(20)
+"""
+
+
+@linux
+@pytest.mark.slow
+def test_the_time_limit_holds_for_a_bot_that_has_taken_all_its_memory(tmp_path):
+    for _ in range(8):  # Only now and then does the watchdog find no room.
+        one = graded(tmp_path, KEEPS_ALL_THE_MEMORY, time_limit=0.3, memory_limit=100)
+        assert "more than the time limit" in one.error
+
+
 # What a bot may do.
 
 FINE = {

@@ -50,7 +50,9 @@ class Watchdog:
 
     def _set_alarm(self) -> None:
         # A long operation in C keeps this thread waiting, but not faulthandler's own.
-        dump_traceback_later(self._alarm_for + _GRACE, file=self._log, exit=True)
+        # That one cannot start while the bot has all the memory. This one must go on.
+        with suppress(RuntimeError):
+            dump_traceback_later(self._alarm_for + _GRACE, file=self._log, exit=True)
 
     def watch(self) -> NoReturn:
         pause = min(self._time_limit / 10, 0.25)
