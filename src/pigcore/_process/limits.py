@@ -19,7 +19,7 @@ TIMEOUT = "Timeout ("
 """How such a report begins if time ran out. These are `faulthandler`'s own words."""
 
 _GRACE = 3.0  # The seconds more for a call that keeps even the watchdog from running.
-_LEAST_CPU = 0.05  # A process that gets less of a core is taken to sleep or wait.
+_LEAST_CPU = 0.05  # Failing a better sign, a process with less of a core is asleep.
 _MOST_OUTPUT = 2**20  # Past this, only the end of the output is kept.
 _KEPT_OUTPUT = 2**12
 
@@ -88,12 +88,23 @@ class Watchdog:
 def _charge_for_a_pause(seconds: float) -> float:
     """Sleep, and return how much of that time to hold against the bot.
 
-    A bot that computes is charged only for the time in which the machine let it run.
+    A bot is charged for computing and for sleeping, but not for the time in which the
+    machine ran something else.
     """
-    wall, cpu = monotonic(), process_time()
+    wall, cpu, queued = monotonic(), process_time(), _seconds_queued()
     sleep(seconds)
     wall, cpu = monotonic() - wall, process_time() - cpu
-    return min(wall, cpu) if cpu > _LEAST_CPU * seconds else seconds
+    if queued is None:
+        return min(wall, cpu) if cpu > _LEAST_CPU * seconds else seconds
+    queued = (_seconds_queued() or queued) - queued
+    return max(min(wall, cpu), min(seconds, wall - queued))
+
+
+def _seconds_queued() -> float | None:
+    """Return how long the main thread has waited for a core, if the system tells."""
+    with suppress(OSError), open("/proc/self/schedstat", "rb", buffering=0) as file:
+        return int(file.read(100).split()[1]) / 1e9
+    return None
 
 
 def _is_solving() -> bool:

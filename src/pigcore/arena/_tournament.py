@@ -26,6 +26,7 @@ from ._tally import MatchResult, Tally
 from ._workers import check_run, piece_size, results_of
 
 _TIME_LIMITS_FOR_ALL_GAMES = 100
+_LEAST_TRIAL = 20  # Games. A short tournament tests with a tenth of its own.
 
 _Shares = tuple[tuple[float, float], tuple[float, float]]
 """The exact shares of two entrants, each from seat 0 and from seat 1."""
@@ -128,7 +129,7 @@ class _Terms:
                     size=self.size,
                     seed=self.seed,
                     match=self.match,
-                    games=self.games,
+                    games=max(min(self.games, _LEAST_TRIAL), self.games // 10),
                     always_plays=self.on_error == "disqualify",
                 )
             except BotError as error:
