@@ -122,6 +122,12 @@ class Player:
         """Whether one copy of it can play any number of games, and many at once."""
         return self.entrant.is_pure and not self.needs_seating
 
+    @property
+    def keeps_its_copy(self) -> bool:
+        """Whether a fresh copy would be just the same, and not worth its loading."""
+        is_costly = self.entrant.setup is not None or self.entrant.is_built_in
+        return self.is_loaded and self.is_shared and is_costly
+
     def _start(self) -> None:
         self.close()
         entrant = self.entrant

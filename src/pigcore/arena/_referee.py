@@ -7,6 +7,7 @@ bots can be in many games at once, so that one request serves them all.
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import groupby, islice
 from random import Random
 from typing import Any
 
@@ -23,10 +24,12 @@ from .._rules.state import State, opening
 from ._entrants import Entrant
 from ._loop import DiceByTurn, PolicyFailed, Seats, tuned_loop
 from ._players import BotError, NotPure, Player, position_at
-from ._schedule import MOST_AT_ONCE, Game, Match, Table
+from ._schedule import MOST_AT_ONCE, Game, Match, Table, entrants_of, games_in
 from ._stalls import IDLE_TURNS, is_stuck
+from ._workers import in_lots
 
 _MOST_GAMES_AT_ONCE = 2000
+_MATCHES_AT_ONCE = 10
 _MOST_CONFIRMED = 100  # Of a shared bot's choices in some games.
 _MOST_TIMEOUTS = 3  # After so many, a bot forfeits the rest of its match.
 
@@ -76,9 +79,26 @@ class Referee:
     def play_match(self, match: Match, *, keep_turns: bool = False) -> list[Game]:
         """Play a match, and return its games."""
         games = [game for visit in match for game in visit.to_play(keep_turns)]
-        self.renew({number for visit in match for number in visit.table}, games[0].seed)
+        self.renew(entrants_of(match), games[0].seed)
         self.play(games)
         return games
+
+    def play_matches(self, matches: Iterable[Match]) -> Iterator[list[Game]]:
+        """Yield the games of each match.
+
+        Bots that keep their copies play several matches at once, in fewer requests.
+        """
+        for numbers, alike in groupby(matches, entrants_of):
+            yield self.play_match(next(alike))
+            players = [self.players[number] for number in numbers]
+            is_apart = any(player.entrant.setup for player in players)
+            at_once = 1
+            if is_apart and all(player.keeps_its_copy for player in players):
+                at_once = _MATCHES_AT_ONCE
+            for some in in_lots(alike, at_once):
+                games = iter(self.play_match([v for match in some for v in match]))
+                for match in some:
+                    yield list(islice(games, games_in(match)))
 
     def renew(self, numbers: set[int], seed: int) -> None:
         """Begin a match for these entrants. End others' processes, to make room."""
@@ -92,9 +112,7 @@ class Referee:
         for number in sorted(numbers):
             player = self.players[number]
             player.timeouts = 0
-            # A fresh copy of a pure bot would be the same, and may take long to load.
-            is_costly = player.entrant.setup or player.entrant.is_built_in
-            if player.is_loaded and player.is_shared and is_costly:
+            if player.keeps_its_copy:
                 continue
             try:
                 player.renew(f"{seed}:{number}")

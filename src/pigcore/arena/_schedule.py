@@ -84,6 +84,10 @@ Match = list[Visit]
 """The games of fresh copies of some entrants. No copy has more than `match` in it."""
 
 
+def entrants_of(match: Match) -> set[int]:
+    return {number for visit in match for number in visit.table}
+
+
 def games_in(match: Match) -> int:
     return sum(len(visit.games) for visit in match)
 

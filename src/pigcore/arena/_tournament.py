@@ -23,7 +23,7 @@ from ._referee import Referee
 from ._results import ONE_MATCH, Standing, Standings, merit
 from ._schedule import Match, Schedule, in_pieces
 from ._tally import MatchResult, Tally
-from ._workers import check_run, piece_size, results_of
+from ._workers import check_run, in_lots, piece_size, results_of
 
 _TIME_LIMITS_FOR_ALL_GAMES = 100
 _LEAST_TRIAL = 20  # Games. A short tournament tests with a tenth of its own.
@@ -153,8 +153,7 @@ class _Terms:
         with Referee(
             self.rules, field, launcher, forfeits=forfeits, tells_replay=True
         ) as referee:
-            for match in matches:
-                yield MatchResult.of(referee.play_match(match))
+            yield from map(MatchResult.of, referee.play_matches(matches))
 
     def evaluate(
         self, launcher: Launcher, pairs: Iterable[tuple[Entrant, Entrant]]
@@ -230,8 +229,7 @@ class _Tournament:
                 self.field[number] = attrs.evolve(entrant, is_pure=True)
             elif not entrant.is_built_in:
                 due.append(entrant)
-        size = piece_size(len(due))
-        pieces = (due[start : start + size] for start in range(0, len(due), size))
+        pieces = in_lots(due, piece_size(len(due)))
         tested = {}
         with results_of(self.terms.test, pieces, self.executor) as results:
             for entrant, result in zip(due, results, strict=True):

@@ -3,10 +3,11 @@
 import concurrent.futures
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
+from itertools import islice
 from queue import Empty, SimpleQueue
 from random import SystemRandom
 from typing import Any, TypeVar
@@ -54,6 +55,11 @@ def needs_pickling(executor: Executor | None) -> bool:
 def piece_size(total: int) -> int:
     """Return how much of some work a piece should have, to keep all cores busy."""
     return max(1, total // (4 * (os.cpu_count() or 1)))
+
+
+def in_lots(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def results_of(
