@@ -133,7 +133,7 @@ def test_it_holds_near_the_break_even_point_of_a_long_game(sides, rule, low, hig
 
 @pytest.mark.slow
 def test_under_two_sixes_it_nearly_matches_perfect_play():
-    assert strength(Expert(), TWO_SIXES) > 0.49
+    assert strength(Expert(), TWO_SIXES.replace(target=50)) > 0.49
 
 
 @pytest.mark.slow
