@@ -3,6 +3,7 @@
 import copy
 import importlib
 import os
+import re
 import subprocess
 import sys
 import warnings
@@ -42,6 +43,17 @@ def needs(module, extra):
         pytest.skip(
             f'needs {module}: pip install -e ".[{extra}]"', allow_module_level=True
         )
+
+
+def error_codes():
+    """Return each code in the manual's table, with the types of its details."""
+    page = (ROOT / "docs" / "saving.rst").read_text("utf-8")
+    rows = re.findall(r"^``([a-z-]+)`` +([a-z, ]*?) *[A-Z]", page, re.M)
+    types = {"least": int, "most": int, "example": list, "faces": list}
+    return {
+        code: {name: types.get(name, str) for name in re.findall(r"\w+", details)}
+        for code, details in rows
+    }
 
 
 def displayed(value):

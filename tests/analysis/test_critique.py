@@ -41,7 +41,6 @@ from pigcore._game.bot import view_of
 from pigcore._game.questions import action_as_chance, ask_turns
 from pigcore._judging.sample import Sample
 from pigcore.analysis import LEVELS, Optimal, critique, solve, strength
-from pigcore.analysis._critique import first_seed, play_one
 
 SHORT = PIG.replace(target=20)
 
@@ -410,13 +409,8 @@ def test_over_fixed_rounds_both_critiques_agree_and_speak_of_no_target(policy, t
         assert "(rounds left: " in habit.sentence
 
 
-class RecordedSample(Sample):
-    def add_result(self, skill, share):
-        vars(self).setdefault("played", []).append((skill, share))
-        super().add_result(skill, share)
-
-
 def redrawn(games, size, rng):
+    # Only the private class takes results again. To play them all would take minutes.
     sample = Sample(PIG)
     for game in rng.choices(games, k=size):
         sample.add_result(*game)
@@ -450,16 +444,18 @@ def redrawn(games, size, rng):
     ],
 )
 def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(
-    policy, share, habit
+    policy, share, habit, monkeypatch
 ):
-    games, rng = [], random.Random(1)
-    for seed in range(6):
-        sample = RecordedSample(PIG)
-        for game in range(first_seed(seed), first_seed(seed) + 400):
-            seats = [sample.opponent] * 2
-            sample.add(game % 2, *play_one(policy, game % 2, seats, PIG, game))
-        assert sample.critique().habits[0].kind == habit
-        games += sample.played
+    games, rng, add_result = [], random.Random(1), Sample.add_result
+
+    def recording(sample, *result):
+        games.append(result)
+        add_result(sample, *result)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Sample, "add_result", recording)
+        for seed in range(6):
+            assert critique(policy, games=400, seed=seed).habits[0].kind == habit
     for size in (2, 40, 400):
         intervals = [redrawn(games, size, rng).critique().interval for _ in range(200)]
         assert sum(low <= share <= high for low, high in intervals) >= 180
@@ -473,6 +469,7 @@ def test_a_sample_covers_the_exact_share_and_finds_the_first_habit(
 
 @pytest.mark.slow
 def test_an_interval_allows_for_a_bot_that_now_and_then_throws_a_game_away():
+    # The results are made up, as `critique` would have to play 88,000 games.
     rng = random.Random(1)
     for size in (2, 40, 400):
         for times in (
@@ -526,6 +523,7 @@ def test_a_policy_in_another_process_is_asked_in_few_calls_about_real_positions(
         gap = state.opponent_scores[0] - state.score
         return HoldAt(max(1, 12 + gap // 4))(state)
 
+    # No result says how many round trips it took, so this stands in for the process.
     def in_one_trip(questions):
         calls.append(len(questions))
         return ask_turns(pacing, partial(action_as_chance, ""), questions, [0, 0])

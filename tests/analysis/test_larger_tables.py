@@ -15,9 +15,13 @@ from pigcore import (
     SetupError,
     TwiceInARow,
 )
+
+# The intervals are tried on made-up results, of which real games would need 180,000.
+# Student's t shows in no result on its own, so it is held to its tables directly.
 from pigcore._judging.sample import Sample
 from pigcore._support.statistics import t_95
 from pigcore.analysis import Expert, critique
+from pigcore.arena import grade
 
 SHORT = PIG.replace(target=20)
 
@@ -104,12 +108,15 @@ def test_an_interval_allows_for_a_parameter_that_each_match_draws(matches):
 
 
 def test_one_match_cannot_show_how_matches_differ():
-    sample = Sample(PIGLET)
-    for _ in range(500):
-        sample.add_result(0.4, 0.4)
-    assert sample.margin < 0.01
-    sample.end_match()
-    assert sample.critique().interval == (0, 0.5)
+    def has_a_memory(state):
+        return HoldAt(3)(state)
+
+    has_a_memory.reset = lambda rng, seat: None
+    rules = PIG.replace(target=3)
+    alone = critique(has_a_memory, rules, games=500, seed=1)
+    assert alone.strength - alone.interval[0] < 0.01
+    grades = grade({"Ada": has_a_memory}, rules, games=500, match=500, seed=1)
+    assert grades["Ada"].interval == (0, 0.5)
 
 
 def test_students_t_is_near_its_tables():

@@ -40,7 +40,7 @@ def unsolved(rules):
 @pytest.fixture
 def limit_cache(monkeypatch):
     """Give a function that shrinks the cache. Filling the real one takes minutes."""
-    # Spare the solutions of other tests.
+    # Its size has no public setting. A new cache spares the solutions of other tests.
     monkeypatch.setattr("pigcore._solving.solution._entries", {})
     return lambda size: monkeypatch.setattr(
         "pigcore._solving.solution._MAX_BYTES", size
@@ -110,7 +110,8 @@ def test_threads_that_share_a_solution_get_the_single_threaded_values(
         states = positions(fresh)
         solve(fresh)
         with monkeypatch.context() as patch:
-            # That is so little that what a solution keeps is dropped all the time.
+            # This limit has no public setting. It is made so small that what a
+            # solution keeps is dropped all the time.
             if memo_bytes:
                 patch.setattr("pigcore._solving.turn._MAX_BYTES", memo_bytes)
             assert hammer(values) == [expected] * THREADS
@@ -265,6 +266,7 @@ def test_house_rules_are_told_apart_by_equality_and_may_read_any_rule():
 
 
 def test_rules_that_the_gate_does_not_know_are_refused(monkeypatch):
+    # No public name can make a rule that the gate does not know.
     monkeypatch.setattr(
         "pigcore._rules.rules.RESTATED_RULES", {"target", "dice", "ending", "ties"}
     )

@@ -31,6 +31,7 @@ from pigcore.testing import strategies
 
 np = needs("numpy", "numpy")
 Batch = needs("pigcore.batch", "numpy").Batch
+# The turn-wise loop is held to `State`, which takes the very dice that it throws.
 BulkDice = needs("pigcore._arrays.games", "numpy").BulkDice
 CodedDice = needs("pigcore.batch._batch", "numpy")._CodedDice
 

@@ -259,10 +259,15 @@ def test_a_users_random_bot_plays_the_same_game_for_the_same_seed(tmp_path):
     assert in_process(*flags).stdout == in_process(*flags).stdout != ""
 
 
-def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(
-    monkeypatch,
-):
+@pytest.fixture
+def short_patience(monkeypatch):
+    # No flag sets this limit, and each game to the real 10,000 turns takes seconds.
     monkeypatch.setattr("pigcore.cli._table._TURNS_WITHOUT_PROGRESS", 40)
+
+
+def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(
+    short_patience,
+):
     flags = (
         "play",
         "--bot",
@@ -277,8 +282,7 @@ def test_bots_play_on_while_anybody_gains_even_behind_a_leader_who_never_holds(
 
 
 @pytest.mark.parametrize("end", ["--rounds=1", "--target=5"])
-def test_a_tie_that_rises_for_ever_is_an_error(monkeypatch, end):
-    monkeypatch.setattr("pigcore.cli._table._TURNS_WITHOUT_PROGRESS", 40)
+def test_a_tie_that_rises_for_ever_is_an_error(short_patience, end):
     flags = "--bot random:0 --bot random:0 --ties play-on --house-rule consolation:1"
     result = in_process("play", *flags.split(), end)
     assert (result.returncode, "no end after" in result.stderr) == (1, True)

@@ -11,7 +11,6 @@ from helpers import pigcore, python
 from terminal import PEOPLE, assert_refused, in_process, posix, read_until, running
 
 from pigcore import PigGame, Record
-from pigcore.cli import _files
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -53,15 +52,20 @@ def test_looking_at_a_game_does_not_disturb_the_terminal_that_plays_it():
 def test_saving_a_long_game_writes_in_proportion_to_its_moves(
     monkeypatch, flags, typed
 ):
-    written, write = [], _files.write
+    written, replace = [], os.replace
+
+    def measuring(draft, target):
+        written.append(os.path.getsize(draft))
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", measuring)
+    # A short game is saved at every move. To outweigh 500 such saves takes too long.
     monkeypatch.setattr("pigcore.cli._files._SHORT_GAME", 10)
-    monkeypatch.setattr(
-        _files, "write", lambda *a: written.append(len(a[1])) or write(*a)
-    )
     in_process(*flags, "--target", 3000, "--save", "game.json", typed=typed)
     record = Record.load("game.json")
     assert record.revision == 2000 if typed else record.state.is_over
-    assert sum(written) < 7 * os.path.getsize("game.json")
+    size = os.path.getsize("game.json")
+    assert size < sum(written) < 7 * size
 
 
 def test_a_read_only_file_is_refused():

@@ -9,7 +9,6 @@ from helpers import pigcore
 from terminal import COMMAND, PEOPLE, assert_refused, in_process, posix
 
 from pigcore import PIG, PigGame, Record
-from pigcore.cli import _terminal
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -76,8 +75,13 @@ def test_a_name_with_an_accent_plays_in_an_ascii_locale():
     assert Record.load("game.json").names == ("pace", "Zoë")
 
 
-def test_on_windows_the_command_to_go_on_has_quotes_that_cmd_takes(monkeypatch):
-    monkeypatch.setattr(_terminal, "IS_WINDOWS", True)
+@pytest.fixture
+def on_windows(monkeypatch):
+    # The command reads `sys.platform` as it is imported, so only its own flag will do.
+    monkeypatch.setattr("pigcore.cli._terminal.IS_WINDOWS", True)
+
+
+def test_on_windows_the_command_to_go_on_has_quotes_that_cmd_takes(on_windows):
     for name in ("my game.json", "a&b.json"):
         assert (
             f'pigcore play --resume "{name}"'
@@ -85,10 +89,9 @@ def test_on_windows_the_command_to_go_on_has_quotes_that_cmd_takes(monkeypatch):
         )
 
 
-def test_on_windows_a_closed_pipe_is_an_invalid_argument(monkeypatch):
+def test_on_windows_a_closed_pipe_is_an_invalid_argument(on_windows, monkeypatch):
     def closed(*arguments, **options):
         raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr(_terminal, "IS_WINDOWS", True)
     monkeypatch.setattr("builtins.print", closed)
     assert in_process(*PEOPLE).returncode == 141

@@ -11,14 +11,15 @@ from terminal import PEOPLE, assert_refused, in_process
 
 import pigcore.cli
 from pigcore import VARIANTS, PigGame, Record
-from pigcore._support.text import folded
-from pigcore.cli import _english, _polish
+
+# No game says every phrase, so only the private tables show that none is missing.
 from pigcore.cli._wording import MODULES, Wording
 from pigcore.languages import LANGUAGES, describe, parse_throw
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 ALSO_POLISH = {"bot", "do", "enter", "go", "minimum", "same", "start", "ten", "to"}
+WITHOUT_ACCENTS = str.maketrans("ąćęłńóśźż", "acelnoszz")
 
 
 def words_in(*texts):
@@ -52,9 +53,9 @@ def fields_of(template):
 def test_each_language_has_every_phrase_with_its_fields_and_its_own_answers(tag):
     module = MODULES[tag]
     for table in ("ANSWERS", "BOT_NAMES", "PHRASES"):
-        assert getattr(module, table).keys() == getattr(_english, table).keys()
+        assert getattr(module, table).keys() == getattr(MODULES["en"], table).keys()
     for key, template in module.PHRASES.items():
-        fields = fields_of(_english.PHRASES[key])
+        fields = fields_of(MODULES["en"].PHRASES[key])
         assert fields_of(template) in (fields, fields - {"summary"}), key
         for count in (1, 2, 5):
             assert "|" not in Wording(tag).say(key, **dict.fromkeys(fields, count))
@@ -73,7 +74,7 @@ def test_every_phrase_that_the_command_says_exists():
         re.findall(r"""(?:\bsay|_tell|RefusalError)\(\s*["']([\w.-]+)["']""", source)
     )
     assert len(used) > 25
-    assert used <= _english.PHRASES.keys()
+    assert used <= MODULES["en"].PHRASES.keys()
 
 
 @pytest.mark.parametrize("on_screen", [False, True])
@@ -158,11 +159,11 @@ def test_what_stops_a_family_from_starting_is_said_in_polish(flags):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_throw_can_be_typed_as_it_is_told_with_or_without_accents(variant):
-    dice, polish = VARIANTS[variant].dice, Wording("pl")
+    dice = VARIANTS[variant].dice
     for throw in dice.throws:
         for call in describe(throw, "pl").rstrip(")").split(" ("):
-            for typed in (call, folded(call).upper()):
-                found = parse_throw(dice, typed, polish.language)
+            for typed in (call, call.lower().translate(WITHOUT_ACCENTS).upper()):
+                found = parse_throw(dice, typed, "pl")
                 assert (found.points, found.effect) == (throw.points, throw.effect)
 
 
@@ -184,8 +185,8 @@ def test_a_game_begun_in_polish_resumes_in_english_with_its_bot(again):
     output = in_process(
         "play", "--resume", "game.json", *again, typed="r\nh\n" * 3
     ).stdout
-    assert f"{_polish.BOT_NAMES['easy']} throws" in output
-    assert f"{_polish.BOT_NAMES['easy']} (" not in output
+    assert "Bot łatwy throws" in output
+    assert "Bot łatwy (" not in output
 
 
 @pytest.mark.parametrize(

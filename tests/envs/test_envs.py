@@ -311,6 +311,7 @@ def test_an_opponent_that_observes_gets_the_events():
 
 def stored_spec(name, entry_point):
     """What `spec.to_json()` gave in 0.3.0."""
+    # The entry point is a private name, but users' files hold it.
     spec = {
         "id": name,
         "entry_point": f"pigcore.envs._learner:{entry_point}",

@@ -372,9 +372,8 @@ def test_an_episode_is_truncated_at_the_single_environments_move():
     start = {"state": State((0, 0), current=1, first=1, rules=rules)}
     env.reset(options=start), single.reset(options=start)
     steps = next(n for n in range(1, 200_000) if single.step(0)[3])
-    env._moves += (
-        steps - 3
-    )  # Spare the arrays these steps, which are slow for one game.
+    # The count is private, but real steps are too slow in arrays of one game.
+    env._moves += steps - 3
     assert [env.step([0])[3][0] for _ in range(4)] == [False, False, True, False]
 
 

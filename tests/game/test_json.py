@@ -4,7 +4,15 @@ import json
 import pickle
 
 import pytest
-from helpers import EVERY_EFFECT, any_rules, examples, mutated, own_rules, unlucky_13
+from helpers import (
+    EVERY_EFFECT,
+    any_rules,
+    error_codes,
+    examples,
+    mutated,
+    own_rules,
+    unlucky_13,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +43,8 @@ from pigcore import (
     event_from_dict,
     load_policy,
 )
-from pigcore._rules.errors import CODES
+
+CODES = error_codes()
 
 
 def sent(thing):

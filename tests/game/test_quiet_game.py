@@ -7,6 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pigcore import BIG_PIG, Dice, MinimumHold, Rules, State, Throw, TwiceInARow
+
+# No public name shows this loop's position after each step.
 from pigcore._game.quiet import QuietGame
 
 SELDOM_BUSTS = Dice([Throw([0], 0, "bust"), Throw([1], 1, weight=200)])

@@ -8,7 +8,7 @@ from string import Formatter
 
 import attrs
 import pytest
-from helpers import EVERY_EFFECT, FORCING, python
+from helpers import EVERY_EFFECT, FORCING, error_codes, python
 
 from pigcore import (
     HOUSE_RULES,
@@ -40,7 +40,6 @@ from pigcore import (
     error_from_dict,
     load_house_rule,
 )
-from pigcore._rules.errors import CODES, coded
 from pigcore.analysis import LEVELS, Decision, Expert, review
 from pigcore.languages import (
     LANGUAGES,
@@ -51,6 +50,7 @@ from pigcore.languages import (
     title,
 )
 
+CODES = error_codes()
 ENGLISH = LANGUAGES["en"]
 NAMES = ["{0}{player}", "100%s}", "Łucja|{"]
 each_language = pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
@@ -125,8 +125,9 @@ def rare_events():
 
 def error_with(code):
     samples = {str: NAMES[0], int: 22, list: ["razorback", "dot"]}
-    return coded(
-        PigError("no matter"), code, **{n: samples[t] for n, t in CODES[code].items()}
+    details = {name: samples[kind] for name, kind in CODES[code].items()}
+    return error_from_dict(
+        {"type": "pig-error", "code": code, "message": "no matter", "details": details}
     )
 
 
@@ -274,8 +275,9 @@ def test_the_sentences_load_without_the_other_languages():
     code = """if True:
         import sys, pigcore
         print(pigcore.PigGame(["Ada", "Bo"], first="Ada").start()[0], end=" ")
-        print([m for m in sys.modules if m.endswith(("english", "languages"))])"""
-    assert python("-c", code).stdout == "Ada starts. ['pigcore._text.english']\n"
+        names = [module.rpartition(".")[2] for module in sys.modules]
+        print([name for name in names if name.endswith(("english", "languages"))])"""
+    assert python("-c", code).stdout == "Ada starts. ['english']\n"
 
 
 @pytest.mark.parametrize(

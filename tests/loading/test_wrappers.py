@@ -2,13 +2,14 @@
 
 import copy
 import pickle
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, product
 from multiprocessing import get_context
 
 import pytest
 import wrappable
-from helpers import slow_but
+from helpers import needs, slow_but
 from wrappable import HOOKS, Coin, Contrary, Copycat, Renamed, careful, loaded
 
 from pigcore import (
@@ -23,7 +24,7 @@ from pigcore import (
     adapt,
 )
 from pigcore._game.bot import view_of
-from pigcore.analysis import Optimal, strength
+from pigcore.analysis import Optimal, critique, strength
 from pigcore.arena import tournament
 
 SHORT, TINY = PIG.replace(target=40), PIG.replace(target=6)
@@ -152,15 +153,45 @@ def test_a_wrapped_policy_that_holds_by_chance_is_exact_in_a_tournament(name):
     assert wrapper["Ada"].share == policy["Ada"].share
 
 
-def test_a_view_asks_a_plain_function_directly_and_serves_as_that_policy():
-    view = view_of(wrapped("careful", ["adapt", "Bot in a file"]))
-    assert (view.ask, view(State((0, 0), turn_total=5))) == (careful, "hold")
+def test_wrappers_that_change_no_answer_add_no_call_to_a_question(monkeypatch):
+    depths = set()
+
+    def measuring(state):
+        depths.add(len([*traceback.walk_stack(None)]))
+        return careful(state)
+
+    def measure(policy):
+        depths.clear()
+        return critique(policy, TINY, games=4, seed=1), {*depths}
+
+    monkeypatch.setattr(wrappable, "careful", measuring)
+    result, plain_depths = measure(measuring)
+    policy = wrapped("careful", ["adapt", "Bot in a file"])
+    assert plain_depths
+    assert measure(policy) == (result, plain_depths)
+
+
+def test_a_view_serves_as_its_policy():
+    # Inside pigcore a view passes for a policy, but no public name hands one out.
+    assert view_of(careful)(State((0, 0), turn_total=5)) == "hold"
 
 
 @pytest.mark.parametrize("hook", ["reset", "observe", "neither"])
-def test_a_view_knows_whether_a_policy_has_a_hook(hook):
-    methods = {"__call__": lambda self, state: "hold", hook: lambda *_: None}
-    assert view_of(type("Mine", (), methods)()).has_hooks == (hook != "neither")
+def test_an_environment_makes_a_game_with_events_only_for_a_hook(hook, monkeypatch):
+    gymnasium = needs("gymnasium", "rl")
+    games, calls, set_up = [], [], PigGame.__init__
+
+    def counting(game, *arguments, **options):
+        games.append(game)
+        set_up(game, *arguments, **options)
+
+    monkeypatch.setattr(PigGame, "__init__", counting)
+    methods = {"__call__": lambda self, state: "hold", hook: lambda *_: calls.append(1)}
+    opponent = adapt(type("Mine", (), methods)())
+    env = gymnasium.make("pigcore.envs:pigcore/Pig-v1", opponents=[opponent])
+    env.reset(seed=1)
+    env.step(0)
+    assert bool(games) == bool(calls) == (hook != "neither")
 
 
 @pytest.mark.parametrize("name", ["adapt", "true_means", "file", "Bot in a file"])

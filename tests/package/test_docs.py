@@ -9,7 +9,7 @@ from textwrap import dedent
 from typing import get_args
 
 import pytest
-from helpers import DATA, ROOT, pigcore, python
+from helpers import DATA, ROOT, error_codes, pigcore, python
 
 from pigcore import Event, OutOfTurnError, PigGame, RollOff, Rules, State
 from pigcore._rules.errors import CODES
@@ -66,7 +66,7 @@ def test_the_api_reference_has_every_public_name():
     assert names - set(re.findall(r"\w+", PAGES["api.rst"])) == set()
 
 
-def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_code():
+def test_the_manuals_json_is_what_a_game_sends_and_has_every_event():
     blocks = re.findall(r":: json\n\n((?:   .*\n)+)", PAGES["saving.rst"])
     state, events, error = map(json.loads, blocks)
     assert state == State((0, 0), turn_total=6).to_dict()
@@ -88,8 +88,11 @@ def test_the_manuals_json_is_what_a_game_sends_and_has_every_event_and_error_cod
     ]
     assert [event for event in events if event not in sent] == []
     assert len({event["type"] for event in events}) == len(get_args(Event))
-    rows = re.findall(r"^``([a-z-]+)`` +([a-z, ]*?) *[A-Z]", PAGES["saving.rst"], re.M)
-    assert dict(rows) == {code: ", ".join(details) for code, details in CODES.items()}
+
+
+def test_the_table_of_error_codes_has_every_code_with_its_details():
+    # Only the private table can show that the manual leaves no code out.
+    assert error_codes() == CODES
 
 
 @pytest.mark.slow

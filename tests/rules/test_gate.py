@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from referee import Referee
 
 from pigcore import PIG, VARIANTS, Consolation, PigGame, Rules, State
+
+# The gate is private, and no public name can make a rule that it does not know.
 from pigcore._rules import rules as gate
-from pigcore._rules.state import after_throw
 
 # A new field goes here only once the arena's loop, Batch, the solver and records know
 # of it.
@@ -54,14 +55,14 @@ def test_a_rule_that_the_loops_do_not_restate_closes_the_gate(monkeypatch):
 
 
 @given(any_rules(), st.data())
-def test_the_unchecked_throw_of_other_layers_is_that_of_the_referee(rules, data):
+def test_a_throw_under_any_rules_leads_where_the_referee_says(rules, data):
     state = State((0, 0), rules=rules)
     referee = Referee(2, 0, rules.target, rules.ending, rules.ties)
     moves = st.lists(
         st.tuples(st.sampled_from(rules.dice.throws), st.booleans()), min_size=1
     )
     for throw, holds in data.draw(moves):
-        state = after_throw(state, throw)
+        state = state.roll(throw)
         referee.judge(throw, rules)
         assert (list(state.scores), state.turn_total) == (
             referee.scores,
