@@ -21,6 +21,7 @@ from pigcore import (
     SetupError,
     TurnStarted,
     TwiceInARow,
+    adapt,
     load_policy,
 )
 from pigcore.analysis import evaluate, strength
@@ -297,3 +298,11 @@ def test_the_interval_covers_the_exact_difference(a, b, games, seeds):
         for seed in range(seeds)
     ]
     assert sum(low <= exact <= high for low, high in intervals) >= 0.9 * seeds
+
+
+def test_what_was_assumed_of_a_bot_is_said():
+    forgetful = adapt(lambda total: total >= 9 or None, "turn_total", true_means="hold")
+    found = compare(Bot("Ada", forgetful), HoldAt(), SHORT, table_size=3, games=3)
+    standings = tournament({"Ada": forgetful, "Bo": HoldAt()}, SHORT, games=20)
+    for result in (found, standings):
+        assert re.search("\n\nAda: .*None", str(result))

@@ -23,7 +23,7 @@ from .._rules.rules import PIG, Rules
 from .._rules.state import State
 from .._support.statistics import Z_95, margin_between
 from .._support.text import Displayed, one_line, unused
-from ._entrants import Entrant, as_impure, pack
+from ._entrants import Entrant, as_impure, notes_on, pack
 from ._players import BotError, NotPure
 from ._purity import NotExact, exact_shares, trial_of
 from ._referee import Referee
@@ -111,7 +111,7 @@ def compare(
     games = checks.whole("games", games, 1)
 
     try:
-        with results_of(_Terms.examine, [[terms]], executor) as results:
+        with results_of(terms.examine, [[None]], executor) as results:
             ((terms, exact),) = results
         played = None
         while played is None:
@@ -160,12 +160,10 @@ class _Terms:
     match: int
     seed: int
 
-    @staticmethod
     def examine(
-        launcher: Launcher, items: Iterable["_Terms"]
+        self, launcher: Launcher, _: object
     ) -> Generator[tuple["_Terms", tuple[float, float] | None], None, None]:
         """Yield the terms with all entrants tested, and any exact shares."""
-        (self,) = items
         trials = {
             one.name: trial_of(
                 one,
@@ -299,6 +297,7 @@ def _comparison(
     if low == -1 and high == 1 and len(played) == 1:
         lines.append(ONE_MATCH)
     lines += _where_they_differ(result, played, a, b)
+    lines += [f"\n{one_line(note)}" for note in notes_on(terms.field)]
     return attrs.evolve(result, text="\n".join(lines))
 
 

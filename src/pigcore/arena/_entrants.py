@@ -50,6 +50,15 @@ def built_in(name: str, policy: Policy) -> Entrant:
     return Entrant(name, policy, is_built_in=True, is_pure=True)
 
 
+def notes_on(field: list[Entrant]) -> list[str]:
+    """Return what was assumed or passed over: of classes, and then of each bot."""
+    notes = [note for entrant in field for note in entrant.label.class_notes]
+    for entrant in field:
+        if entrant.label.notes:
+            notes.append(f"{entrant.name}: {' '.join(entrant.label.notes)}")
+    return list(dict.fromkeys(notes))
+
+
 def as_impure(field: list[Entrant], name: str) -> list[Entrant]:
     """Return a field in which the entrant of this name no longer counts as pure."""
     return [

@@ -66,10 +66,14 @@ class Trial:
     """Whether its games were cut short for time."""
 
     def applied_to(self, entrant: Entrant) -> Entrant:
-        if self.impurity:
-            return attrs.evolve(entrant, is_pure=False)
-        answers = dict(islice(self.chances.items(), _KEPT_ANSWERS))
-        return attrs.evolve(entrant, is_pure=True, answers=answers)
+        """Return the entrant with what is now known of it."""
+        notes = entrant.label.notes + self.notes
+        return attrs.evolve(
+            entrant,
+            label=attrs.evolve(entrant.label, notes=notes),
+            is_pure=not self.impurity,
+            answers=dict(islice(self.chances.items(), _KEPT_ANSWERS)),
+        )
 
 
 def trial_of(

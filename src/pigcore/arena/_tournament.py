@@ -16,7 +16,7 @@ from .._rules import checks
 from .._rules.errors import PolicyError, SetupError, TurnLimitError
 from .._rules.rules import PIG, Rules
 from .._support.text import show
-from ._entrants import Entrant, as_impure, pack
+from ._entrants import Entrant, as_impure, notes_on, pack
 from ._players import BotError, NotPure, blame
 from ._purity import NotExact, exact_shares, trial_of
 from ._referee import Referee
@@ -118,8 +118,8 @@ class _Terms:
 
     def test(
         self, launcher: Launcher, entrants: Iterable[Entrant]
-    ) -> Generator[tuple[Entrant, tuple[str, ...]] | BotError, None, None]:
-        """Yield each entrant as tested, and the notes on it. Or yield its fault."""
+    ) -> Generator[Entrant | BotError, None, None]:
+        """Yield each entrant as tested, or else its fault."""
         for entrant in entrants:
             try:
                 trial = trial_of(
@@ -144,7 +144,7 @@ class _Terms:
                     "through its games: take out any sleep, or raise the time limit.",
                 )
             else:
-                yield trial.applied_to(entrant), trial.notes
+                yield trial.applied_to(entrant)
 
     def play(
         self, field: list[Entrant], launcher: Launcher, matches: Iterable[Match]
@@ -197,8 +197,6 @@ class _Tournament:
     notes: list[str] = attrs.Factory(list)
 
     def run(self, functions: set[str]) -> Standings:
-        for entrant in self.field:
-            self.notes += entrant.label.class_notes
         self._test_entrants(functions)
         while True:
             if len(self.field) < self.terms.size:
@@ -230,18 +228,14 @@ class _Tournament:
             elif not entrant.is_built_in:
                 due.append(entrant)
         pieces = in_lots(due, piece_size(len(due)))
-        tested = {}
         with results_of(self.terms.test, pieces, self.executor) as results:
-            for entrant, result in zip(due, results, strict=True):
-                notes = entrant.label.notes
-                if not isinstance(result, BotError):
-                    tested[entrant.name], more_notes = result
-                    notes += more_notes
-                elif disqualifies:
-                    self._disqualify(result)
-                if notes:
-                    self.notes.append(f"{entrant.name}: {' '.join(notes)}")
+            outcomes = list(results)
+        tested = {one.name: one for one in outcomes if isinstance(one, Entrant)}
         self.field = [tested.get(entrant.name, entrant) for entrant in self.field]
+        self.notes += notes_on(self.field)
+        for outcome in outcomes:
+            if disqualifies and isinstance(outcome, BotError):
+                self._disqualify(outcome)
 
     def _disqualify(self, error: BotError) -> None:
         self.disqualified |= dict.fromkeys(error.names, str(error))
