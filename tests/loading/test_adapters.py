@@ -72,8 +72,8 @@ def test_a_bot_that_relies_on_its_engine_to_bank_gets_its_true_share(tmp_path):
     unaided = load_policy(spec, arguments=arguments, true_means="roll")
     aided = load_policy(spec, adapter=EXAMPLES / "engine_banks.py")
     assert round(strength(unaided, FIRST_TO_100), 4) == 0.4527
-    assert round(strength(aided, FIRST_TO_100), 4) == 0.4789
-    assert strength(aided, FIRST_TO_100) == strength(HoldAt(25), FIRST_TO_100)
+    share = strength(aided, FIRST_TO_100)
+    assert (round(share, 4), share) == (0.4789, strength(HoldAt(25), FIRST_TO_100))
 
 
 def test_a_turn_total_is_never_taken_for_true(tmp_path):
