@@ -3,6 +3,7 @@
 They are referees. A bot from a file runs in a further process, which is its own.
 """
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -37,10 +38,16 @@ def executor_for(
 ) -> AbstractContextManager[futures.Executor | None]:
     if not 1 <= jobs <= _MOST_JOBS:
         raise SetupError(f"--jobs must be from 1 to {_MOST_JOBS}, not {jobs}")
+    _collect_garbage_less_often()
     if min(jobs, tasks) > 1:
         return _Pool(jobs)
     # On Windows, Ctrl-C cannot interrupt a wait for a bot, so a thread waits.
     return futures.ThreadPoolExecutor(1) if sys.platform == "win32" else nullcontext()
+
+
+def _collect_garbage_less_often() -> None:
+    """Save a tenth of an analysis, which keeps very many small objects alive."""
+    gc.set_threshold(50_000)
 
 
 class _Pool(futures.Executor):
@@ -106,6 +113,7 @@ class _Pool(futures.Executor):
 
 def _work(pipe: Any, folder: str) -> NoReturn:
     tempfile.tempdir = folder
+    _collect_garbage_less_often()
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends its workers.
         threading.Thread(target=_end_with_the_command, daemon=True).start()
