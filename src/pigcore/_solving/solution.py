@@ -139,6 +139,8 @@ def _opener_first(state: State) -> State:
 
 def _as_share(value: float) -> float:
     """Take off rounding error that lies outside the range of a share."""
+    if 0.0 <= value <= 1.0:  # Nearly all are, and this is much the quicker.
+        return value
     return min(1.0, max(0.0, value))
 
 

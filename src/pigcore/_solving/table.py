@@ -193,6 +193,13 @@ class ScoreTable(Table):
                 return HOLD if holds[state.turn_total] else ROLL
         return super().action(state)
 
+    def hold_value(self, state: State) -> float:
+        mover = state.current
+        score = state.scores[mover] + state.turn_total
+        if state.is_final_round or score >= self.rules.target:
+            return super().hold_value(state)
+        return self.shares[mover][state.scores[1 - mover]][score]
+
     def plan(self, start: State) -> Plan:
         if start.is_final_round:
             return super().plan(start)
