@@ -25,8 +25,8 @@ from ._workers import check_run, results_of
 _LEAST_MATCHES = 10  # A few copies can draw the same parameter, and so look alike.
 _GAMES_AT_ONCE = 40
 
-# The time limits that an entrant may have used by the end of each step. The test of
-# purity before them takes about one more, and its first game and the last one.
+# The time limits that an entrant may have used by the end of each step, its test of
+# purity included. That leaves 3 of the 12 for a last game.
 _FOR_ANALYSIS = 7
 _FOR_SAMPLE = 9
 
@@ -140,6 +140,7 @@ class _Grader:
         ]
         with Referee(rules, [trial.applied_to(entrant), *rivals], launcher) as referee:
             player = referee.players[0]
+            player.spent = trial.spent
             if not trial.impurity and reads_its_seat(player, trial):
                 notes.append(f"It is sampled, as it {_READS_ITS_SEAT}.")
             elif size == 2:
@@ -158,7 +159,7 @@ class _Grader:
     def _analyse(
         self, player: Player, trial: Trial, notes: list[str]
     ) -> Critique | None:
-        seconds = _FOR_ANALYSIS * _time_limit_of(player)
+        seconds = _FOR_ANALYSIS * _time_limit_of(player) - player.spent
         try:
             found = exactly(
                 lambda policy: critique(policy, self.rules),

@@ -58,6 +58,8 @@ class Trial:
     chances: dict[State, float] = attrs.Factory(dict)
     """Its chance to hold, in each position that it was asked about."""
     draws: object = None
+    spent: float = 0.0
+    """The seconds that its own code took in all."""
     seconds_per_game: float = 0.0
     seconds_per_choice: float = 0.0
     notes: tuple[str, ...] = ()
@@ -112,6 +114,7 @@ def trial_of(
         trial.notes = player.notes()
         if not trial.impurity:
             trial.impurity = _question_fresh_copies(player, choices, trial, seed)
+        trial.spent = player.spent
     return trial
 
 
