@@ -139,7 +139,8 @@ def test_dask_runs_a_tournament_again_straight_after_its_fault(capfd):
         for options in [{"games": 2000, "seed": 1}] * 10 + [{"exact": True}]:
             with pytest.raises(PolicyError, match="not thirteen"):
                 tournament(field, RULES, executor=executor, **options)
-    assert "Traceback" not in capfd.readouterr().err
+        # Dask may log a lost heartbeat of its own as the cluster closes.
+        assert "Traceback" not in capfd.readouterr().err
 
 
 NOTEBOOK = """

@@ -92,7 +92,9 @@ class TestAnOpponentThatTampers:
             return compare(*pair, SHORT, against=other, **options)
 
         plain, tampered = self.both(work)
-        assert (plain, str(plain)) == (tampered, str(tampered))
+        assert plain == tampered
+        # The last line is a note that names the opponent's folder.
+        assert str(plain).splitlines()[:-1] == str(tampered).splitlines()[:-1]
 
     def test_changes_no_grade_and_not_even_its_own(self):
         def work(other, executor):
