@@ -264,6 +264,20 @@ def test_a_slow_bot_is_graded_within_12_time_limits(tmp_path, pause):
 
 
 @pytest.mark.slow
+def test_a_slow_bot_spends_its_time_on_games_and_not_on_checks_of_purity(tmp_path):
+    def decisions(games):
+        log = tmp_path / f"log of {games}"
+        before = f"import time; _log = open({str(log)!r}, 'a')"
+        source = plays(2, before, "time.sleep(0.02); print(file=_log, flush=True)")
+        one = graded(tmp_path / "class", source, time_limit=0.25, games=games)
+        assert "too slow" in one.notes[0]
+        return len(log.read_text())
+
+    # Perfect play ends a game to 20 within about three of the bot's choices.
+    assert decisions(42) - decisions(2) < 40 * 10
+
+
+@pytest.mark.slow
 def test_sampling_stops_at_20_000_games_whatever_the_interval(tmp_path):
     source = plays("LIMIT", "import random; LIMIT = random.choice([-1, 1e9])")
     source = source.replace(" or not state.needed", "")

@@ -24,7 +24,7 @@ from .._rules.state import State, opening
 from ._entrants import Entrant
 from ._loop import DiceByTurn, PolicyFailed, Seats, tuned_loop
 from ._players import BotError, NotPure, Player, position_at
-from ._schedule import MOST_AT_ONCE, Game, Match, Table, entrants_of, games_in
+from ._schedule import MOST_AT_ONCE, Game, Match, Table, entrants_of, games_in, shuffled
 from ._stalls import IDLE_TURNS, is_stuck
 from ._workers import in_lots
 
@@ -142,17 +142,21 @@ class Referee:
             busy.update(single.intersection(game.lineup))
         self._play_at_once(map(self._from_the_start, batch))
         for number in sorted(present - single):
-            self._confirm_purity(self.players[number])
+            self._confirm_purity(self.players[number], games)
         self._to_confirm.clear()
 
-    def _confirm_purity(self, player: Player) -> None:
+    def _confirm_purity(self, player: Player, games: Sequence[Game]) -> None:
         """Ask a shared bot again about some of its choices, and about older ones.
 
-        These opponents may have stirred a memory that those of its test did not.
+        These opponents may have stirred a memory that those of its test did not. Two
+        questions for each game are the most, so that a slow bot's time goes to play.
         """
         if player.entrant.is_built_in or not player.is_loaded:
             return
         answers = {**player.entrant.answers, **self._to_confirm[player]}
+        if len(answers) > 2 * len(games):
+            some = shuffled(list(answers.items()), Random(games[0].seed))
+            answers = dict(some[: 2 * len(games)])
         try:
             impurity = player.contradiction(answers)
         except BotError:
