@@ -369,6 +369,33 @@ def test_a_student_finds_their_data_by_a_relative_path(tmp_path):
     assert result.share == graded(tmp_path, plays(9)).share
 
 
+LATE_IMPORTS = {
+    "a helper's class": (
+        "from helper import Key",
+        "pickle.loads(b'chelper\\nKey\\n.')",
+    ),
+    "importlib": ("from helper import Key", "importlib.import_module('helper').Key"),
+    "the script's class": ("class Key: pass", "pickle.loads(b'c__main__\\nKey\\n.')"),
+}
+
+
+@pytest.mark.parametrize("what", LATE_IMPORTS)
+def test_as_it_decides_a_bot_still_finds_its_own_classes_by_name(what, tmp_path):
+    definition, look_up = LATE_IMPORTS[what]
+    source = plays(f"9 * ({look_up} is Key)", f"import importlib, pickle\n{definition}")
+    write(tmp_path, {"odd/bot.py": source, "odd/helper.py": "class Key: pass"})
+    field = {
+        "in a class": submissions(tmp_path, layout="plain")["odd"],
+        "by its file": load_policy(str(tmp_path / "odd/bot.py")),
+    }
+    rules = PIG.replace(target=10)
+    expected = strength(
+        lambda at: "roll" if at.turn_total < 9 and at.needed else "hold", rules
+    )
+    for one in grade(field, rules).values():
+        assert (one.error, one.share) == (None, pytest.approx(expected))
+
+
 WRITES = """\
 import os
 assert not os.path.exists("memory.txt")

@@ -80,6 +80,32 @@ WAYS = {
         bot("import pickle\nlimit = pickle.loads(b'chelper\\nLIMIT\\n.')", "", "limit"),
         {"helper.py": "LIMIT = {}"},
     ),
+    "as a key in a pickle": (
+        bot(
+            "import pickle\nfrom kit.keys import Key\n"
+            "table = {pickle.loads(b'ckit.keys\\nKey\\n.'): Key.LIMIT}",
+            "",
+            "table.get(Key, 1)",
+        ),
+        {"kit/keys.py": "class Key: LIMIT = {}"},
+    ),
+    "by importlib first": (
+        bot(
+            "import importlib\nfirst = importlib.import_module('helper')",
+            "import helper",
+            "helper.LIMIT * (helper is first)",
+        ),
+        {"helper.py": "LIMIT = {}"},
+    ),
+    "the bot's own class in a pickle": (
+        bot(
+            "import pickle, helper\nclass Key: pass\n"
+            "table = {pickle.loads(b'cbot\\nKey\\n.'): helper.LIMIT}",
+            "",
+            "table.get(Key, 1)",
+        ),
+        {"helper.py": "LIMIT = {}"},
+    ),
     "from a subfolder on the path": (
         bot(
             "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\n"
@@ -107,6 +133,8 @@ def test_each_bot_gets_its_own_helper_and_the_program_gets_none(way, tmp_path):
     assert sys.path == path
     assert not sys.modules.keys() & {"helper", "kit", "early", "late", "bot"}
     assert not hasattr(sys.modules["random"], "LIMIT")
+    assert not any(name.startswith("kit.") for name in sys.modules)
+    assert not any(tmp_path.rglob("__pycache__"))
 
 
 def test_each_bot_gets_its_own_helper_in_another_process(tmp_path):
@@ -132,12 +160,31 @@ def test_an_object_of_a_helpers_class_keeps_its_attributes_in_a_pickle(tmp_path)
     assert not (tmp_path / "__pycache__").exists()
 
 
+def test_a_file_that_is_alone_in_its_process_is_found_as_a_script_would_be(
+    tmp_path, monkeypatch
+):
+    for name in "path", "meta_path":
+        monkeypatch.setattr(sys, name, getattr(sys, name).copy())
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    late = "pickle.loads(b'c__main__\\nA\\n.') + pickle.loads(b'clate\\nB\\n.')"
+    write(tmp_path, {"a.py": bot("import pickle\nA = 3", "", late), "late.py": "B = 4"})
+    assert threshold(load_policy(f"{tmp_path}/a.py").alone()) == 7
+    del sys.modules["late"]
+
+
 def test_a_standard_module_is_hidden_neither_by_the_bots_own_name_nor_by_a_folder(
     tmp_path,
 ):
     source = bot("import random, json", "", "random.randint(8, 8) + json.loads('1')")
     write(tmp_path, {"random.py": source, "json/table.txt": ""})
     assert threshold(load_policy(f"{tmp_path}/random.py")) == 9
+
+
+def test_for_importlib_a_helper_does_not_hide_a_built_in_module(tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "_symtable", raising=False)
+    source = bot("import importlib\nimportlib.import_module('_symtable')", "", "4")
+    write(tmp_path, {"a.py": source, "_symtable.py": "1 / 0"})
+    assert threshold(load_policy(f"{tmp_path}/a.py")) == 4
 
 
 def test_a_helper_loads_as_people_save_it_and_its_error_has_its_line(tmp_path):

@@ -4,6 +4,10 @@ Two bots may each have a `helper.py`, but `sys.modules` has room for only one `h
 So each file gets a private package, whose modules are the file and its helpers. They
 all run with their own `__import__`, which looks in that package, also when a function
 imports long after loading.
+
+Some imports bypass that function, such as those of `pickle` and `importlib`. For them,
+the file's folder is on `sys.path` while it runs. The plain name `helper` then stands
+for the package's own module, since a second copy of it would have other classes.
 """
 
 from __future__ import annotations
@@ -12,8 +16,8 @@ import builtins
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -57,10 +61,18 @@ class Package:
 
     With `helpers_first`, a module beside the file hides an installed one. What is found
     nowhere else is looked for in so many `levels` of folders above the file's own.
+    If the file `is_alone` in its process, its folder stays on `sys.path`, and pickle
+    finds it as `__main__`, just as if it were the script.
     """
 
     def __init__(
-        self, name: str, path: str, source: bytes, helpers_first: bool, levels: int
+        self,
+        name: str,
+        path: str,
+        source: bytes,
+        helpers_first: bool,
+        levels: int,
+        is_alone: bool,
     ) -> None:
         self.name = name
         stem = os.path.basename(path).rpartition(".")[0].replace(".", "_") or "_"
@@ -68,6 +80,8 @@ class Package:
         self._path = path
         self._source = source
         self._helpers_first = helpers_first
+        self._is_alone = is_alone
+        self._plain_names: set[str] = set()
         self._folders = [os.path.dirname(path)]
         for _ in range(levels):
             self._folders.append(os.path.dirname(self._folders[-1]))
@@ -83,13 +97,18 @@ class Package:
         spec.submodule_search_locations = self._folders
         sys.modules[self.name] = module_from_spec(spec)
         self.result = Run(sys.modules[self.name], _EDITS[self.name])
+        self._old_path = sys.path.copy()
+        self._is_on_the_path = True
+        sys.path.append(self._folders[0])
         sys.meta_path.insert(0, self)
         try:
-            with self._on_the_path():
-                self._import_main()
+            self._import_main()
         except BaseException:
             self.forget()
             raise
+        finally:
+            if not self._is_alone:
+                self._leave_the_path()
         self.result.module = sys.modules[self._main]
         self._owns.cache_clear()  # The file may have added folders.
 
@@ -105,6 +124,8 @@ class Package:
         spec = self.find_spec(self._main, None)
         assert spec
         module = sys.modules[self._main] = module_from_spec(spec)
+        if self._is_alone:
+            sys.modules["__main__"] = module
         try:
             # An import would hold a lock, for which a pool that the file starts waits.
             self.execute(module, self._path)
@@ -153,11 +174,23 @@ class Package:
             loader = _Loader(name, self._path, self)
             return spec_from_file_location(name, self._path, loader=loader)
         if not name.startswith(self.name):
-            return None
+            if not self._is_on_the_path or not self._has_the_plain_name(name):
+                return None
+            self._plain_names.add(name)
         spec = PathFinder.find_spec(name, folders)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path, self)
         return spec
+
+    def _has_the_plain_name(self, name: str) -> bool:
+        """Whether Python's own import would come to one of the package's modules."""
+        if "." in name:
+            return name.partition(".")[0] in self._plain_names
+        self._take_folders()
+        own = PathFinder.find_spec(name, self._folders)
+        if own is None or name in sys.builtin_module_names:
+            return False
+        return _place_of(own) == _place_of(PathFinder.find_spec(name))
 
     def _import(
         self,
@@ -193,49 +226,31 @@ class Package:
         usual = find_spec(name)
         return usual is None or usual.origin == own.origin
 
-    @contextmanager
-    def _on_the_path(self) -> Iterator[None]:
-        """Serve the imports that bypass `_import`, and hide them from other files.
-
-        Such are `importlib.import_module`, and imports from a subfolder that the file
-        has put on `sys.path`.
-        """
-        old_path = sys.path.copy()
-        old_modules = set(sys.modules)
-        old_setting = sys.dont_write_bytecode
-        sys.path.append(self._folders[0])
-        # Bytecode would hide an edit that was made within the same second.
-        sys.dont_write_bytecode = True
-        try:
-            yield
-        finally:
-            sys.dont_write_bytecode = old_setting
-            self._take_folders(old_path)
-            self._take_modules(sys.modules.keys() - old_modules)
-
-    def _take_folders(self, old_path: list[str]) -> None:
-        """Move the file's own folders from `sys.path` to the package."""
-        added = [entry for entry in sys.path if entry not in old_path]
-        sys.path[:] = old_path
-        for entry in added:
-            folder = os.path.abspath(entry)
-            if not _is_within(self._folders[0], folder):
-                sys.path.append(entry)
-            elif folder != self._folders[0]:
+    def _take_folders(self) -> None:
+        """Add to the package the folders of its own that the file put on `sys.path`."""
+        for folder in map(os.path.abspath, self._added_to_the_path()):
+            if _is_within(self._folders[0], folder) and folder not in self._folders:
                 self._folders.append(folder)
 
-    def _take_modules(self, names: set[str]) -> None:
-        """Remove from `sys.modules` those that come from the package's folders."""
-        own = set()
-        for top in {name for name in names if "." not in name}:
-            spec = PathFinder.find_spec(top, self._folders)
-            if spec and spec.origin == _file_of(top):
-                own.add(top)
-        for name in names:
-            if name.partition(".")[0] in own:
-                with suppress(OSError):  # A folder has no file.
-                    self._read(_file_of(name) or "")
-                del sys.modules[name]
+    def _added_to_the_path(self) -> list[str]:
+        return [entry for entry in sys.path if entry not in self._old_path]
+
+    def _leave_the_path(self) -> None:
+        """Hide the package's folders and plain names from all other code."""
+        self._is_on_the_path = False
+        self._take_folders()
+        sys.path[:] = self._old_path + [
+            entry
+            for entry in self._added_to_the_path()
+            if not _is_within(self._folders[0], os.path.abspath(entry))
+        ]
+        for name in self._plain_names:
+            sys.modules.pop(name, None)
+
+
+def _place_of(spec: ModuleSpec | None) -> object:
+    """Return a module's file, or the folders of a package that has none."""
+    return spec and (spec.origin or list(spec.submodule_search_locations or ()))
 
 
 def _file_of(module: str) -> str | None:
@@ -255,4 +270,8 @@ class _Loader(SourceFileLoader):
         self._package = package
 
     def exec_module(self, module: ModuleType) -> None:
-        self._package.execute(module, self.path)
+        package = self._package
+        if self.name.startswith(package.name):
+            package.execute(module, self.path)
+        else:
+            sys.modules[self.name] = import_module(f"{package.name}.{self.name}")

@@ -187,6 +187,10 @@ class LoadedPolicy(Wrapper):
         origin = attrs.evolve(self.origin, copy_at=path)
         return attrs.evolve(self, origin=origin, policy=None)
 
+    def alone(self) -> LoadedPolicy:
+        """Return the same bot, to run in a process that holds no other."""
+        return attrs.evolve(self, origin=attrs.evolve(self.origin, is_alone=True))
+
     def adapted(self, convention: Convention) -> LoadedPolicy:
         conventions = (*self.adaptation.conventions, convention)
         adaptation = attrs.evolve(self.adaptation, conventions=conventions)

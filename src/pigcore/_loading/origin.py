@@ -53,6 +53,8 @@ class Origin:
     """How many folders above the file's own belong to its author too."""
     copy_at: str | None = None
     """The path of a copy of the file and its helpers, to run in their place."""
+    is_alone: bool = False
+    """Whether it runs in a process of its own."""
     keeper: object = attrs.field(default=None, eq=False)
     """What keeps the file from being deleted, if it is a temporary one."""
 
@@ -119,7 +121,12 @@ class Origin:
                 return Run(importlib.import_module(self.where))
             path = self.copy_at or self.where
             package = Package(
-                self.package, path, self.source, self.helpers_first, self.levels
+                self.package,
+                path,
+                self.source,
+                self.helpers_first,
+                self.levels,
+                self.is_alone,
             )
             return run_once(package)
 

@@ -90,10 +90,12 @@ class Copy:
             policy = self._original.load()
         else:
             policy = copy.deepcopy(self._original)
-        if not isinstance(policy, LoadedPolicy):
+        if isinstance(policy, LoadedPolicy):  # Such a one always has its own process.
+            policy = policy.alone()
+            if self._scratch_folder:
+                policy = policy.moved_to(self._scratch_folder)
+        else:
             check_policy_type(policy)
-        elif self._scratch_folder:
-            policy = policy.moved_to(self._scratch_folder)
         self._policy = policy
         self.view = self._unseated = view = view_of(policy)
         if view.observe is not None:
