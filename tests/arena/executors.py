@@ -15,9 +15,12 @@ spawn_pool = partial(
 @contextmanager
 def dask_cluster(workers):
     distributed = needs("distributed", "dev")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    # Even with no dashboard, Dask would take port 8787, which another test may have.
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
-        distributed.LocalCluster(n_workers=workers, **options) as cluster,
+        distributed.LocalCluster(
+            n_workers=workers, threads_per_worker=2, **options
+        ) as cluster,
         distributed.Client(cluster) as client,
     ):
         yield client.get_executor()

@@ -193,7 +193,7 @@ def test_a_process_that_ends_between_two_requests_is_still_blamed(tmp_path):
         return "hold"
 
     with pytest.raises(PolicyError, match=r"^'odd' failed while .* with status 7"):
-        tournament({"odd": bot, "slow": dawdles}, PIG.replace(target=30), games=2)
+        tournament({"odd": bot, "slow": dawdles}, games=2, seed=1)
 
 
 def test_a_crash_forfeits_just_the_game_that_an_exception_would(tmp_path):
