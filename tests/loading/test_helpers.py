@@ -97,6 +97,15 @@ WAYS = {
         ),
         {"helper.py": "LIMIT = {}"},
     ),
+    "by hand, from its spec": (
+        bot(
+            "from importlib import util\nspec = util.find_spec('helper')\n"
+            "helper = util.module_from_spec(spec)\nspec.loader.exec_module(helper)",
+            "",
+            "helper.LIMIT",
+        ),
+        {"helper.py": "LIMIT = {}"},
+    ),
     "the bot's own class in a pickle": (
         bot(
             "import pickle, helper\nclass Key: pass\n"
@@ -163,12 +172,13 @@ def test_an_object_of_a_helpers_class_keeps_its_attributes_in_a_pickle(tmp_path)
 def test_a_file_that_is_alone_in_its_process_is_found_as_a_script_would_be(
     tmp_path, monkeypatch
 ):
-    for name in "path", "meta_path":
+    for name in "argv", "path", "meta_path":
         monkeypatch.setattr(sys, name, getattr(sys, name).copy())
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     late = "pickle.loads(b'c__main__\\nA\\n.') + pickle.loads(b'clate\\nB\\n.')"
     write(tmp_path, {"a.py": bot("import pickle\nA = 3", "", late), "late.py": "B = 4"})
     assert threshold(load_policy(f"{tmp_path}/a.py").alone()) == 7
+    assert sys.argv == [str(tmp_path / "a.py")]
     del sys.modules["late"]
 
 

@@ -61,8 +61,8 @@ class Package:
 
     With `helpers_first`, a module beside the file hides an installed one. What is found
     nowhere else is looked for in so many `levels` of folders above the file's own.
-    If the file `is_alone` in its process, its folder stays on `sys.path`, and pickle
-    finds it as `__main__`, just as if it were the script.
+    If the file `is_alone` in its process, its folder stays on `sys.path`, and it is
+    `__main__` and `sys.argv[0]` to those who look there, as if it were the script.
     """
 
     def __init__(
@@ -126,6 +126,7 @@ class Package:
         module = sys.modules[self._main] = module_from_spec(spec)
         if self._is_alone:
             sys.modules["__main__"] = module
+            sys.argv = [self._path]
         try:
             # An import would hold a lock, for which a pool that the file starts waits.
             self.execute(module, self._path)
@@ -271,7 +272,9 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         package = self._package
-        if self.name.startswith(package.name):
-            package.execute(module, self.path)
-        else:
+        # One who runs a module by hand, and not by an import, wants that very object.
+        is_imported = getattr(module.__spec__, "_initializing", False)
+        if is_imported and not self.name.startswith(package.name):
             sys.modules[self.name] = import_module(f"{package.name}.{self.name}")
+        else:
+            package.execute(module, self.path)
