@@ -10,8 +10,8 @@ from random import Random
 
 from .._rules.dice import Throw, draw_many
 from .._rules.enums import BUST, FORCE, SCORE
-from .._rules.rules import TurnSoFar
-from .._rules.state import State, after_throw, after_turn, counted_as, with_points
+from .._rules.rules import TurnSoFar, counted_as
+from .._rules.state import State, after_bust, after_throw, after_turn, with_points
 from .questions import Reply, Step
 
 _THROWS_AHEAD = 12  # The rare turn that goes on for longer takes a second question.
@@ -83,6 +83,6 @@ class QuietGame:
                 state = with_points(state, total - state.turn_total, False, last_throw)
                 self.state = after_throw(state, self.unused[throws - 1])
             else:
-                self.state = after_turn(state, state.scores[state.current])
+                self.state = after_bust(state)
             self.revision += throws
         del self.unused[:throws]

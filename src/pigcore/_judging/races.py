@@ -21,8 +21,8 @@ from typing import NamedTuple, cast
 from .._rules.dice import Dice
 from .._rules.enums import BUST, FORCE, SCORE, WIPE, Ending
 from .._rules.errors import SetupError
-from .._rules.rules import Rules, TurnSoFar, is_plain
-from .._rules.state import State, active_from, counted_as
+from .._rules.rules import Rules, TurnSoFar, counted_as, is_plain
+from .._rules.state import State, active_from
 from .._solving.graph import likely_graph
 from .._solving.solution import solved_table
 from .._solving.table import ScoreTable

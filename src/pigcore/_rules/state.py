@@ -27,7 +27,7 @@ from .enums import (
     Action,
 )
 from .errors import GameOverError, IllegalMoveError, MustRollError, SetupError, coded
-from .rules import PIG, HouseRule, Rules, TurnSoFar, check_table_size, name_of_rule
+from .rules import PIG, Rules, TurnSoFar, check_table_size, counted_as
 
 # Before the last of fixed rounds there is no score to beat, so `needed` never falls
 # below this.
@@ -534,58 +534,3 @@ def _leaders(state: State) -> tuple[int, ...]:
     active = active_from(state, 0)
     top = max([state.scores[seat] for seat in active], default=0)
     return tuple([seat for seat in active if state.scores[seat] == top])
-
-
-# Asking house rules what a throw counts as, and checking what they answer.
-
-
-def counted_as(turn: TurnSoFar, throw: Throw) -> Throw:
-    """Return a throw as it counts, after each house rule in turn.
-
-    Each rule is asked twice, since one with a memory or with chance would make records
-    and exact answers silently wrong.
-    """
-    for rule in turn.rules.house_rules:
-        try:
-            answer = rule(turn, throw)
-            again = rule(turn, throw)
-        except Exception as error:
-            fault = f"raised {type(error).__name__}: {error}: mend it"
-            raise _rule_failed(rule, turn, throw, fault) from error
-        if answer is not throw or again is not throw:
-            fault = _fault_in(throw, answer, again)
-            if fault:
-                raise _rule_failed(rule, turn, throw, fault)
-            throw = answer
-    return throw
-
-
-def _fault_in(throw: Throw, answer: object, again: object) -> str:
-    """Say what is wrong with a rule's two answers for a throw, if anything is."""
-    if not isinstance(answer, Throw):
-        return (
-            f"answered {show(answer)}: "
-            "return the throw, or throw.replace(...), on every path"
-        )
-    if answer.faces != throw.faces:
-        return (
-            f"changed the faces to {answer.faces}: "
-            "change only the points, the effect or the name"
-        )
-    if answer != again:
-        return (
-            f"answered {answer!r}, then {show(again)}: "
-            "make it a pure function of its two arguments"
-        )
-    return ""
-
-
-def _rule_failed(
-    rule: HouseRule, turn: TurnSoFar, throw: Throw, fault: str
-) -> SetupError:
-    name = name_of_rule(rule)
-    message = (
-        f"the house rule {name}, given {throw} on a score of {turn.score} with a turn "
-        f"total of {turn.turn_total}, {fault}"
-    )
-    return coded(SetupError(message), "house-rule-failed", rule=name)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from .._rules.dice import Throw
 from .._rules.enums import BUST, FORCE, WIPE
 from .._rules.errors import SetupError
-from .._rules.rules import Rules, TurnSoFar, is_plain
-from .._rules.state import State, counted_as
+from .._rules.rules import Rules, TurnSoFar, counted_as, is_plain
+from .._rules.state import State
 from .turn import Gains, Memo, Plan, merged, names_of_rules
 
 # A walk is given up after a few seconds' work. Under house rules a step costs more, as
