@@ -37,6 +37,11 @@ _RARE_COST = 2 / 3  # What a mistake is taken to cost, if it is too rare to be s
 Choices = Sequence[tuple[State, Action]]
 
 
+def opponent_at(rules: Rules, table_size: int) -> Policy:
+    """Return the policy for all other seats: perfect play, or that of `Expert`."""
+    return solve(rules) if table_size == 2 else Judge(rules, "if quick").best
+
+
 class Sample:
     """What a policy's games have shown. Play them from each seat in turn."""
 
@@ -44,8 +49,7 @@ class Sample:
         check_table_size(table_size, rules)
         self._rules, self._table_size = rules, table_size
         self._judge = Judge(rules, "if possible" if table_size == 2 else "if quick")
-        self.opponent: Policy = solve(rules) if table_size == 2 else self._judge.best
-        """The policy for all other seats: perfect play, or that of `Expert`."""
+        self.opponent = opponent_at(rules, table_size)
         self._expert = PolicyTracer(self.opponent, rules)
         self._holder = PolicyTracer(lambda state: HOLD, rules)
         self._skills: list[float] = []

@@ -57,7 +57,7 @@ class Grade:
 
 
 def _merit(grade: Grade) -> tuple[bool, float]:
-    """Return what entrants are ranked by. Equals share the higher rank."""
+    """Return what entrants are ranked by."""
     return grade.error is None, grade.share
 
 
@@ -80,10 +80,10 @@ class Grades(Ranking[Grade]):
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Return a flat dict for each entrant, for ``csv.DictWriter`` or pandas."""
-        merits = [*map(_merit, self.values())]
+        ranks = self._ranks(_merit)
         return [
             {
-                "rank": merits.index(_merit(grade)) + 1,
+                "rank": ranks[grade.name],
                 "name": grade.name,
                 "share": grade.share,
                 "low": grade.interval[0],

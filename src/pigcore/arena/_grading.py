@@ -8,7 +8,7 @@ import attrs
 
 from .._game.listeners import check_callback
 from .._game.protocols import Policy
-from .._judging.sample import MOST_GAMES, Sample
+from .._judging.sample import MOST_GAMES, Sample, opponent_at
 from .._process.launcher import Launcher
 from .._rules import checks
 from .._rules.errors import SetupError
@@ -129,7 +129,7 @@ class _Grader:
     ) -> Critique:
         """Return an entrant's critique, and add to the notes on it."""
         rules, size = self.rules, self.size
-        opponent = Sample(rules, size).opponent
+        opponent = opponent_at(rules, size)
         trial = trial_of(
             entrant, rules, launcher, size=size, seed=self.seed, match=self.match
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import attrs
@@ -41,6 +41,14 @@ class Ranking(Mapping[str, _T], Displayed):
 
     def __len__(self) -> int:
         return len(self._by_name)
+
+    def _ranks(self, merit: Callable[[_T], object]) -> dict[str, int]:
+        """Return each entrant's rank. Those of equal merit share the higher one."""
+        firsts: dict[object, int] = {}
+        return {
+            name: firsts.setdefault(merit(row), place)
+            for place, (name, row) in enumerate(self.items(), 1)
+        }
 
     @abstractmethod
     def _columns(self) -> dict[str, list[str]]:
@@ -126,10 +134,10 @@ class Standings(Ranking[Standing]):
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Return a flat dict for each entrant, for ``csv.DictWriter`` or pandas."""
-        merits = [*map(merit, self.values())]
+        ranks = self._ranks(merit)
         return [
             {
-                "rank": merits.index(merit(row)) + 1,
+                "rank": ranks[row.name],
                 "name": row.name,
                 "share": row.share,
                 "low": row.interval[0],
@@ -148,7 +156,7 @@ class Standings(Ranking[Standing]):
     def _columns(self) -> dict[str, list[str]]:
         rows = [*self.values()]
         columns = {
-            "#": [str(row["rank"]) for row in self.to_rows()],
+            "#": [*map(str, self._ranks(merit).values())],
             "entrant": [row.name for row in rows],
             "share": [f"{row.share:.2%}" for row in rows],
         }
@@ -186,5 +194,5 @@ class Standings(Ranking[Standing]):
 
 
 def merit(standing: Standing) -> tuple[bool, float]:
-    """Return what entrants are ranked by. Equals share the higher rank."""
+    """Return what entrants are ranked by."""
     return not standing.disqualified, standing.share
