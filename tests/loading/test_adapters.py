@@ -76,6 +76,55 @@ def test_a_bot_that_relies_on_its_engine_to_bank_gets_its_true_share(tmp_path):
     assert (round(share, 4), share) == (0.4789, strength(HoldAt(25), FIRST_TO_100))
 
 
+ENGINE = "import enum\nclass Move(enum.Enum):\n    ROLL = 1\n    HOLD = 2\n"
+USES_THE_ENGINE = """\
+from {} import Move
+def bot(total): return Move.ROLL if total < 20 else Move.HOLD
+"""
+COMPARES_MOVES = """\
+from {} import Move
+def adapter(bot):
+    return lambda state: "roll" if bot(state.turn_total) is Move.ROLL else "hold"
+"""
+
+
+def with_an_engine(folder, student, students_engine, module="engine"):
+    file = f"{module.replace('.', '/')}.py"
+    write(folder, {"course.py": COMPARES_MOVES.format(module), file: ENGINE})
+    write(folder / student, {"bot.py": USES_THE_ENGINE.format(module), file: ""})
+    (folder / student / file).write_bytes(students_engine.encode())
+    return load_policy(f"{folder}/{student}/bot.py", adapter=folder / "course.py")
+
+
+@pytest.mark.parametrize("module", ["engine", "course_kit.engine"])
+def test_an_adapter_and_each_bot_share_the_classes_of_the_courses_module(
+    tmp_path, module
+):
+    as_windows_saves_it = "\ufeff" + ENGINE.replace("\n", "\r\n")
+    for student, engine in ("ada", ENGINE), ("bo", as_windows_saves_it):
+        policy = with_an_engine(tmp_path, student, engine, module)
+        assert answers(policy) == ["roll", "hold"]
+        assert answers(pickle.loads(pickle.dumps(policy))) == ["roll", "hold"]
+
+
+@pytest.mark.parametrize("module", ["engine", "course_kit.engine"])
+def test_a_bot_with_its_own_version_of_the_courses_class_is_refused(tmp_path, module):
+    policy = with_an_engine(tmp_path, "ada", f"{ENGINE}    QUIT = 3", module)
+    with pytest.raises(SetupError, match=f"each have their own {module}.Move") as info:
+        answers(policy)
+    assert info.value.may_be_the_bots
+
+
+def test_a_bots_helper_does_not_hide_the_adapters_of_the_same_name(tmp_path):
+    adapter = "import own, tools\ndef adapter(bot): return own.HoldAt(bot + tools.MORE)"
+    own = "from pigcore import HoldAt"
+    write(tmp_path, {"course.py": adapter, "tools.py": "MORE = 5", "own.py": own})
+    files = {"bot.py": "from tools import MORE as bot", "tools.py": "MORE = 15"}
+    write(tmp_path / "ada", files)
+    policy = load_policy(f"{tmp_path}/ada/bot.py", adapter=tmp_path / "course.py")
+    assert answers(policy) == ["roll", "hold"]
+
+
 def test_a_turn_total_is_never_taken_for_true(tmp_path):
     write(tmp_path, {"ada.py": TURN})
     options = {"arguments": ["score", "best_opponent_score"], "true_means": "roll"}

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import os
+import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import attrs
@@ -14,7 +17,7 @@ from .._rules.errors import PolicyError, SetupError
 from .._rules.state import State
 from .._support import takes
 from .._support.text import show
-from .._support.tracebacks import what_happened
+from .._support.tracebacks import what_happened, without_package
 from .origin import Origin
 
 AdapterSpec = str | os.PathLike[str] | Callable[[Any], Policy]
@@ -59,14 +62,40 @@ class Adapter:
         function = self.source
         if isinstance(function, Origin):
             try:
-                function = function.find("adapter", 1).value
+                origin = attrs.evolve(function, partner=package)
+                function = origin.find("adapter", 1).value
             except SetupError as error:
                 raise AdapterError(self.name, str(error), False) from error
+        self._refuse_two_copies(function, package)
         guard = _Guard(self.name, getattr(function, "__module__", None), package)
         policy = guard.around(function)(bot)
         if policy is None:
             raise AdapterError(self.name, "it must return a policy, not None", False)
         return _GuardedPolicy(guard.around(check_policy_type)(policy), guard)
+
+    def _refuse_two_copies(self, function: object, package: str) -> None:
+        """Refuse a bot with its own version of a class that the adapter imports.
+
+        Nothing of one class would equal anything of the other, and no error would show.
+        """
+        for value in list(getattr(function, "__globals__", {}).values()):
+            ours = inspect.getmodule(value)
+            name = without_package(ours.__name__) if ours else ""
+            theirs = sys.modules.get(f"{package}.{name}", ours)
+            common = set() if theirs is ours else _classes(ours) & _classes(theirs)
+            if common:
+                reason = (
+                    f"it and the bot each have their own {name}.{min(common)}, and the "
+                    f"two would never match. Beside an adapter's file, keep either no "
+                    f"{name!r} or one of which the bot has an unchanged copy"
+                )
+                raise AdapterError(self.name, reason, True)
+
+
+def _classes(module: ModuleType | None) -> set[str]:
+    """Return the names of the classes that a module defines."""
+    classes = inspect.getmembers(module, inspect.isclass)
+    return {name for name, kind in classes if inspect.getmodule(kind) is module}
 
 
 @attrs.frozen

@@ -15,10 +15,12 @@ from __future__ import annotations
 import builtins
 import os
 import sys
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from glob import iglob
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -38,14 +40,19 @@ _EDITS: Counter[str] = Counter()
 def run_once(package: Package) -> Run:
     """Run a package, unless one of its name has run with the same helpers."""
     with _RUNNING_A_FILE:
-        for earlier in sys.meta_path.copy():
-            if isinstance(earlier, Package) and earlier.name == package.name:
-                if not earlier.is_edited():
-                    return earlier.result
-                earlier.forget()
-                _EDITS[package.name] += 1
+        earlier = _package_called(package.name)
+        if earlier and not earlier.is_edited():
+            return earlier.result
+        if earlier:
+            earlier.forget()
+            _EDITS[package.name] += 1
         package.run()
         return package.result
+
+
+def _package_called(name: str | None) -> Package | None:
+    packages = [each for each in sys.meta_path.copy() if isinstance(each, Package)]
+    return next((package for package in packages if package.name == name), None)
 
 
 def compiled(path: str, source: bytes) -> CodeType | list[str]:
@@ -63,6 +70,7 @@ class Package:
     nowhere else is looked for in so many `levels` of folders above the file's own.
     If the file `is_alone` in its process, its folder stays on `sys.path`, and it is
     `__main__` and `sys.argv[0]` to those who look there, as if it were the script.
+    Where the package named `partner` has a copy of a helper, that copy serves both.
     """
 
     def __init__(
@@ -73,6 +81,7 @@ class Package:
         helpers_first: bool,
         levels: int,
         is_alone: bool,
+        partner: str | None,
     ) -> None:
         self.name = name
         stem = os.path.basename(path).rpartition(".")[0].replace(".", "_") or "_"
@@ -81,25 +90,26 @@ class Package:
         self._source = source
         self._helpers_first = helpers_first
         self._is_alone = is_alone
+        self._partner = _package_called(partner)
         self._plain_names: set[str] = set()
-        self._folders = [os.path.dirname(path)]
+        self.folders = [os.path.dirname(path)]
         for _ in range(levels):
-            self._folders.append(os.path.dirname(self._folders[-1]))
+            self.folders.append(os.path.dirname(self.folders[-1]))
         self._helpers: dict[str, bytes] = {}
         """Each file that it has imported, as it was then."""
-        self._owns = cache(self._look_for)  # A function may import at every decision.
+        self._home_of = cache(self._look_for)  # A function may import at each decision.
 
     def run(self) -> None:
         # A notebook's export may call `display` without importing it.
         self._builtins = {"display": lambda *_, **__: None, **vars(builtins)}
         self._builtins["__import__"] = self._import
         spec = ModuleSpec(self.name, None, is_package=True)
-        spec.submodule_search_locations = self._folders
+        spec.submodule_search_locations = self.folders
         sys.modules[self.name] = module_from_spec(spec)
         self.result = Run(sys.modules[self.name], _EDITS[self.name])
         self._old_path = sys.path.copy()
         self._is_on_the_path = True
-        sys.path.append(self._folders[0])
+        sys.path.append(self.folders[0])
         sys.meta_path.insert(0, self)
         try:
             self._import_main()
@@ -110,7 +120,7 @@ class Package:
             if not self._is_alone:
                 self._leave_the_path()
         self.result.module = sys.modules[self._main]
-        self._owns.cache_clear()  # The file may have added folders.
+        self._home_of.cache_clear()  # The file may have added folders.
 
     def forget(self) -> None:
         """Have the file and its helpers run afresh when they are next loaded."""
@@ -131,7 +141,7 @@ class Package:
             # An import would hold a lock, for which a pool that the file starts waits.
             self.execute(module, self._path)
         except ImportError as error:
-            path = os.path.join(self._folders[0], "__init__.py")
+            path = os.path.join(self.folders[0], "__init__.py")
             if error.name != self.name or not os.path.isfile(path):
                 raise
             del sys.modules[self._main]
@@ -188,7 +198,7 @@ class Package:
         if "." in name:
             return name.partition(".")[0] in self._plain_names
         self._take_folders()
-        own = PathFinder.find_spec(name, self._folders)
+        own = PathFinder.find_spec(name, self.folders)
         if own is None or name in sys.builtin_module_names:
             return False
         return _place_of(own) == _place_of(PathFinder.find_spec(name))
@@ -201,25 +211,37 @@ class Package:
         fromlist: Any = (),
         level: int = 0,
     ) -> ModuleType:
-        if 1 < level <= len(self._folders) and globals["__package__"] == self.name:
+        if 1 < level <= len(self.folders) and globals["__package__"] == self.name:
             # It reaches above the file's folder, as in `from ..dice import odds`.
-            above = os.path.basename(self._folders[level - 1])
+            above = os.path.basename(self.folders[level - 1])
             globals = {"__package__": f"{self.name}.{above}"}
             level = 1
         # C code, such as pickle's, passes an empty list, and then reads sys.modules.
-        if level or fromlist == [] or not self._owns(name.partition(".")[0]):
+        is_usual = level or fromlist == []
+        home = None if is_usual else self._home_of(name.partition(".")[0])
+        if home is None:
             return builtins.__import__(name, globals, locals, fromlist, level)
-        return builtins.__import__(name, {"__package__": self.name}, None, fromlist, 1)
+        return builtins.__import__(name, {"__package__": home}, None, fromlist, 1)
 
-    def _look_for(self, name: str) -> bool:
+    def _look_for(self, name: str) -> str | None:
+        """Return the private package whose module a top-level name means, if any."""
+        if not self._owns(name):
+            return None
+        if self._partner:
+            theirs = _code_of(name, self._partner.folders)
+            if theirs and theirs == _code_of(name, self.folders):
+                return self._partner.name
+        return self.name
+
+    def _owns(self, name: str) -> bool:
         """Whether a top-level name means one of the package's modules."""
-        own = PathFinder.find_spec(name, self._folders)
+        own = PathFinder.find_spec(name, self.folders)
         if own is None or name == "pigcore":
             return False
         if own.origin and own.origin == _file_of(name):
             return False  # The program has imported that very file, to share it.
         # Neither a folder of data nor a random.py that imports random hides a module.
-        is_beside = own.origin and _is_within(self._folders[0], own.origin)
+        is_beside = own.origin and _is_within(self.folders[0], own.origin)
         if self._helpers_first and is_beside and own.origin != self._path:
             return True
         if name in sys.modules:
@@ -230,8 +252,8 @@ class Package:
     def _take_folders(self) -> None:
         """Add to the package the folders of its own that the file put on `sys.path`."""
         for folder in map(os.path.abspath, self._added_to_the_path()):
-            if _is_within(self._folders[0], folder) and folder not in self._folders:
-                self._folders.append(folder)
+            if _is_within(self.folders[0], folder) and folder not in self.folders:
+                self.folders.append(folder)
 
     def _added_to_the_path(self) -> list[str]:
         return [entry for entry in sys.path if entry not in self._old_path]
@@ -243,7 +265,7 @@ class Package:
         sys.path[:] = self._old_path + [
             entry
             for entry in self._added_to_the_path()
-            if not _is_within(self._folders[0], os.path.abspath(entry))
+            if not _is_within(self.folders[0], os.path.abspath(entry))
         ]
         for name in self._plain_names:
             sys.modules.pop(name, None)
@@ -252,6 +274,22 @@ class Package:
 def _place_of(spec: ModuleSpec | None) -> object:
     """Return a module's file, or the folders of a package that has none."""
     return spec and (spec.origin or list(spec.submodule_search_locations or ()))
+
+
+def _code_of(name: str, folders: list[str]) -> dict[str, list[bytes]]:
+    """Return the lines of each file of the module or package of this name, if any."""
+    spec = PathFinder.find_spec(name, folders)
+    if spec is None:
+        return {}
+    files = {"": spec.origin} if spec.origin else {}
+    for folder in spec.submodule_search_locations or ():
+        for file in iglob("**/*.py", root_dir=folder, recursive=True):
+            files[file] = os.path.join(folder, file)
+    code = {}
+    for place, path in files.items():
+        with open(path, "rb") as source:
+            code[place] = source.read().removeprefix(BOM_UTF8).rstrip().splitlines()
+    return code
 
 
 def _file_of(module: str) -> str | None:

@@ -55,6 +55,8 @@ class Origin:
     """The path of a copy of the file and its helpers, to run in their place."""
     is_alone: bool = False
     """Whether it runs in a process of its own."""
+    partner: str | None = None
+    """For an adapter: the package of the bot, whose copies of its helpers it uses."""
     keeper: object = attrs.field(default=None, eq=False)
     """What keeps the file from being deleted, if it is a temporary one."""
 
@@ -94,6 +96,7 @@ class Origin:
 
         # All processes agree on it, as their pickles must.
         settings = ascii((self.where, self.helpers_first, self.levels)).encode()
+        settings += (self.partner or "").encode()
         return PACKAGE_PREFIX + hashlib.sha256(settings + self.source).hexdigest()[:16]
 
     @property
@@ -127,6 +130,7 @@ class Origin:
                 self.helpers_first,
                 self.levels,
                 self.is_alone,
+                self.partner,
             )
             return run_once(package)
 

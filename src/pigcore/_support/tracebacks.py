@@ -28,7 +28,7 @@ def what_happened(error: BaseException) -> str:
     # The class goes without its module, whose name depends on the executor.
     summary = f"{type(error).__name__}: {message}" if message else type(error).__name__
     summary = " ".join([summary, *map(str, getattr(error, "__notes__", ()))])
-    summary = re.sub(rf"{PACKAGE_PREFIX}[0-9a-f]{{16}}\.", "", summary)
+    summary = without_package(summary)
     return one_line(" ".join(summary.split())[:400]) + place_of(error)
 
 
@@ -43,6 +43,11 @@ def place_of(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         places.append((error.filename, error.lineno))
     return users_place(places)
+
+
+def without_package(text: str) -> str:
+    """Return text in which users' modules have the names that they gave them."""
+    return re.sub(rf"{PACKAGE_PREFIX}[0-9a-f]{{16}}\.", "", text)
 
 
 def shown_path(path: str) -> str:
