@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 from classroom import write
-from helpers import FIRST_TO_100, ROOT
+from helpers import FIRST_TO_100, ROOT, python
 
 from pigcore import (
     Bot,
@@ -123,6 +123,23 @@ def test_a_bots_helper_does_not_hide_the_adapters_of_the_same_name(tmp_path):
     write(tmp_path / "ada", files)
     policy = load_policy(f"{tmp_path}/ada/bot.py", adapter=tmp_path / "course.py")
     assert answers(policy) == ["roll", "hold"]
+
+
+COUNTS_ITS_CALLS = """\
+class Counter:
+    def __init__(self, bot): self.calls = 0
+    def __call__(self, state):
+        self.calls += 1
+        return "hold" if self.calls > 2 else "roll"
+def adapter(bot): return Counter(bot)
+"""
+
+
+def test_an_adapters_object_that_has_played_goes_on_in_another_process(tmp_path):
+    policy = load(tmp_path, TURN, COUNTS_ITS_CALLS)
+    assert answers(policy) == ["roll", "roll"]
+    call = f"pickle.loads({pickle.dumps(policy)})(pigcore.State((0, 0)))"
+    assert python("-c", f"import pickle, pigcore; print({call})").stdout == "hold\n"
 
 
 def test_a_turn_total_is_never_taken_for_true(tmp_path):

@@ -170,9 +170,9 @@ class LoadedPolicy(Wrapper):
         found = self.origin.find("policy", self.adaptation.argument_count)
         self._edition = found.edition
         self._loading_notes = found.notes
-        if self._memory is None:
-            policy = self.adaptation.apply(found.name, found.value, self.origin.package)
-        else:
+        # This also runs the adapter's file, whose classes a memory may need.
+        policy = self.adaptation.apply(found.name, found.value, self.origin.package)
+        if self._memory is not None:
             import pickle  # Only now, as it is slow to import.
 
             policy = pickle.loads(self._memory)
