@@ -282,6 +282,24 @@ def test_a_module_two_dots_up_is_not_the_one_beside_the_file(tmp_path):
     assert threshold(submissions(tmp_path)["amy"]) == 5
 
 
+@pytest.mark.parametrize(
+    "again",
+    [
+        "from kit.keys import Key as Again",
+        "Again = pickle.loads(b'ckit.keys\\nKey\\n.')",
+    ],
+)
+def test_a_module_is_one_whether_it_is_named_from_its_folder_or_from_above(
+    tmp_path, again
+):
+    path = [*sys.path]
+    top = f"import pickle\nfrom .keys import Key\n{again}"
+    files = {"bot.py": bot(top, "", "5 * (Again is Key)"), "keys.py": "class Key: pass"}
+    write(tmp_path / "amy/kit", files)
+    assert threshold(submissions(tmp_path)["amy"]) == 5
+    assert (sys.path, "kit" in sys.modules) == (path, False)
+
+
 @pytest.mark.parametrize("rest", ["", "from .bot import bot\nassert __file__"])
 def test_a_file_in_a_package_can_import_a_name_that_the_package_defines(tmp_path, rest):
     main = bot("from . import LIMIT", "", "LIMIT")

@@ -6,7 +6,7 @@ all run with their own `__import__`, which looks in that package, also when a fu
 imports long after loading.
 
 Some imports bypass that function, such as those of `pickle` and `importlib`. For them,
-the file's folder is on `sys.path` while it runs. The plain name `helper` then stands
+the file's folders are on `sys.path` while it runs. The plain name `helper` then stands
 for the package's own module, since a second copy of it would have other classes.
 """
 
@@ -68,7 +68,7 @@ class Package:
 
     With `helpers_first`, a module beside the file hides an installed one. What is found
     nowhere else is looked for in so many `levels` of folders above the file's own.
-    If the file `is_alone` in its process, its folder stays on `sys.path`, and it is
+    If the file `is_alone` in its process, its folders stay on `sys.path`, and it is
     `__main__` and `sys.argv[0]` to those who look there, as if it were the script.
     Where the package named `partner` has a copy of a helper, that copy serves both.
     """
@@ -95,6 +95,8 @@ class Package:
         self.folders = [os.path.dirname(path)]
         for _ in range(levels):
             self.folders.append(os.path.dirname(self.folders[-1]))
+        self.modules: dict[str, ModuleType] = {}
+        """The one module of each file, which may go by both `keys` and `kit.keys`."""
         self._helpers: dict[str, bytes] = {}
         """Each file that it has imported, as it was then."""
         self._home_of = cache(self._look_for)  # A function may import at each decision.
@@ -109,7 +111,7 @@ class Package:
         self.result = Run(sys.modules[self.name], _EDITS[self.name])
         self._old_path = sys.path.copy()
         self._is_on_the_path = True
-        sys.path.append(self.folders[0])
+        sys.path += self.folders
         sys.meta_path.insert(0, self)
         try:
             self._import_main()
@@ -265,7 +267,8 @@ class Package:
         sys.path[:] = self._old_path + [
             entry
             for entry in self._added_to_the_path()
-            if not _is_within(self.folders[0], os.path.abspath(entry))
+            if entry not in self.folders
+            and not _is_within(self.folders[0], os.path.abspath(entry))
         ]
         for name in self._plain_names:
             sys.modules.pop(name, None)
@@ -314,5 +317,8 @@ class _Loader(SourceFileLoader):
         is_imported = getattr(module.__spec__, "_initializing", False)
         if is_imported and not self.name.startswith(package.name):
             sys.modules[self.name] = import_module(f"{package.name}.{self.name}")
+        elif is_imported and self.path in package.modules:
+            sys.modules[self.name] = package.modules[self.path]
         else:
             package.execute(module, self.path)
+            package.modules.setdefault(self.path, module)
