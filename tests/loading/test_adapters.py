@@ -92,7 +92,7 @@ def with_an_engine(folder, student, students_engine, module="engine"):
     file = f"{module.replace('.', '/')}.py"
     write(folder, {"course.py": COMPARES_MOVES.format(module), file: ENGINE})
     write(folder / student, {"bot.py": USES_THE_ENGINE.format(module), file: ""})
-    (folder / student / file).write_bytes(students_engine.encode())
+    (folder / student / file).write_bytes(students_engine)
     return load_policy(f"{folder}/{student}/bot.py", adapter=folder / "course.py")
 
 
@@ -100,16 +100,18 @@ def with_an_engine(folder, student, students_engine, module="engine"):
 def test_an_adapter_and_each_bot_share_the_classes_of_the_courses_module(
     tmp_path, module
 ):
-    as_windows_saves_it = "\ufeff" + ENGINE.replace("\n", "\r\n")
-    for student, engine in ("ada", ENGINE), ("bo", as_windows_saves_it):
-        policy = with_an_engine(tmp_path, student, engine, module)
+    saved_again = ENGINE.replace("\n", " \r\n")
+    for encoding in "utf-8", "utf-8-sig", "utf-16":
+        policy = with_an_engine(
+            tmp_path, encoding, saved_again.encode(encoding), module
+        )
         assert answers(policy) == ["roll", "hold"]
         assert answers(pickle.loads(pickle.dumps(policy))) == ["roll", "hold"]
 
 
 @pytest.mark.parametrize("module", ["engine", "course_kit.engine"])
 def test_a_bot_with_its_own_version_of_the_courses_class_is_refused(tmp_path, module):
-    policy = with_an_engine(tmp_path, "ada", f"{ENGINE}    QUIT = 3", module)
+    policy = with_an_engine(tmp_path, "ada", f"{ENGINE}    QUIT = 3".encode(), module)
     with pytest.raises(SetupError, match=f"each have their own {module}.Move") as info:
         answers(policy)
     assert info.value.may_be_the_bots
@@ -121,6 +123,7 @@ def test_a_bots_helper_does_not_hide_the_adapters_of_the_same_name(tmp_path):
     write(tmp_path, {"course.py": adapter, "tools.py": "MORE = 5", "own.py": own})
     files = {"bot.py": "from tools import MORE as bot", "tools.py": "MORE = 15"}
     write(tmp_path / "ada", files)
+    (tmp_path / "ada/own.py").write_bytes("# Not Unicode: żółć".encode("cp1250"))
     policy = load_policy(f"{tmp_path}/ada/bot.py", adapter=tmp_path / "course.py")
     assert answers(policy) == ["roll", "hold"]
 

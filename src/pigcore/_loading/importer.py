@@ -15,7 +15,6 @@ from __future__ import annotations
 import builtins
 import os
 import sys
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,8 +27,9 @@ from threading import RLock
 from types import CodeType, ModuleType
 from typing import Any
 
+from .._rules.errors import SetupError
 from .._support.tracebacks import shown_path
-from .source import Run, cells_of, require_ipython, text_of
+from .source import Run, cells_of, read_source, require_ipython, text_of
 
 # No thread may see a module that another has only half run.
 _RUNNING_A_FILE = RLock()
@@ -279,7 +279,7 @@ def _place_of(spec: ModuleSpec | None) -> object:
     return spec and (spec.origin or list(spec.submodule_search_locations or ()))
 
 
-def _code_of(name: str, folders: list[str]) -> dict[str, list[bytes]]:
+def _code_of(name: str, folders: list[str]) -> dict[str, list[str]]:
     """Return the lines of each file of the module or package of this name, if any."""
     spec = PathFinder.find_spec(name, folders)
     if spec is None:
@@ -290,8 +290,9 @@ def _code_of(name: str, folders: list[str]) -> dict[str, list[bytes]]:
             files[file] = os.path.join(folder, file)
     code = {}
     for place, path in files.items():
-        with open(path, "rb") as source:
-            code[place] = source.read().removeprefix(BOM_UTF8).rstrip().splitlines()
+        with suppress(SetupError):  # Whoever imports such a file is told what is wrong.
+            text = text_of(path, read_source(path, place))
+            code[place] = [line.rstrip() for line in text.strip().splitlines()]
     return code
 
 
