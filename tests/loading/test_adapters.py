@@ -117,6 +117,13 @@ def test_a_bot_with_its_own_version_of_the_courses_class_is_refused(tmp_path, mo
     assert info.value.may_be_the_bots
 
 
+def test_an_adapter_has_its_helper_though_the_bot_has_no_copy(tmp_path):
+    write(tmp_path, {"course.py": "from own import adapter", "ada/bot.py": "bot = 20"})
+    write(tmp_path, {"own.py": "import pigcore\nadapter = lambda n: pigcore.HoldAt(n)"})
+    policy = load_policy(f"{tmp_path}/ada/bot.py", adapter=tmp_path / "course.py")
+    assert answers(policy) == ["roll", "hold"]
+
+
 def test_a_bots_helper_does_not_hide_the_adapters_of_the_same_name(tmp_path):
     adapter = "import own, tools\ndef adapter(bot): return own.HoldAt(bot + tools.MORE)"
     own = "from pigcore import HoldAt"
