@@ -117,6 +117,16 @@ def test_a_bot_with_its_own_version_of_the_courses_class_is_refused(tmp_path, mo
     assert info.value.may_be_the_bots
 
 
+def test_they_still_share_them_once_a_helper_of_the_bots_is_edited(tmp_path):
+    write(tmp_path, {"course.py": COMPARES_MOVES.format("engine"), "engine.py": ENGINE})
+    bot = f"import helper\n{USES_THE_ENGINE.format('engine')}"
+    for helper in "A = 1", "A = 2":
+        files = {"bot.py": bot, "engine.py": ENGINE, "helper.py": helper}
+        write(tmp_path / "ada", files)
+        policy = load_policy(f"{tmp_path}/ada/bot.py", adapter=tmp_path / "course.py")
+        assert answers(policy) == ["roll", "hold"]
+
+
 def test_an_adapter_has_its_helper_though_the_bot_has_no_copy(tmp_path):
     write(tmp_path, {"course.py": "from own import adapter", "ada/bot.py": "bot = 20"})
     write(tmp_path, {"own.py": "import pigcore\nadapter = lambda n: pigcore.HoldAt(n)"})

@@ -174,6 +174,8 @@ class Package:
 
     def is_edited(self) -> bool:
         """Whether a helper has changed since it ran. One that is gone still serves."""
+        if self._partner and self._partner not in sys.meta_path:
+            return True  # The partner has run afresh, and now has other modules.
         for path, source in self._helpers.copy().items():
             with suppress(OSError), open(path, "rb") as file:
                 if file.read() != source:
