@@ -205,7 +205,7 @@ class Package:
         own = PathFinder.find_spec(name, self.folders)
         if own is None or name in sys.builtin_module_names:
             return False
-        return _place_of(own) == _place_of(PathFinder.find_spec(name))
+        return _location_of(own) == _location_of(PathFinder.find_spec(name))
 
     def _import(
         self,
@@ -276,7 +276,7 @@ class Package:
             sys.modules.pop(name, None)
 
 
-def _place_of(spec: ModuleSpec | None) -> object:
+def _location_of(spec: ModuleSpec | None) -> object:
     """Return a module's file, or the folders of a package that has none."""
     return spec and (spec.origin or list(spec.submodule_search_locations or ()))
 
